@@ -1,0 +1,43 @@
+/* Kernels in the cache, as a campaign sees them. */
+#ifndef PGBOOT_BUILDS_KERNEL_H
+#define PGBOOT_BUILDS_KERNEL_H
+
+#include "common/error.h"
+#include "common/fields.h"
+#include "common/sha256.h"
+#include "common/strings.h"
+
+/* The name of the archive of a kernel's modules, for checksums_verify(). */
+#define KERNEL_MODULES_ARCHIVE "modules"
+
+/* Owns its strings; paths lead into the cache. */
+struct kernel {
+    struct digest id; /* of the image and the modules */
+    char *release;    /* as uname -r prints it */
+    char *compiler;   /* or NULL */
+    char *image;
+    char *config;  /* or NULL */
+    char *modules; /* their archive, or NULL */
+};
+
+/* Finds a kernel by name or id. What is neither is a path from base_dir, and is imported. */
+struct error *kernel_find(const char *name, const char *base_dir, struct kernel *kernel);
+
+/*
+ * A recipe is the [kernel NAME] section of an experiment, with paths from base_dir. Its keys are
+ * source and the options of `pgboot kernel build`; some may be repeated.
+ */
+/* Names each unknown key and missing file, and lists the user's patches and configs. */
+void kernel_recipe_check(const struct fields *recipe, const char *base_dir,
+                         struct strings *problems, struct strings *inputs);
+/* Builds the kernel, unless the cache has it. */
+struct error *kernel_recipe_build(const struct fields *recipe, const char *base_dir,
+                                  struct kernel *kernel);
+
+/* What the kernel's config lacks: problems stop the image, warnings only limit it. */
+struct error *kernel_check(const struct kernel *kernel, struct strings *problems,
+                           struct strings *warnings);
+
+void kernel_free(struct kernel *kernel);
+
+#endif

@@ -1,0 +1,42 @@
+/* PostgreSQL builds in the cache, as a campaign sees them. */
+#ifndef PGBOOT_BUILDS_POSTGRES_H
+#define PGBOOT_BUILDS_POSTGRES_H
+
+#include "common/error.h"
+#include "common/fields.h"
+#include "common/sha256.h"
+#include "common/strings.h"
+
+/* Owns its strings. */
+struct postgres {
+    struct digest id;
+    char *version;      /* "15.18" */
+    char *libc;         /* "musl 1.2.3" */
+    char *min_kernel;   /* the oldest release that it runs on: "2.6.9" */
+    char *bindir;       /* in the guest; a ready data directory may lie at bindir/../template */
+    char *archive;      /* in the cache; NULL for "default", which is in the image */
+    char *archive_name; /* for checksums_verify(); NULL likewise */
+};
+
+/*
+ * Finds a build by name or id. "default" is the image's, and "native" is built when first needed.
+ * What is none of these is a path from base_dir to an installation, and is imported.
+ */
+struct error *postgres_find(const char *name, const char *base_dir, struct postgres *build);
+
+/*
+ * A recipe is the [postgres NAME] section of an experiment, with paths from base_dir. Its keys are
+ * source and the options of `pgboot postgres build`; some may be repeated.
+ */
+/* The recipe behind a name that is built when first needed. False if there is none. */
+bool postgres_recipe_builtin(const char *name, struct fields *recipe);
+/* Names each unknown key and missing file, and lists the user's patches. */
+void postgres_recipe_check(const struct fields *recipe, const char *base_dir,
+                           struct strings *problems, struct strings *inputs);
+/* Builds it, unless the cache has it. */
+struct error *postgres_recipe_build(const struct fields *recipe, const char *base_dir,
+                                    struct postgres *build);
+
+void postgres_free(struct postgres *build);
+
+#endif

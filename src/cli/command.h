@@ -1,0 +1,46 @@
+/* A command as a row of data, behind both its argument parsing and its --help. */
+#ifndef PGBOOT_CLI_COMMAND_H
+#define PGBOOT_CLI_COMMAND_H
+
+#include "common/error.h"
+#include "common/fields.h"
+#include "common/strings.h"
+
+#include <stdint.h>
+
+struct command_option {
+    const char *name;  /* the long name, without dashes */
+    char letter;       /* or 0 */
+    const char *value; /* what --help calls its value, or NULL for a switch */
+    const char *help;
+};
+
+/* What the user typed. */
+struct call {
+    struct strings arguments;
+    struct fields options; /* by long name, in order, repeats included; a switch has "yes" */
+};
+
+struct command {
+    const char *name;
+    const char *summary;     /* one line, without a full stop */
+    const char *arguments;   /* for the usage line: "LOG... -o DIR" */
+    const char *description; /* lines of up to 78 columns; may be NULL */
+    const char *example;     /* command lines */
+    size_t min_arguments;
+    size_t max_arguments;                 /* SIZE_MAX for any number */
+    const struct command_option *options; /* ends with {0}; may be NULL */
+    struct error *(*run)(const struct call *call);
+    const struct command *const *subcommands; /* instead of run; ends with NULL */
+};
+
+/* Runs the command, whose own name is argv[0], or prints its help. */
+struct error *command_dispatch(const struct command *command, int argc, char **argv);
+
+/* Adds each value of an option that may be repeated. */
+void call_values(const struct call *call, const char *name, struct strings *values);
+/* An option's value among choices such as "csv json"; the first if it is absent. */
+struct error *call_choice(const struct call *call, const char *name, const char *choices,
+                          size_t *index);
+
+#endif

@@ -1,0 +1,154 @@
+#include "common/fields.h"
+
+#include "common/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct field *fields_find(const struct fields *fields, const char *name)
+{
+    for (size_t i = fields->count; i-- > 0;)
+        if (strcmp(fields->items[i].name, name) == 0)
+            return &fields->items[i];
+    return NULL;
+}
+
+void fields_add(struct fields *fields, const char *name, const char *value)
+{
+    struct field field = {xstrdup(name), xstrdup(value)};
+    *ARRAY_PUSH(fields->items, fields->count) = field;
+}
+
+void fields_set(struct fields *fields, const char *name, const char *value)
+{
+    struct field *field = fields_find(fields, name);
+    if (field)
+        replace_string(&field->value, value);
+    else
+        fields_add(fields, name, value);
+}
+
+void fields_setf(struct fields *fields, const char *name, const char *format, ...)
+{
+    AUTO(buf) value = {0};
+    va_list args;
+    va_start(args, format);
+    buf_vprintf(&value, format, args);
+    va_end(args);
+    fields_set(fields, name, buf_text(&value));
+}
+
+void fields_merge(struct fields *fields, const struct fields *from)
+{
+    FOR_EACH_FIELD (field, from)
+        fields_set(fields, field->name, field->value);
+}
+
+void fields_remove(struct fields *fields, const char *name)
+{
+    for (struct field *field; (field = fields_find(fields, name));) {
+        free(field->name);
+        free(field->value);
+        fields->count--;
+        memmove(field, field + 1, (size_t)(fields->items + fields->count - field) * sizeof(*field));
+    }
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(((const struct field *)a)->name, ((const struct field *)b)->name);
+}
+
+void fields_sort(struct fields *fields)
+{
+    if (fields->count)
+        qsort(fields->items, fields->count, sizeof(struct field), compare_names);
+}
+
+const char *fields_get(const struct fields *fields, const char *name)
+{
+    return fields_get_or(fields, name, NULL);
+}
+
+const char *fields_get_or(const struct fields *fields, const char *name, const char *otherwise)
+{
+    const struct field *field = fields_find(fields, name);
+    return field ? field->value : otherwise;
+}
+
+int64_t fields_get_int(const struct fields *fields, const char *name, int64_t otherwise)
+{
+    int64_t number = 0;
+    return text_to_int(fields_get_or(fields, name, ""), &number) ? number : otherwise;
+}
+
+bool fields_equal(const struct fields *fields, const char *name, const char *value)
+{
+    const struct field *field = fields_find(fields, name);
+    return field && strcmp(field->value, value) == 0;
+}
+
+/* "+" stands for a space, which keeps messages readable on a console. */
+static void encode_text(struct buf *line, const char *text, const char *reserved)
+{
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+        if (*c == ' ')
+            buf_add_char(line, '+');
+        else if (*c < ' ' || *c > '~' || strchr(reserved, *c))
+            buf_printf(line, "%%%02X", *c);
+        else
+            buf_add_char(line, (char)*c);
+    }
+}
+
+void fields_encode(const struct fields *fields, struct buf *line)
+{
+    FOR_EACH_FIELD (field, fields) {
+        if (field != fields->items)
+            buf_add_char(line, ' ');
+        encode_text(line, field->name, "%+[]@|=");
+        buf_add_char(line, '=');
+        encode_text(line, field->value, "%+[]@|");
+    }
+}
+
+static bool decode_text(struct buf *text, const char *from, const char *end)
+{
+    buf_truncate(text, 0);
+    for (; from < end; from++) {
+        uint64_t byte = (unsigned char)(*from == '+' ? ' ' : *from);
+        if (*from == '%') {
+            if (end - from < 3 || !text_to_hex(from + 1, 2, &byte) || byte == 0)
+                return false;
+            from += 2;
+        }
+        buf_add_char(text, (char)byte);
+    }
+    return true;
+}
+
+struct error *fields_decode(struct fields *fields, const char *line)
+{
+    AUTO(buf) name = {0};
+    AUTO(buf) value = {0};
+    while (*(line += strspn(line, " "))) {
+        size_t length = strcspn(line, " ");
+        const char *equals = memchr(line, '=', length);
+        if (!equals || !decode_text(&name, line, equals) ||
+            !decode_text(&value, equals + 1, line + length))
+            return error_input("\"%.*s\" is not NAME=VALUE", (int)MIN_OF(length, 60), line);
+        fields_add(fields, buf_text(&name), buf_text(&value));
+        line += length;
+    }
+    return NULL;
+}
+
+void fields_free(struct fields *fields)
+{
+    for (size_t i = 0; i < fields->count; i++) {
+        free(fields->items[i].name);
+        free(fields->items[i].value);
+    }
+    free(fields->items);
+    *fields = (struct fields){0};
+}

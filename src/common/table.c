@@ -1,0 +1,64 @@
+#include "common/table.h"
+
+#include "common/text.h"
+
+#include <stdlib.h>
+
+struct column {
+    size_t width;
+    bool has_words;
+};
+
+struct strings *table_add_row(struct table *table)
+{
+    return ARRAY_PUSH(table->rows, table->count);
+}
+
+static size_t count_characters(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += (*text & 0xc0) != 0x80;
+    return count;
+}
+
+static void format_row(const struct strings *row, const struct column *columns, struct buf *text)
+{
+    for (size_t i = 0; i < row->count; i++) {
+        int padding = (int)(columns[i].width - count_characters(row->items[i]));
+        buf_printf(text, "%*s", (i ? 2 : 0) + (columns[i].has_words ? 0 : padding), "");
+        for (const char *c = row->items[i]; *c; c++)
+            buf_add(text, (unsigned char)*c < ' ' ? " " : c, 1);
+        buf_printf(text, "%*s", columns[i].has_words ? padding : 0, "");
+    }
+    while (text->length && text->data[text->length - 1] == ' ')
+        buf_truncate(text, text->length - 1);
+    buf_add_char(text, '\n');
+}
+
+void table_format(const struct table *table, struct buf *text)
+{
+    size_t count = 0;
+    for (size_t r = 0; r < table->count; r++)
+        count = MAX_OF(count, table->rows[r].count);
+    AUTO_FREE struct column *columns = xcalloc(count, sizeof(*columns));
+    for (size_t r = 0; r < table->count; r++) {
+        for (size_t i = 0; i < table->rows[r].count; i++) {
+            const char *cell = table->rows[r].items[i];
+            double number = 0;
+            columns[i].width = MAX_OF(columns[i].width, count_characters(cell));
+            if (r > 0 && *cell && !text_equal(cell, "-") && !text_to_double(cell, &number))
+                columns[i].has_words = true;
+        }
+    }
+    for (size_t r = 0; r < table->count; r++)
+        format_row(&table->rows[r], columns, text);
+}
+
+void table_free(struct table *table)
+{
+    for (size_t r = 0; r < table->count; r++)
+        strings_free(&table->rows[r]);
+    free(table->rows);
+    *table = (struct table){0};
+}

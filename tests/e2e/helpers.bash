@@ -1,0 +1,33 @@
+# What every end-to-end test needs. Tests work in a scratch folder, with output/ on the PATH.
+# shellcheck shell=bash
+
+bats_require_minimum_version 1.5.0
+
+TOP=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+export TOP PATH="$TOP/output:$PATH"
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# contains TEXT WORDS
+contains() {
+    [[ $1 == *"$2"* ]] || {
+        printf 'expected "%s" in:\n%s\n' "$2" "$1" >&2
+        return 1
+    }
+}
+
+# equals FOUND EXPECTED
+equals() {
+    [[ $1 == "$2" ]] || {
+        printf 'expected: %s\nfound:    %s\n' "$2" "$1" >&2
+        return 1
+    }
+}
+
+# Sets SHARED to the folder of outside material, or skips the test.
+need_shared() {
+    SHARED=$TOP/../shared
+    [[ -d $SHARED ]] || skip "there is no ../shared"
+}
