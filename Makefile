@@ -6,7 +6,7 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all deps run test test-unit test-e2e lint format clean
+.PHONY: all all-tests deps run test test-unit test-e2e lint format clean
 
 all: output/pgboot
 
@@ -46,7 +46,7 @@ run:
 	@scripts/deps.sh run
 	@$(MAKE) all
 	@scripts/debian-kernel.sh debian
-	output/pgboot run --set boots=1
+	cd output && ./pgboot run --set boots=1
 
 # Unit tests link guest code too, against Debian's libpq and libkmod.
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/unit/%,$(sort $(wildcard tests/unit/*_test.c)))
@@ -65,16 +65,19 @@ $(BUILD)/unit/%_test: $(BUILD)/unit/%_test.o $(BUILD)/unit/libpgboot.a
 
 E2E_TESTS := $(sort $(wildcard tests/e2e/*.bats))
 
+-include $(wildcard tests/*/*.mk)
+all-tests: all $(UNIT_TESTS)
+
 test:
 	@scripts/deps.sh run test
-	@$(MAKE) all $(UNIT_TESTS)
-	@scripts/debian-kernel.sh debian
+	@$(MAKE) all-tests
+	@scripts/debian-kernel.sh debian debian-6.12
 	@scripts/run-tests.sh $(UNIT_TESTS) $(E2E_TESTS)
 
 test-unit: $(UNIT_TESTS)
 	@scripts/run-tests.sh $(UNIT_TESTS)
 
-test-e2e: all
+test-e2e: all-tests
 	@scripts/run-tests.sh $(E2E_TESTS)
 
 C_FILES := $(sort $(shell find src init tests rootfs -name '*.[ch]' 2>/dev/null))

@@ -44,6 +44,21 @@ void fields_merge(struct fields *fields, const struct fields *from)
         fields_set(fields, field->name, field->value);
 }
 
+void fields_merge_prefixed(struct fields *fields, const char *prefix, const struct fields *from)
+{
+    FOR_EACH_FIELD (field, from) {
+        AUTO_FREE char *name = xformat("%s%s", prefix, field->name);
+        fields_set(fields, name, field->value);
+    }
+}
+
+void fields_merge_stripped(struct fields *fields, const char *prefix, const struct fields *from)
+{
+    FOR_EACH_FIELD (field, from)
+        if (text_after(field->name, prefix))
+            fields_set(fields, field->name + strlen(prefix), field->value);
+}
+
 void fields_remove(struct fields *fields, const char *name)
 {
     for (struct field *field; (field = fields_find(fields, name));) {
@@ -151,4 +166,25 @@ void fields_free(struct fields *fields)
     }
     free(fields->items);
     *fields = (struct fields){0};
+}
+
+struct fields *rows_add(struct rows *rows)
+{
+    return ARRAY_PUSH(rows->items, rows->count);
+}
+
+struct fields *rows_find(const struct rows *rows, const char *name, const char *value)
+{
+    for (size_t i = 0; i < rows->count; i++)
+        if (fields_equal(&rows->items[i], name, value))
+            return &rows->items[i];
+    return NULL;
+}
+
+void rows_free(struct rows *rows)
+{
+    for (size_t i = 0; i < rows->count; i++)
+        fields_free(&rows->items[i]);
+    free(rows->items);
+    *rows = (struct rows){0};
 }

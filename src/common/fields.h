@@ -33,6 +33,10 @@ void fields_setf(struct fields *fields, const char *name, const char *format, ..
     PRINTF_LIKE(3, 4);
 /* Sets each field of from. */
 void fields_merge(struct fields *fields, const struct fields *from);
+/* Sets each field of from, with the prefix put before its name. */
+void fields_merge_prefixed(struct fields *fields, const char *prefix, const struct fields *from);
+/* Sets each field of from whose name starts with the prefix, without the prefix. */
+void fields_merge_stripped(struct fields *fields, const char *prefix, const struct fields *from);
 void fields_remove(struct fields *fields, const char *name);
 /* Sorts by name, in bytes. */
 void fields_sort(struct fields *fields);
@@ -50,5 +54,17 @@ void fields_encode(const struct fields *fields, struct buf *line);
 struct error *fields_decode(struct fields *fields, const char *line);
 
 void fields_free(struct fields *fields);
+
+/* Several such lists, as the rows of a table. Start from {0}. */
+struct rows {
+    struct fields *items;
+    size_t count;
+};
+
+/* Adds an empty row. The pointer holds until the next one is added. */
+struct fields *rows_add(struct rows *rows);
+/* The first row in which name has this value, or NULL. */
+struct fields *rows_find(const struct rows *rows, const char *name, const char *value);
+void rows_free(struct rows *rows);
 
 #endif

@@ -51,6 +51,20 @@ char *text_next_line(char **cursor)
     return line;
 }
 
+bool text_has_word(const char *words, const char *word)
+{
+    AUTO(strings) list = {0};
+    strings_split(&list, words, " ");
+    return strings_contain(&list, word);
+}
+
+const char *text_find_any(const char *text, const char *const *parts)
+{
+    while (*parts && !strstr(text, *parts))
+        parts++;
+    return *parts;
+}
+
 const char *text_last_lines(const char *text, size_t count)
 {
     const char *start = text + strlen(text);
@@ -101,6 +115,38 @@ void text_normalize(struct buf *text)
             text->data[kept++] = '\n';
     }
     buf_truncate(text, kept);
+}
+
+/* The length of the valid UTF-8 sequence at text, or 0. */
+static size_t utf8_length(const unsigned char *text)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (*text < 0x80)
+        return 1;
+    size_t length = *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : 2;
+    uint32_t point = *text & (0x7f >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        point = point << 6 | (text[i] & 0x3f);
+    }
+    bool valid = *text >= 0xc0 && *text < 0xf8 && point >= least[length] && point <= 0x10ffff &&
+                 point >> 11 != 0x1b;
+    return valid ? length : 0;
+}
+
+char *text_valid_utf8(const char *text)
+{
+    struct buf valid = {0};
+    while (*text) {
+        size_t length = utf8_length((const unsigned char *)text);
+        if (length)
+            buf_add(&valid, text, length);
+        else
+            add_utf8(&valid, 0xfffd);
+        text += MAX_OF(length, 1);
+    }
+    return buf_take(&valid);
 }
 
 bool text_to_int(const char *text, int64_t *value)

@@ -18,11 +18,18 @@ char *text_trim(char *text);
 char *text_lower(char *text);
 /* Ends the line at *cursor in place and moves on. Returns it, or NULL after the last. */
 char *text_next_line(char **cursor);
+/* Whether a list of words with spaces between them has this word. */
+bool text_has_word(const char *words, const char *word);
+/* The first of the parts, which end with NULL, that occurs in text; or NULL. */
+const char *text_find_any(const char *text, const char *const *parts);
 /* The start of the last count lines. */
 const char *text_last_lines(const char *text, size_t count);
 
 /* Turns a file as an editor saved it (BOM, UTF-16, CRLF, CR) into UTF-8 with LF. */
 void text_normalize(struct buf *text);
+
+/* A copy in which each byte that is not valid UTF-8 is U+FFFD. The caller frees it. */
+char *text_valid_utf8(const char *text);
 
 /* Each takes the whole text or fails, whatever the locale. */
 bool text_to_int(const char *text, int64_t *value);

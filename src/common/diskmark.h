@@ -1,0 +1,19 @@
+/*
+ * The mark that gives a disk or partition to pgboot. It fills the last sector, where no file
+ * system overwrites it, and names the size, so a whole disk is never taken for its last partition.
+ */
+#ifndef PGBOOT_COMMON_DISKMARK_H
+#define PGBOOT_COMMON_DISKMARK_H
+
+#include "common/error.h"
+
+#include <stdbool.h>
+
+/* File systems leave this much free at the end. */
+#define DISKMARK_RESERVED (1 << 20)
+
+/* role is "data" or "wal". name is for the error. */
+struct error *diskmark_write(int fd, const char *name, const char *role);
+bool diskmark_present(int fd, const char *role);
+
+#endif
