@@ -1,0 +1,62 @@
+#include "script/builtin.h"
+
+#include "common/text.h"
+
+/* The first three must send the statements that pgbench sends, or their results would differ. */
+#define PICK_ACCOUNT "\\set aid random(1, 100000 * :scale)\n"
+#define PICK_BRANCH "\\set bid random(1, 1 * :scale)\n"
+#define PICK_TELLER "\\set tid random(1, 10 * :scale)\n"
+#define PICK_TRANSFER PICK_ACCOUNT PICK_BRANCH PICK_TELLER "\\set delta random(-5000, 5000)\n"
+#define READ_ACCOUNT "SELECT abalance FROM pgbench_accounts WHERE aid = :aid"
+#define UPDATE_ACCOUNT                                                                             \
+    "UPDATE pgbench_accounts SET abalance = abalance + :delta WHERE aid = :aid;\n"
+#define UPDATE_TELLER_AND_BRANCH                                                                   \
+    "UPDATE pgbench_tellers SET tbalance = tbalance + :delta WHERE tid = :tid;\n"                  \
+    "UPDATE pgbench_branches SET bbalance = bbalance + :delta WHERE bid = :bid;\n"
+#define ADD_HISTORY                                                                                \
+    "INSERT INTO pgbench_history (tid, bid, aid, delta, mtime) "                                   \
+    "VALUES (:tid, :bid, :aid, :delta, CURRENT_TIMESTAMP);\n"
+
+static const struct builtin {
+    const char *name;
+    const char *title;
+    const char *text;
+} builtins[] = {
+    {"tpcb-like", "TPC-B (sort of)",
+     PICK_TRANSFER "BEGIN;\n" UPDATE_ACCOUNT READ_ACCOUNT ";\n" UPDATE_TELLER_AND_BRANCH ADD_HISTORY
+                   "END;\n"},
+    {"simple-update", "simple update",
+     PICK_TRANSFER "BEGIN;\n" UPDATE_ACCOUNT READ_ACCOUNT ";\n" ADD_HISTORY "END;\n"},
+    {"select-only", "select only", PICK_ACCOUNT READ_ACCOUNT ";\n"},
+    /* All that is published of this workload is that it has three row locks and two savepoints. */
+    {"group-clog", "group clog (a reconstruction)",
+     PICK_ACCOUNT PICK_TELLER "BEGIN;\n" READ_ACCOUNT " FOR UPDATE;\n"
+                              "SAVEPOINT s1;\n"
+                              "SELECT tbalance FROM pgbench_tellers WHERE tid = :tid FOR UPDATE;\n"
+                              "SAVEPOINT s2;\n" READ_ACCOUNT " FOR UPDATE;\n"
+                              "END;\n"},
+};
+
+static struct builtin find(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(builtins); i++)
+        if (text_equal(builtins[i].name, name))
+            return builtins[i];
+    return (struct builtin){0};
+}
+
+const char *script_builtin(const char *name)
+{
+    return find(name).text;
+}
+
+const char *script_builtin_title(const char *name)
+{
+    return find(name).title;
+}
+
+void script_builtin_names(struct strings *names)
+{
+    for (size_t i = 0; i < COUNT_OF(builtins); i++)
+        strings_add(names, builtins[i].name);
+}

@@ -1,0 +1,24 @@
+/* A pgbench script, compiled once, and what can be said of it without running it. No I/O. */
+#ifndef PGBOOT_SCRIPT_SCRIPT_H
+#define PGBOOT_SCRIPT_SCRIPT_H
+
+#include "common/error.h"
+#include "common/strings.h"
+
+struct script;
+
+/*
+ * Compiles text, which has been through text_normalize(). The caller frees *script.
+ * An error is ERROR_INPUT and reads "name:line:column: cause".
+ */
+struct error *script_compile(const char *name, const char *text, struct script **script);
+void script_free(struct script *script);
+DEFINE_AUTO_PTR(script)
+
+/* True only if it is plain from the text that the script changes and locks no row. */
+bool script_only_reads(const struct script *script);
+
+/* Adds, once each, the variables that expressions read before any \set and that need a -D. */
+void script_free_variables(const struct script *script, struct strings *names);
+
+#endif
