@@ -1,15 +1,27 @@
 /*
  * A cpio archive for a kernel to unpack: the image, a job, a kernel's modules or a PostgreSQL
  * build. Its bytes depend on the paths, contents and execute bits alone, and it starts with its
- * list of checksums. Guest paths are absolute; parent folders are added as needed.
+ * list of checksums. Guest paths are absolute; parent folders are added as needed, and what
+ * is added later replaces what was added under the same path.
  */
 #ifndef PGBOOT_IMAGE_BUNDLE_H
 #define PGBOOT_IMAGE_BUNDLE_H
 
+#include "common/buf.h"
 #include "common/error.h"
 #include "common/strings.h"
 
+#include <sys/types.h>
+
 struct bundle;
+
+struct bundle_entry {
+    char *path;
+    mode_t mode;     /* with the file's type */
+    dev_t device;    /* of a character device */
+    struct buf data; /* a file's contents, or a link's target */
+    size_t order;    /* in which it was added */
+};
 
 /* name is what checksums_verify() is given in the guest. The caller frees the bundle. */
 struct bundle *bundle_new(const char *name);
@@ -20,9 +32,16 @@ DEFINE_AUTO_PTR(bundle)
 void bundle_add_data(struct bundle *bundle, const char *path, const void *data, size_t length);
 /* Adds a file of the host, or a whole folder; links inside a folder stay links. */
 struct error *bundle_add_tree(struct bundle *bundle, const char *path, const char *host_path);
+void bundle_add_link(struct bundle *bundle, const char *path, const char *target);
+void bundle_add_folder(struct bundle *bundle, const char *path);
+/* Adds a character device. */
+void bundle_add_device(struct bundle *bundle, const char *path, mode_t permissions, unsigned major,
+                       unsigned minor);
 
 /* Writes the archive, gzipped, and atomically. */
 struct error *bundle_write(struct bundle *bundle, const char *file);
+/* What was written, sorted by path. The bundle owns it. */
+const struct bundle_entry *bundle_entries(const struct bundle *bundle, size_t *count);
 
 /* Joins archives into one initramfs, each starting at a multiple of 4. */
 struct error *bundle_join(const struct strings *archives, const char *file);
