@@ -10,18 +10,31 @@
 /* The name of the archive of a kernel's modules, for checksums_verify(). */
 #define KERNEL_MODULES_ARCHIVE "modules"
 
+/* What the cache calls kernels. */
+#define KERNEL_KIND "kernel"
+
 /* Owns its strings; paths lead into the cache. */
 struct kernel {
-    struct digest id; /* of the image and the modules */
+    struct digest id; /* of the image, the config and the modules */
     char *release;    /* as uname -r prints it */
     char *compiler;   /* or NULL */
     char *image;
-    char *config;  /* or NULL */
-    char *modules; /* their archive, or NULL */
+    char *config;          /* or NULL */
+    char *modules;         /* their archive, or NULL */
+    char *modules_virtual; /* a smaller one that is enough under QEMU, or NULL */
 };
 
 /* Finds a kernel by name or id. What is neither is a path from base_dir, and is imported. */
 struct error *kernel_find(const char *name, const char *base_dir, struct kernel *kernel);
+/* Like kernel_find(), but only in the cache. */
+struct error *kernel_find_cached(const char *name, struct kernel *kernel);
+
+/*
+ * Imports a bzImage, a built tree, a folder laid out like / or Debian packages. config and modules
+ * are paths that replace what comes with the image; they may be NULL.
+ */
+struct error *kernel_import(const struct strings *paths, const char *config, const char *modules,
+                            struct kernel *kernel);
 
 /*
  * A recipe is the [kernel NAME] section of an experiment, with paths from base_dir. Its keys are

@@ -1,0 +1,49 @@
+/*
+ * The cache of what is imported or built. A kind, such as "kernel", has entries: folders that are
+ * named by the digest of their contents, appear whole or not at all, and never change. Names and
+ * the keys of inputs only point at entries. Any number of processes can share the cache.
+ */
+#ifndef PGBOOT_BUILDS_CACHE_H
+#define PGBOOT_BUILDS_CACHE_H
+
+#include "common/error.h"
+#include "common/fields.h"
+#include "common/sha256.h"
+#include "common/strings.h"
+
+/* A path in the kind's part of the cache. The caller frees it. */
+char *cache_path(const char *kind, const char *name);
+/* The path of a file of an entry, whether it exists or not. The caller frees it. */
+char *cache_entry_path(const char *kind, const struct digest *id, const char *file);
+
+/* A private folder, which AUTO(cache_draft) removes, or a later draft if we are killed first. */
+struct cache_draft {
+    char *path; /* absolute, and free of links */
+    int lock_fd;
+};
+
+struct error *cache_draft_start(const char *kind, struct cache_draft *draft);
+void cache_draft_free(struct cache_draft *draft);
+/* Makes the draft the entry id, with facts about it. If that entry exists, it stays as it is. */
+struct error *cache_commit(const char *kind, struct cache_draft *draft, const struct digest *id,
+                           const struct fields *facts);
+/* Adds the facts that an entry was committed with. */
+struct error *cache_read_facts(const char *kind, const struct digest *id, struct fields *facts);
+
+/* Refuses what cannot be a name, so that a command can do so before long work. */
+struct error *cache_check_name(const char *name);
+/* Points a name at an entry, and tells the user if it pointed at another. */
+struct error *cache_set_name(const char *kind, const char *name, const struct digest *id);
+/* Finds an entry by name, or by its id or at least the first 8 digits of it. */
+bool cache_find(const char *kind, const char *name, struct digest *id);
+/* Adds a field NAME=ID for each name, in version order, then =ID for each entry without one. */
+struct error *cache_list(const char *kind, struct fields *entries);
+
+/* Notes which entry the inputs with this key gave, and finds it again. */
+struct error *cache_remember(const char *kind, const struct digest *key, const struct digest *id);
+bool cache_recall(const char *kind, const struct digest *key, struct digest *id);
+
+/* Waits, saying so, until no other process works on this key. Closing *fd lets the next one in. */
+struct error *cache_lock(const char *kind, const struct digest *key, int *fd);
+
+#endif

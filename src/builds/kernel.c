@@ -1,0 +1,104 @@
+#include "builds/kernel.h"
+
+#include "builds/cache.h"
+#include "builds/kernel_entry.h"
+#include "common/file.h"
+#include "common/places.h"
+#include "common/text.h"
+
+#include <stdlib.h>
+
+static char *existing_file(const struct digest *id, const char *name)
+{
+    AUTO_FREE char *path = cache_entry_path(KERNEL_KIND, id, name);
+    return file_exists(path) ? TAKE(path) : NULL;
+}
+
+struct error *kernel_load(const struct digest *id, struct kernel *kernel)
+{
+    AUTO(fields) facts = {0};
+    TRY(cache_read_facts(KERNEL_KIND, id, &facts));
+    *kernel = (struct kernel){
+        .id = *id,
+        .image = existing_file(id, KERNEL_IMAGE_FILE),
+        .config = existing_file(id, KERNEL_CONFIG_FILE),
+        .modules = existing_file(id, KERNEL_MODULES_FILE),
+        .modules_virtual = existing_file(id, KERNEL_MODULES_VIRTUAL_FILE),
+    };
+    replace_string(&kernel->release, fields_get(&facts, "release"));
+    replace_string(&kernel->compiler, fields_get(&facts, "compiler"));
+    if (kernel->image && kernel->release)
+        return NULL;
+    kernel_free(kernel);
+    AUTO_FREE char *folder = cache_entry_path(KERNEL_KIND, id, "");
+    return error_failed("the cached kernel in %s is damaged; remove that folder", folder);
+}
+
+static struct error *unknown_kernel(const char *name)
+{
+    if (text_equal(name, "debian") || text_equal(name, "debian-6.12")) {
+        AUTO_FREE char *script = places_source("scripts/debian-kernel.sh");
+        return error_input("there is no kernel \"%s\" yet; get it with: %s %s", name, script, name);
+    }
+    AUTO(fields) entries = {0};
+    AUTO(strings) names = {0};
+    TRY(cache_list(KERNEL_KIND, &entries));
+    FOR_EACH_FIELD (entry, &entries)
+        if (*entry->name)
+            strings_add(&names, entry->name);
+    AUTO_FREE char *hint = text_suggest(name, &names);
+    return error_input("there is no kernel \"%s\"%s", name,
+                       *hint ? hint
+                             : "; add it with `pgboot kernel import` or `pgboot kernel build`");
+}
+
+struct error *kernel_find_cached(const char *name, struct kernel *kernel)
+{
+    struct digest id;
+    return cache_find(KERNEL_KIND, name, &id) ? kernel_load(&id, kernel) : unknown_kernel(name);
+}
+
+struct error *kernel_find(const char *name, const char *base_dir, struct kernel *kernel)
+{
+    struct digest id;
+    if (cache_find(KERNEL_KIND, name, &id))
+        return kernel_load(&id, kernel);
+    AUTO(strings) paths = {0};
+    strings_add_owned(&paths, path_resolve(base_dir, name));
+    if (!*name || !file_exists(paths.items[0]))
+        return unknown_kernel(name);
+    return kernel_import(&paths, NULL, NULL, kernel);
+}
+
+void kernel_free(struct kernel *kernel)
+{
+    free(kernel->release);
+    free(kernel->compiler);
+    free(kernel->image);
+    free(kernel->config);
+    free(kernel->modules);
+    free(kernel->modules_virtual);
+    *kernel = (struct kernel){0};
+}
+
+struct error *kernel_check(const struct kernel *kernel, struct strings *problems,
+                           struct strings *warnings)
+{
+    (void)problems;
+    strings_addf(warnings, "the config of Linux %s was not checked", kernel->release);
+    return NULL;
+}
+
+void kernel_recipe_check(const struct fields *recipe, const char *base_dir,
+                         struct strings *problems, struct strings *inputs)
+{
+    (void)recipe, (void)base_dir, (void)inputs;
+    strings_add(problems, "building kernels is not implemented yet");
+}
+
+struct error *kernel_recipe_build(const struct fields *recipe, const char *base_dir,
+                                  struct kernel *kernel)
+{
+    (void)recipe, (void)base_dir, (void)kernel;
+    return error_failed("building kernels is not implemented yet");
+}

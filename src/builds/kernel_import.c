@@ -1,0 +1,235 @@
+/* Finds a kernel's image, config and modules wherever people keep them, and makes an entry. */
+#include "builds/bzimage.h"
+#include "builds/cache.h"
+#include "builds/kernel_entry.h"
+#include "builds/modules.h"
+#include "builds/unpack.h"
+#include "common/file.h"
+#include "common/text.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_IMAGE ((size_t)256 << 20)
+#define MAX_CONFIG ((size_t)16 << 20)
+
+/* Where a folder can have its image. Paths are taken from that folder; "%" is the release. */
+static const struct layout {
+    const char *image_folder;
+    const char *image_names;
+    const char *configs;
+    const char *modules;
+} layouts[] = {
+    /* A built tree; x86_64 had a folder of its own before 2.6.24. */
+    {"arch/x86/boot", "bzImage", ".config", "."},
+    {"arch/x86_64/boot", "bzImage", ".config", "."},
+    /* An installed system or an unpacked package. */
+    {"boot", "vmlinuz-*", "boot/config-%", "lib/modules/% usr/lib/modules/%"},
+    /* A folder of its own, or /lib/modules/RELEASE on systems that keep the image there. */
+    {".", "bzImage* vmlinuz*", "config-% config .config", "lib/modules/% modules/% ../%/kernel/.."},
+};
+
+struct parts {
+    char *root;
+    const struct layout *layout;
+    char *image;
+};
+
+static void parts_free(struct parts *parts)
+{
+    free(parts->root);
+    free(parts->image);
+}
+
+static void find_images(const char *root, const struct layout *layout, struct strings *images)
+{
+    AUTO_FREE char *folder = xformat("%s/%s", root, layout->image_folder);
+    AUTO(strings) names = {0};
+    AUTO(strings) patterns = {0};
+    error_free(dir_list(folder, &names));
+    strings_split(&patterns, layout->image_names, " ");
+    for (size_t i = 0; i < names.count; i++)
+        for (size_t p = 0; p < patterns.count; p++)
+            if (fnmatch(patterns.items[p], names.items[i], 0) == 0)
+                strings_add(images, names.items[i]);
+}
+
+static struct error *locate_in_folder(const char *root, struct parts *parts)
+{
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+        AUTO(strings) images = {0};
+        find_images(root, &layouts[i], &images);
+        AUTO_FREE char *list = strings_join(&images, ", ");
+        if (images.count > 1)
+            return error_input("it holds several kernels (%s); give one of them", list);
+        if (images.count == 1) {
+            *parts = (struct parts){xstrdup(root), &layouts[i],
+                                    xformat("%s/%s/%s", root, layouts[i].image_folder, list)};
+            return NULL;
+        }
+    }
+    return error_input("it holds no kernel: no arch/x86/boot/bzImage, boot/vmlinuz-* or bzImage");
+}
+
+/* The folder that an image lies in tells which layout is around it. */
+static struct error *locate_around_image(const char *image, struct parts *parts)
+{
+    AUTO_FREE char *real = realpath(image, NULL);
+    if (!real)
+        return error_as_input(error_system("cannot open it"));
+    AUTO_FREE char *folder = path_parent(real);
+    const struct layout *layout = layouts;
+    for (; !text_equal(layout->image_folder, "."); layout++) {
+        AUTO_FREE char *ending = xformat("/%s", layout->image_folder);
+        if (text_ends_with(folder, ending)) {
+            folder[strlen(folder) - strlen(ending)] = '\0';
+            break;
+        }
+    }
+    *parts = (struct parts){TAKE(folder), layout, TAKE(real)};
+    return NULL;
+}
+
+/* The first of the places that exists, or NULL. */
+static char *first_existing(const char *root, const char *places, const char *release)
+{
+    AUTO(strings) list = {0};
+    strings_split(&list, places, " ");
+    for (size_t i = 0; i < list.count; i++) {
+        const char *place = list.items[i];
+        const char *mark = strchr(place, '%');
+        AUTO_FREE char *path =
+            mark ? xformat("%s/%.*s%s%s", root, (int)(mark - place), place, release, mark + 1)
+                 : xformat("%s/%s", root, place);
+        if (file_exists(path))
+            return TAKE(path);
+    }
+    return NULL;
+}
+
+static struct error *write_config(const char *file, const struct bzimage *image, const char *entry)
+{
+    AUTO(buf) text = {0};
+    if (file)
+        TRY(file_read_text(file, MAX_CONFIG, &text));
+    else if (image->config)
+        buf_add_text(&text, image->config);
+    else
+        return NULL;
+    AUTO_FREE char *path = xformat("%s/" KERNEL_CONFIG_FILE, entry);
+    return file_write(path, buf_text(&text), text.length);
+}
+
+static struct error *write_modules(const char *folder, const char *release, const char *entry)
+{
+    AUTO_FREE char *all = xformat("%s/" KERNEL_MODULES_FILE, entry);
+    AUTO_FREE char *few = xformat("%s/" KERNEL_MODULES_VIRTUAL_FILE, entry);
+    TRY(modules_pack(folder, release, MODULES_FOR_ANY_BOX, all));
+    return modules_pack(folder, release, MODULES_FOR_VIRTUAL, few);
+}
+
+static struct error *hash_files(const char *folder, struct digest *id)
+{
+    AUTO(strings) names = {0};
+    TRY(dir_list(folder, &names));
+    struct sha256 hash = sha256_start();
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *path = xformat("%s/%s", folder, names.items[i]);
+        struct digest digest;
+        TRY(sha256_of_file(path, &digest));
+        sha256_add_text(&hash, names.items[i]);
+        sha256_add_text(&hash, digest.hex);
+    }
+    *id = sha256_finish(&hash);
+    return NULL;
+}
+
+static struct error *make_entry(const struct parts *parts, const char *config, const char *modules,
+                                struct digest *id)
+{
+    AUTO(buf) data = {0};
+    AUTO(bzimage) image = {0};
+    TRY(error_as_input(file_read(parts->image, MAX_IMAGE, &data)));
+    TRY(bzimage_parse(&data, &image));
+    AUTO(cache_draft) draft = {0};
+    TRY(cache_draft_start(KERNEL_KIND, &draft));
+    AUTO_FREE char *copy = xformat("%s/" KERNEL_IMAGE_FILE, draft.path);
+    TRY(file_write(copy, data.data, data.length));
+
+    /* A file beside the image can be stale; the config inside it cannot. */
+    AUTO_FREE char *beside =
+        image.config ? NULL : first_existing(parts->root, parts->layout->configs, image.release);
+    TRY(write_config(config ? config : beside, &image, draft.path));
+    AUTO_FREE char *folder =
+        modules ? first_existing(modules, "lib/modules/% usr/lib/modules/% % .", image.release)
+                : first_existing(parts->root, parts->layout->modules, image.release);
+    if (folder)
+        TRY(write_modules(folder, image.release, draft.path));
+
+    AUTO(fields) facts = {0};
+    fields_add(&facts, "release", image.release);
+    if (image.compiler)
+        fields_add(&facts, "compiler", image.compiler);
+    TRY(hash_files(draft.path, id));
+    return cache_commit(KERNEL_KIND, &draft, id, &facts);
+}
+
+static struct error *import_path(const char *path, const char *config, const char *modules,
+                                 struct digest *id)
+{
+    AUTO(parts) parts = {0};
+    TRY(dir_exists(path) ? locate_in_folder(path, &parts) : locate_around_image(path, &parts));
+    return make_entry(&parts, config, modules, id);
+}
+
+static struct error *unpack_and_import(const struct strings *packages, const char *config,
+                                       const char *modules, struct digest *id)
+{
+    AUTO(cache_draft) root = {0};
+    TRY(cache_draft_start(KERNEL_KIND, &root));
+    for (size_t i = 0; i < packages->count; i++)
+        TRY(unpack_deb(packages->items[i], root.path));
+    AUTO_FREE char *list = strings_join(packages, ", ");
+    return error_wrap(import_path(root.path, config, modules, id), "%s", list);
+}
+
+/* Unpacking takes many seconds, which `kernel = FILE.deb` should cost only once. */
+static struct error *import_packages(const struct strings *packages, const char *config,
+                                     const char *modules, struct digest *id)
+{
+    struct sha256 hash = sha256_start();
+    sha256_add_text(&hash, "packages " KERNEL_ENTRY_REVISION);
+    for (size_t i = 0; i < packages->count; i++) {
+        struct digest digest;
+        TRY(error_as_input(sha256_of_file(packages->items[i], &digest)));
+        if (!unpack_is_deb(packages->items[i]))
+            return error_input(
+                "%s is not a Debian package, and only those can be imported together",
+                packages->items[i]);
+        sha256_add_text(&hash, digest.hex);
+    }
+    if (config || modules)
+        return unpack_and_import(packages, config, modules, id);
+    struct digest key = sha256_finish(&hash);
+    AUTO_CLOSE int lock = -1;
+    TRY(cache_lock(KERNEL_KIND, &key, &lock));
+    if (cache_recall(KERNEL_KIND, &key, id))
+        return NULL;
+    TRY(unpack_and_import(packages, NULL, NULL, id));
+    return cache_remember(KERNEL_KIND, &key, id);
+}
+
+struct error *kernel_import(const struct strings *paths, const char *config, const char *modules,
+                            struct kernel *kernel)
+{
+    if (modules && !dir_exists(modules))
+        return error_input("%s is not a folder of modules", modules);
+    const char *first = paths->items[0];
+    struct digest id;
+    if (paths->count > 1 || unpack_is_deb(first))
+        TRY(import_packages(paths, config, modules, &id));
+    else
+        TRY(error_wrap(import_path(first, config, modules, &id), "%s", first));
+    return kernel_load(&id, kernel);
+}

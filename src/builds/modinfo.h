@@ -1,0 +1,21 @@
+/* What a kernel module says about itself, from its ELF sections. No I/O. */
+#ifndef PGBOOT_BUILDS_MODINFO_H
+#define PGBOOT_BUILDS_MODINFO_H
+
+#include "common/buf.h"
+#include "common/error.h"
+#include "common/strings.h"
+
+/* Owns its strings. Start from {0}. */
+struct modinfo {
+    char *release;        /* of the kernel that it was built for, or NULL */
+    struct strings needs; /* the modules that it cannot be loaded without */
+    struct strings wants; /* its soft dependencies: modules or aliases */
+    bool strippable;      /* it has debugging sections, and no signature that covers them */
+};
+
+/* Takes a module that is not compressed. The error does not name the file. */
+struct error *modinfo_parse(const struct buf *module, struct modinfo *info);
+void modinfo_free(struct modinfo *info);
+
+#endif

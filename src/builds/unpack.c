@@ -1,0 +1,192 @@
+#include "builds/unpack.h"
+
+#include "common/interrupt.h"
+#include "common/text.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Linux 6.12's source has 92,000 entries and 1.4 GB. */
+#define MAX_ENTRIES 2000000
+#define MAX_BYTES (INT64_C(32) << 30)
+#define BLOCK_SIZE (1 << 16)
+
+static void archive_auto_free(struct archive **slot)
+{
+    archive_free(*slot);
+}
+
+static const char *cause_of(struct archive *archive)
+{
+    const char *text = archive_error_string(archive);
+    return text ? text : "it is damaged or cut short";
+}
+
+struct unpacking {
+    struct archive *reader;
+    struct archive *writer;
+    const char *folder;
+    bool files_only;
+    int64_t bytes;
+};
+
+static bool stays_inside(const char *path)
+{
+    AUTO_FREE char *framed = xformat("/%s/", path);
+    return *path != '/' && !strstr(framed, "/../");
+}
+
+static struct error *write_failed(const struct unpacking *unpacking, const char *name)
+{
+    int errnum = archive_errno(unpacking->writer);
+    if (errnum != ENOSPC && errnum != EDQUOT && errnum != EFBIG)
+        return error_input("cannot unpack %s: %s", name, cause_of(unpacking->writer));
+    errno = errnum;
+    return error_system("cannot write %s/%s", unpacking->folder, name);
+}
+
+static struct error *copy_contents(struct unpacking *unpacking, const char *name)
+{
+    char block[BLOCK_SIZE];
+    for (la_ssize_t length; (length = archive_read_data(unpacking->reader, block, BLOCK_SIZE));) {
+        if (length < 0)
+            return error_input("%s", cause_of(unpacking->reader));
+        if ((unpacking->bytes += length) > MAX_BYTES)
+            return error_input("it unpacks to more than the limit of %dGB", (int)(MAX_BYTES >> 30));
+        if (archive_write_data(unpacking->writer, block, (size_t)length) < 0)
+            return write_failed(unpacking, name);
+    }
+    return NULL;
+}
+
+static struct error *unpack_entry(struct unpacking *unpacking, struct archive_entry *entry)
+{
+    if (!archive_entry_pathname(entry))
+        return error_input("it has an entry without a readable name");
+    AUTO_FREE char *name = xstrdup(archive_entry_pathname(entry));
+    const char *twin = archive_entry_hardlink(entry);
+    if (!stays_inside(name) || (twin && !stays_inside(twin)))
+        return error_input("its entry %s leads outside the folder that it is unpacked in", name);
+    mode_t type = archive_entry_filetype(entry);
+    bool is_structure = type == AE_IFDIR || type == AE_IFLNK;
+    if (!twin && type != AE_IFREG && (unpacking->files_only || !is_structure))
+        return NULL;
+    AUTO_FREE char *path = xformat("%s/%s", unpacking->folder, name);
+    AUTO_FREE char *twin_path = twin ? xformat("%s/%s", unpacking->folder, twin) : NULL;
+    archive_entry_copy_pathname(entry, path);
+    if (twin_path)
+        archive_entry_copy_hardlink(entry, twin_path);
+    archive_entry_set_perm(entry,
+                           type == AE_IFDIR || archive_entry_perm(entry) & 0100 ? 0755 : 0644);
+    if (archive_write_header(unpacking->writer, entry) != ARCHIVE_OK)
+        return write_failed(unpacking, name);
+    TRY(copy_contents(unpacking, name));
+    return archive_write_finish_entry(unpacking->writer) < ARCHIVE_WARN
+               ? write_failed(unpacking, name)
+               : NULL;
+}
+
+static struct error *unpack_entries(struct archive *reader, const char *folder, bool files_only)
+{
+    /* libarchive refuses a link anywhere in a path, also in our own part of it. */
+    AUTO_FREE char *real = realpath(folder, NULL);
+    if (!real)
+        return error_system("cannot open the folder %s", folder);
+    AUTO_PTR(archive) writer = archive_write_disk_new();
+    /* Times are kept, or make would regenerate what a release ships ready-made. */
+    archive_write_disk_set_options(writer, ARCHIVE_EXTRACT_TIME | ARCHIVE_EXTRACT_SECURE_SYMLINKS |
+                                               ARCHIVE_EXTRACT_SECURE_NODOTDOT);
+    struct unpacking unpacking = {reader, writer, real, files_only, 0};
+    for (int count = 0; count <= MAX_ENTRIES; count++) {
+        struct archive_entry *entry = NULL;
+        int status = archive_read_next_header(reader, &entry);
+        if (status == ARCHIVE_EOF)
+            return NULL;
+        /* A warning is about a name that the locale cannot show; its bytes are used as they are. */
+        if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
+            return error_input("%s", cause_of(reader));
+        if (interrupted())
+            return error_failed("interrupted");
+        TRY(unpack_entry(&unpacking, entry));
+    }
+    return error_input("it has more than the limit of %d entries", MAX_ENTRIES);
+}
+
+static struct archive *new_tar_reader(void)
+{
+    struct archive *reader = archive_read_new();
+    archive_read_support_filter_all(reader);
+    archive_read_support_format_tar(reader);
+    return reader;
+}
+
+struct error *unpack_tar(const char *file, const char *folder)
+{
+    AUTO_PTR(archive) reader = new_tar_reader();
+    if (archive_read_open_filename(reader, file, BLOCK_SIZE) != ARCHIVE_OK)
+        return error_input("%s is not a tar archive: %s", file, cause_of(reader));
+    return error_wrap(unpack_entries(reader, folder, false), "%s", file);
+}
+
+bool unpack_is_deb(const char *file)
+{
+    static const char magic[] = "!<arch>\ndebian-binary";
+    char start[sizeof(magic)] = "";
+    AUTO_CLOSE int fd = open(file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    return fd >= 0 && read(fd, start, sizeof(start) - 1) > 0 && text_equal(start, magic);
+}
+
+static la_ssize_t read_member(struct archive *inner, void *outer, const void **block)
+{
+    size_t length = 0;
+    la_int64_t offset = 0;
+    int status = archive_read_data_block(outer, block, &length, &offset);
+    if (status == ARCHIVE_OK || status == ARCHIVE_EOF)
+        return status == ARCHIVE_OK ? (la_ssize_t)length : 0;
+    archive_set_error(inner, EINVAL, "it is cut short");
+    return -1;
+}
+
+struct error *unpack_deb(const char *file, const char *folder)
+{
+    AUTO_PTR(archive) package = archive_read_new();
+    archive_read_support_format_ar(package);
+    if (archive_read_open_filename(package, file, BLOCK_SIZE) != ARCHIVE_OK)
+        return error_input("%s is not a Debian package: %s", file, cause_of(package));
+    for (struct archive_entry *member; archive_read_next_header(package, &member) == ARCHIVE_OK;) {
+        const char *name = archive_entry_pathname(member);
+        if (!name || !text_after(name, "data.tar"))
+            continue;
+        AUTO_PTR(archive) reader = new_tar_reader();
+        if (archive_read_open(reader, package, NULL, read_member, NULL) != ARCHIVE_OK)
+            return error_input("%s: %s", file, cause_of(reader));
+        return error_wrap(unpack_entries(reader, folder, true), "%s", file);
+    }
+    return error_input("%s has no data.tar: it is damaged or cut short", file);
+}
+
+struct error *unpack_data(const void *data, size_t length, size_t limit, struct buf *plain)
+{
+    AUTO_PTR(archive) reader = archive_read_new();
+    archive_read_support_filter_all(reader);
+    archive_read_support_format_raw(reader);
+    buf_truncate(plain, 0);
+    struct archive_entry *entry = NULL;
+    if (archive_read_open_memory(reader, data, length) != ARCHIVE_OK ||
+        archive_read_next_header(reader, &entry) != ARCHIVE_OK)
+        return error_input("%s", cause_of(reader));
+    char block[BLOCK_SIZE];
+    for (la_ssize_t got; (got = archive_read_data(reader, block, sizeof(block)));) {
+        if (got < 0)
+            return error_input("%s", cause_of(reader));
+        if (plain->length + (size_t)got > limit)
+            return error_input("it unpacks to more than the limit of %zuMB", limit >> 20);
+        buf_add(plain, block, (size_t)got);
+    }
+    return NULL;
+}
