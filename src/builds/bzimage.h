@@ -12,8 +12,6 @@ struct bzimage {
     char *config;   /* the text that CONFIG_IKCONFIG embeds, or NULL */
 };
 
-/* Whether the data starts as a bzImage does. */
-bool bzimage_has_header(const struct buf *data);
 /* Refuses all but a whole x86-64 kernel, with a message that does not name the file. */
 struct error *bzimage_parse(const struct buf *data, struct bzimage *image);
 void bzimage_free(struct bzimage *image);

@@ -5,6 +5,8 @@
 #include "common/buf.h"
 #include "common/error.h"
 
+#include <stdbool.h>
+
 /*
  * Unpack into an existing folder. An archive that would write outside it, by an absolute path, by
  * ".." or through a link, is refused. Owners, devices and set-id bits are not restored.

@@ -1,0 +1,131 @@
+#include "builds/download.h"
+
+#include "builds/cache.h"
+#include "common/file.h"
+#include "common/interrupt.h"
+#include "common/notice.h"
+#include "common/text.h"
+
+#include <curl/curl.h>
+#include <fcntl.h>
+#include <string.h>
+
+#define KIND "download"
+#define STORED_FILE "file"
+#define MAX_LIST ((size_t)16 << 20)
+#define MAX_FILE ((size_t)4 << 30)
+#define PATIENCE_SECONDS 60L
+
+struct transfer {
+    const char *path;
+    int fd;
+    size_t room;
+    struct error *error;
+};
+
+static size_t store_piece(char *data, size_t size, size_t count, void *context)
+{
+    struct transfer *transfer = context;
+    size_t length = size * count;
+    transfer->error = length > transfer->room
+                          ? error_failed("it is far larger than it should be")
+                          : fd_write(transfer->fd, transfer->path, data, length);
+    transfer->room -= length;
+    return transfer->error ? 0 : length;
+}
+
+static int stop_on_interrupt(void *context, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
+{
+    (void)context, (void)a, (void)b, (void)c, (void)d;
+    return interrupted();
+}
+
+static struct error *fetch(const char *url, const char *path, size_t limit)
+{
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return error_system("cannot write %s", path);
+    CURL *curl = curl_easy_init();
+    if (!curl)
+        return error_failed("cannot start libcurl");
+    struct transfer transfer = {path, fd, limit, NULL};
+    char cause[CURL_ERROR_SIZE] = "";
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "https,http,file");
+    /* The list is only as trustworthy as the way that it came. */
+    curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR,
+                     text_after(url, "https:") ? "https" : "https,http");
+    curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
+    curl_easy_setopt(curl, CURLOPT_MAXREDIRS, 10L);
+    curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "pgboot");
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, PATIENCE_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, PATIENCE_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, cause);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, store_piece);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, stop_on_interrupt);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    CURLcode code = curl_easy_perform(curl);
+    curl_easy_cleanup(curl);
+    if (code != CURLE_OK && !transfer.error)
+        transfer.error = error_failed("%s", interrupted() ? "interrupted"
+                                            : *cause      ? cause
+                                                          : curl_easy_strerror(code));
+    return error_wrap(transfer.error, "cannot download %s", url);
+}
+
+static bool find_checksum(char *list, const char *name, struct digest *digest)
+{
+    const size_t digits = sizeof(digest->hex) - 1;
+    for (char *line; (line = text_next_line(&list));) {
+        if (strspn(line, "0123456789abcdefABCDEF") != digits || line[digits] != ' ')
+            continue;
+        line[digits] = '\0';
+        const char *listed = text_trim(line + digits + 1);
+        if (text_equal(listed + (*listed == '*'), name)) {
+            memcpy(digest->hex, text_lower(line), sizeof(digest->hex));
+            return true;
+        }
+    }
+    return false;
+}
+
+static struct error *fetch_into_cache(const char *url, const char *sums_url, struct digest *id)
+{
+    AUTO(cache_draft) draft = {0};
+    TRY(cache_draft_start(KIND, &draft));
+    AUTO_FREE char *file = xformat("%s/" STORED_FILE, draft.path);
+    AUTO(buf) list = {0};
+    TRY(fetch(sums_url, file, MAX_LIST));
+    TRY(file_read(file, MAX_LIST, &list));
+    if (!find_checksum(list.data, path_name(url), id))
+        return error_input("%s does not list %s; is there such a release?", sums_url,
+                           path_name(url));
+    notice("downloading %s", url);
+    TRY(fetch(url, file, MAX_FILE));
+    struct digest found;
+    TRY(sha256_of_file(file, &found));
+    if (!text_equal(found.hex, id->hex))
+        return error_failed(
+            "%s has the wrong checksum and was discarded: it is %s, but %s lists %s", url,
+            found.hex, sums_url, id->hex);
+    AUTO(fields) facts = {0};
+    fields_add(&facts, "name", path_name(url));
+    return cache_commit(KIND, &draft, id, &facts);
+}
+
+struct error *download_checked(const char *url, const char *sums_url, char **path)
+{
+    struct digest key = sha256_of(url, strlen(url));
+    struct digest id;
+    AUTO_CLOSE int lock = -1;
+    TRY(cache_lock(KIND, &key, &lock));
+    if (!cache_recall(KIND, &key, &id)) {
+        TRY(fetch_into_cache(url, sums_url, &id));
+        TRY(cache_remember(KIND, &key, &id));
+    }
+    *path = cache_entry_path(KIND, &id, STORED_FILE);
+    return NULL;
+}

@@ -1,0 +1,13 @@
+/* Upstream's release tarballs, checked against upstream's checksums and kept in the cache. */
+#ifndef PGBOOT_BUILDS_DOWNLOAD_H
+#define PGBOOT_BUILDS_DOWNLOAD_H
+
+#include "common/error.h"
+
+/*
+ * Gives the path of the file at url, and fetches it only the first time. The list at sums_url is
+ * as sha256sum prints it; lines of other kinds are ignored. The caller frees *path.
+ */
+struct error *download_checked(const char *url, const char *sums_url, char **path);
+
+#endif
