@@ -1,0 +1,69 @@
+# Builds all that runs in the guest, and packs the image.
+
+.PHONY: always check-reproducible
+CLIENT := $(if $(wildcard src/bench/main.c),output/pgboot-bench)
+all: $(CLIENT) $(if $(wildcard init/main.c),output/initramfs.cpio.gz output/manifest.json)
+
+# Packages live in the cache. Here each has a link, and a stamp that changes when the link does.
+PACKAGES := $(BUILD)/packages
+SHIPPED := musl postgres busybox pgbouncer e2fsprogs
+stamps = $(patsubst %,$(PACKAGES)/%.stamp,$1)
+
+# The "+" lets the packages' builds share our job slots.
+$(PACKAGES)/%.stamp: always
+	+@$(if $(findstring n,$(firstword -$(MAKEFLAGS))),:) scripts/package.sh link $* $(PACKAGES)
+
+$(foreach recipe,$(wildcard rootfs/packages/*),$(eval $(call stamps,$(notdir $(recipe))): \
+	$(call stamps,$(shell sed -n "s/^needs='\(.*\)'/\1/p" $(recipe)))))
+
+# The user's CC and CFLAGS are for the host tool; the image must not depend on them.
+GUEST := $(BUILD)/guest
+GUEST_CC := GUEST_SYSROOT=$(PACKAGES)/musl scripts/package/guest-cc.sh
+GUEST_FLAGS := -O2 -ffunction-sections -fdata-sections
+guest_objects = $(patsubst %.c,$(GUEST)/%.o,$(sort $(wildcard $1)))
+INIT_OBJECTS := $(call guest_objects,init/*.c)
+CLIENT_OBJECTS := $(call guest_objects,src/bench/*.c src/script/*.c)
+
+$(INIT_OBJECTS): $(call stamps,kmod)
+$(call guest_objects,src/bench/*.c): $(call stamps,postgres)
+
+$(GUEST)/%.o: %.c $(call stamps,musl)
+	@mkdir -p $(@D)
+	@echo "  MUSL-CC $<"
+	@$(GUEST_CC) $(LANGUAGE) $(WARNINGS) $(GUEST_FLAGS) -isystem $(PACKAGES)/kmod/include \
+		-isystem $(PACKAGES)/postgres/include -MMD -MP -c $< -o $@
+
+$(GUEST)/libcommon.a: $(call guest_objects,src/common/*.c)
+	@rm -f $@ && ar rcsD $@ $^
+
+$(GUEST)/init.symbols: $(INIT_OBJECTS) $(GUEST)/libcommon.a
+	@echo "  LINK    init"
+	@$(GUEST_CC) -Wl,--gc-sections $^ -L$(PACKAGES)/kmod/lib -lkmod -o $@
+
+$(GUEST)/pgboot-bench.symbols: $(CLIENT_OBJECTS) $(GUEST)/libcommon.a $(call stamps,mimalloc)
+	@echo "  LINK    pgboot-bench"
+	@$(GUEST_CC) -Wl,--gc-sections $(filter-out %.stamp,$^) $(PACKAGES)/mimalloc/lib/allocator.o \
+		-L$(PACKAGES)/postgres/lib -lpq -lpgcommon_shlib -lpgport_shlib -pthread -lm -o $@
+
+$(GUEST)/init.stripped: $(GUEST)/init.symbols
+	@strip -R .comment $< -o $@
+
+output/pgboot-bench: $(GUEST)/pgboot-bench.symbols
+	@strip -R .comment $< -o $@
+
+$(BUILD)/pgboot-pack: $(patsubst %.c,$(BUILD)/host/%.o,$(wildcard src/image/*.c src/common/*.c))
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(HOST_LIBS) -o $@
+
+output/initramfs.cpio.gz output/manifest.json &: $(BUILD)/pgboot-pack $(GUEST)/init.stripped \
+		$(CLIENT) rootfs/image.mk rootfs/sources.txt $(shell find rootfs/skeleton) \
+		$(call stamps,$(SHIPPED))
+	@echo "  PACK    output/initramfs.cpio.gz"
+	@$< output/initramfs.cpio.gz output/manifest.json rootfs/sources.txt \
+		"$$(. scripts/package/common.sh && toolchain)" \
+		/=rootfs/skeleton $(SHIPPED:%=/=$(PACKAGES)/%/root) \
+		/init=$(GUEST)/init.stripped $(CLIENT:%=/bin/pgboot-bench=%)
+
+check-reproducible:
+	@scripts/check-reproducible.sh
+
+-include tests/bench/bench.mk

@@ -1,0 +1,123 @@
+#!/bin/sh
+# Builds a package from its recipe in rootfs/packages, unless the cache has it.
+# Usage: package.sh path NAME      builds it if need be, and prints its folder in the cache
+#        package.sh link NAME DIR  the same, but leaves the link DIR/NAME, and DIR/NAME.stamp
+#        package.sh key NAME       prints the hash of all its inputs
+#        package.sh from NAME TREE OUT [ARGUMENT]...    builds a copy of TREE into the folder OUT
+set -eu
+
+top=$(cd "$(dirname "$0")/.." && pwd)
+# shellcheck source=scripts/package/common.sh
+. "$top/scripts/package/common.sh"
+
+action=$1 name=$2
+shift 2
+recipe=$top/rootfs/packages/$name
+[ -f "$recipe" ] || die "there is no recipe $recipe"
+cache=$(cache_folder)
+tools=$(toolchain)
+
+# declared PACKAGE VARIABLE
+declared() {
+    sed -n "s/^$2='\(.*\)'\$/\1/p" "$top/rootfs/packages/$1"
+}
+
+# Comment lines are left out, so that rewording one rebuilds nothing.
+inputs() (
+    pin "$1" | cut -d ' ' -f 1-3
+    grep -hv '^ *#' "$top/rootfs/packages/$1"
+    for file in $(declared "$1" uses); do cat "$top/rootfs/support/$file"; done
+    for need in $(declared "$1" needs); do inputs "$need"; done
+)
+
+key() {
+    {
+        echo "x86-64 $tools"
+        grep -hv '^ *#' "$top/scripts/package/steps.sh" "$top/scripts/package/guest-cc.sh"
+        inputs "$name"
+    } | sha256sum | cut -d ' ' -f 1
+}
+
+# Makes $work, with a sysroot of the packages needed. Few build systems bear a space in their
+# path, so it is not in the cache.
+prepare() {
+    case ${TMPDIR:-} in
+    '' | [!/]* | *[!A-Za-z0-9/._-]*) work=$(mktemp -d /tmp/pgboot-build.XXXXXX) ;;
+    *) work=$(mktemp -d "$TMPDIR/pgboot-build.XXXXXX") ;;
+    esac
+    trap 'rm -rf "$work"' EXIT
+    trap 'exit 1' HUP INT TERM
+    mkdir "$work/bin" "$work/sysroot" "$work/source" "$work/out" "$work/support"
+    install "$top/scripts/package/guest-cc.sh" "$work/bin/guest-cc"
+    for file in $(declared "$name" uses); do cp "$top/rootfs/support/$file" "$work/support"; done
+    for need in $(declared "$name" needs); do
+        built=$("$0" path "$need")
+        for part in include lib gcc; do
+            [ ! -d "$built/$part" ] || cp -R "$built/$part" "$work/sysroot"
+        done
+    done
+}
+
+# Only make's job slots reach the build, and a faked date, which must make no difference.
+run_recipe() (
+    jobs=$(printf %s "${MAKEFLAGS:-}" | tr ' ' '\n' | grep -E '^(-j[0-9]+|--jobserver-.*)$' | xargs)
+    cd "$work/source"
+    exec env -i PATH="$work/bin:/usr/bin:/bin" HOME="$work" TMPDIR="$work" \
+        MAKEFLAGS="${jobs:--j$(nproc)}" OUT="$work/out" SUPPORT="$work/support" \
+        GUEST_SYSROOT="$work/sysroot" HOST_CCACHE="$(command -v ccache)" \
+        CCACHE_DIR="$cache/ccache" CCACHE_BASEDIR="$work" CCACHE_MAXSIZE=1G \
+        ${FAKETIME:+FAKETIME="$FAKETIME" LD_PRELOAD="$LD_PRELOAD" NO_FAKE_STAT=1} \
+        sh "$top/scripts/package/steps.sh" "$recipe" "$@" </dev/null 9>&-
+)
+
+build_into_cache() {
+    tarball=$("$top/scripts/package/fetch.sh" "$name")
+    prepare
+    echo "  BUILD   $(pin "$name" | cut -d ' ' -f 1-2)" >&2
+    tar -x --no-same-owner --no-same-permissions --strip-components=1 -C "$work/source" -f "$tarball"
+    if ! run_recipe >"$entry.log" 2>&1; then
+        grep -m 1 -E 'error[: ]|undefined reference|\*\*\*' "$entry.log" >&2 || tail -n 5 "$entry.log" >&2
+        die "the build of $name failed; its log is $entry.log"
+    fi
+    rm -rf "$entry.part"
+    mv "$work/out" "$entry.part"
+    mv "$entry.log" "$entry.part/build.log"
+    mv "$entry.part" "$entry"
+}
+
+ensure() {
+    entry=$cache/packages/$name-$(key | cut -c 1-24)
+    [ ! -d "$entry" ] || return 0
+    mkdir -p "$cache/packages"
+    exec 9>"$entry.lock"
+    if ! flock -n 9; then
+        echo "  WAIT    for another build of $name" >&2
+        flock 9
+    fi
+    [ -d "$entry" ] || build_into_cache
+}
+
+case $action in
+key) key ;;
+path)
+    ensure
+    echo "$entry"
+    ;;
+link)
+    ensure
+    mkdir -p "$1"
+    if [ "$(readlink "$1/$name")" != "$entry" ] || [ ! -f "$1/$name.stamp" ]; then
+        ln -sfn "$entry" "$1/$name"
+        touch "$1/$name.stamp"
+    fi
+    ;;
+from)
+    prepare
+    cp -a "$1/." "$work/source"
+    out=$2
+    shift 2
+    run_recipe "$@"
+    cp -a "$work/out/." "$out"
+    ;;
+*) die "unknown action \"$action\"" ;;
+esac

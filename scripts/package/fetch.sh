@@ -1,0 +1,65 @@
+#!/bin/sh
+# Prints the path of a pinned tarball in the cache. One that is not there yet comes from the Debian
+# mirrors that apt is configured with, or else from upstream.
+# Usage: fetch.sh NAME
+set -eu
+
+top=$(cd "$(dirname "$0")/../.." && pwd)
+# shellcheck source=scripts/package/common.sh
+. "$top/scripts/package/common.sh"
+
+line=$(pin "$1")
+read -r name version hash pool upstream <<EOF
+$line
+EOF
+folder=$(cache_folder)/downloads
+file=$folder/${pool##*/}
+
+is_intact() {
+    [ -f "$1" ] && [ "$(sha256sum <"$1")" = "$hash  -" ]
+}
+
+# Other vendors' repositories are not asked, once apt knows which are Debian's.
+mirrors() {
+    command -v apt-get >/dev/null || return 0
+    for filter in 'Label: Debian' --no-release-info; do
+        # shellcheck disable=SC2016
+        apt-get indextargets --format '$(REPO_URI)' "$filter" | awk '!seen[$0]++' | grep . && break
+    done || true
+}
+
+download() {
+    proxy=
+    if command -v apt-config >/dev/null; then
+        eval "$(apt-config shell proxy "Acquire::${1%%:*}::Proxy")"
+    fi
+    [ "$proxy" != DIRECT ] || proxy=
+    if ! cause=$(curl --fail --silent --show-error --location --globoff --connect-timeout 20 \
+        --speed-limit 1000 --speed-time 60 --retry 2 ${proxy:+--proxy "$proxy"} \
+        --output "$part" "$1" 2>&1); then
+        failures="$failures
+  $1: $cause"
+        return 1
+    fi
+    is_intact "$part" && return
+    failures="$failures
+  $1: its SHA-256 is not $hash"
+    return 1
+}
+
+if ! is_intact "$file"; then
+    mkdir -p "$folder"
+    part=$(mktemp "$folder/.part.XXXXXX")
+    trap 'rm -f "$part"' EXIT
+    trap 'exit 1' HUP INT TERM
+    echo "  FETCH   $name $version" >&2
+    failures='' found=''
+    for address in $(mirrors | sed "s|/*\$|/pool/main/$pool|") ${upstream#-}; do
+        download "$address" && found=yes && break
+    done
+    [ -n "$found" ] || die "cannot download $name $version:$failures
+Put the tarball at $file and try again."
+    chmod 644 "$part"
+    mv -f "$part" "$file"
+fi
+echo "$file"

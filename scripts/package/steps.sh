@@ -1,0 +1,40 @@
+#!/bin/sh
+# Runs a recipe in its unpacked source, and holds the steps that recipes are made of.
+# Usage: steps.sh RECIPE [ARGUMENT]...    in the empty environment that package.sh prepares
+#
+# A recipe sets `needs` (packages), `uses` (files in rootfs/support) and `licences` (files of the
+# source), and defines build(). That leaves in $OUT what goes into the image (root/), what other
+# programs build on (include/, lib/), and unstripped programs (symbols/).
+set -eu
+
+umask 022
+export LC_ALL=C TZ=UTC SOURCE_DATE_EPOCH=0 CC=guest-cc PKG_CONFIG=false
+
+# ship FILE GUEST_PATH: puts a program into the image, stripped.
+ship() {
+    install -D "$1" "$OUT/symbols$2"
+    install -D "$1" "$OUT/root$2"
+    strip -R .comment "$OUT/root$2"
+}
+
+# provide FOLDER FILE...: offers headers or libraries to other programs.
+provide() {
+    folder=$OUT/$1
+    shift
+    mkdir -p "$folder"
+    cp -RL "$@" "$folder"
+}
+
+# small_configure OPTION...: for a static tool whose speed is not measured.
+small_configure() {
+    ./configure CFLAGS='-Os -ffunction-sections -fdata-sections' LDFLAGS=-Wl,--gc-sections "$@"
+}
+
+licences=
+# shellcheck source=/dev/null
+. "$1"
+shift
+build "$@"
+for file in $licences; do
+    provide licences "$file"
+done

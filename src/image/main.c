@@ -1,0 +1,65 @@
+/* pgboot-pack: the last step of `make`, which packs the image and writes its manifest. */
+#include "common/notice.h"
+#include "image/manifest.h"
+
+#include <string.h>
+#include <zlib.h>
+
+static struct error *add_pair(struct fields *fields, const char *text)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals)
+        return error_input("\"%s\" has no \"=\"", text);
+    AUTO_FREE char *name = xstrndup(text, (size_t)(equals - text));
+    fields_add(fields, name, equals + 1);
+    return NULL;
+}
+
+static struct error *read_toolchain(const char *text, struct fields *toolchain)
+{
+    AUTO(strings) lines = {0};
+    strings_split(&lines, text, "\n");
+    for (size_t i = 0; i < lines.count; i++)
+        TRY(add_pair(toolchain, lines.items[i]));
+    fields_setf(toolchain, "compressor", "zlib %s", zlibVersion());
+    return NULL;
+}
+
+/* What a source tree cannot hold, or git would not keep. */
+static void add_fixtures(struct bundle *bundle)
+{
+    static const char *const folders[] = {"/data", "/proc", "/sys", "/tmp"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        bundle_add_folder(bundle, folders[i]);
+    bundle_add_device(bundle, "/dev/console", 0600, 5, 1);
+    bundle_add_device(bundle, "/dev/null", 0666, 1, 3);
+}
+
+static struct error *pack(int argc, char **argv)
+{
+    if (argc < 6)
+        return error_input("usage: pgboot-pack IMAGE MANIFEST PINS TOOLCHAIN GUEST_PATH=PATH...");
+    AUTO(pins) sources = {0};
+    TRY(pins_read(argv[3], &sources));
+    AUTO(fields) toolchain = {0};
+    TRY(read_toolchain(argv[4], &toolchain));
+    AUTO(fields) trees = {0};
+    for (int i = 5; i < argc; i++)
+        TRY(add_pair(&trees, argv[i]));
+
+    AUTO_PTR(bundle) bundle = bundle_new("image");
+    add_fixtures(bundle);
+    FOR_EACH_FIELD (tree, &trees)
+        TRY(bundle_add_tree(bundle, tree->name, tree->value));
+    TRY(bundle_write(bundle, argv[1]));
+    return manifest_write(argv[2], argv[1], bundle, &sources, &toolchain);
+}
+
+int main(int argc, char **argv)
+{
+    AUTO_PTR(error) error = pack(argc, argv);
+    if (!error)
+        return 0;
+    notice("%s", error->message);
+    return (int)error->kind;
+}

@@ -1,0 +1,85 @@
+#include "image/manifest.h"
+
+#include "common/file.h"
+#include "common/sha256.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+enum {
+    MANIFEST_VERSION = 1
+};
+
+static json_t *describe_entry(const struct bundle_entry *entry)
+{
+    const struct buf *data = &entry->data;
+    if (S_ISLNK(entry->mode))
+        return json_pack("{ss ss ss}", "path", entry->path, "type", "link", "target",
+                         buf_text(data));
+    if (S_ISDIR(entry->mode))
+        return json_pack("{ss ss}", "path", entry->path, "type", "folder");
+    if (S_ISCHR(entry->mode))
+        return json_pack("{ss ss si si}", "path", entry->path, "type", "device", "major",
+                         (int)major(entry->device), "minor", (int)minor(entry->device));
+    struct digest digest = sha256_of(buf_text(data), data->length);
+    return json_pack("{ss ss sb sI ss}", "path", entry->path, "type", "file", "executable",
+                     (entry->mode & S_IXUSR) != 0, "size", (json_int_t)data->length, "sha256",
+                     digest.hex);
+}
+
+/* These return NULL if a text is not UTF-8, which json_pack() then passes on. */
+static json_t *append(json_t *array, json_t *item)
+{
+    if (json_array_append_new(array, item) == 0)
+        return array;
+    json_decref(array);
+    return NULL;
+}
+
+static json_t *describe_files(const struct bundle *bundle)
+{
+    size_t count;
+    const struct bundle_entry *entries = bundle_entries(bundle, &count);
+    json_t *files = json_array();
+    for (size_t i = 0; i < count; i++)
+        files = append(files, describe_entry(&entries[i]));
+    return files;
+}
+
+static json_t *describe_sources(const struct pins *pins)
+{
+    json_t *sources = json_array();
+    for (size_t i = 0; i < pins->count; i++) {
+        const struct pin *pin = &pins->items[i];
+        sources = append(sources,
+                         json_pack("{ss ss ss ss ss?}", "name", pin->name, "version", pin->version,
+                                   "file", pin->file, "sha256", pin->sha256, "url", pin->url));
+    }
+    return sources;
+}
+
+struct error *manifest_write(const char *file, const char *image, const struct bundle *bundle,
+                             const struct pins *sources, const struct fields *toolchain)
+{
+    struct digest digest;
+    TRY(sha256_of_file(image, &digest));
+    struct stat status;
+    if (stat(image, &status) != 0)
+        return error_system("cannot read %s", image);
+
+    json_t *tools = json_object();
+    FOR_EACH_FIELD (tool, toolchain)
+        json_object_set_new(tools, tool->name, json_string(tool->value));
+    json_auto_t *manifest =
+        json_pack("{si ss s{ss sI} so so so}", "version", MANIFEST_VERSION, "target", "x86-64",
+                  "image", "sha256", digest.hex, "size", (json_int_t)status.st_size, "toolchain",
+                  tools, "sources", describe_sources(sources), "files", describe_files(bundle));
+    AUTO_FREE char *json = manifest ? json_dumps(manifest, JSON_INDENT(1)) : NULL;
+    if (!json)
+        return error_failed("cannot write %s: a name in the image is not UTF-8", file);
+    AUTO(buf) text = {0};
+    buf_printf(&text, "%s\n", json);
+    return file_replace(file, text.data, text.length);
+}

@@ -1,0 +1,13 @@
+/* manifest.json: what an image was made from and what it holds. docs/image.md has the format. */
+#ifndef PGBOOT_IMAGE_MANIFEST_H
+#define PGBOOT_IMAGE_MANIFEST_H
+
+#include "common/fields.h"
+#include "image/bundle.h"
+#include "image/pins.h"
+
+/* Describes image, the file that bundle was written to. */
+struct error *manifest_write(const char *file, const char *image, const struct bundle *bundle,
+                             const struct pins *sources, const struct fields *toolchain);
+
+#endif

@@ -1,0 +1,26 @@
+/* The pinned sources of the image, as rootfs/sources.txt lists them. */
+#ifndef PGBOOT_IMAGE_PINS_H
+#define PGBOOT_IMAGE_PINS_H
+
+#include "common/error.h"
+
+struct pin {
+    char *name;
+    char *version;
+    char *sha256;
+    char *file; /* the tarball's name in the download cache */
+    char *url;  /* upstream's, or NULL */
+};
+
+/* Owns the pins and their strings. Start from {0}. */
+struct pins {
+    struct pin *items;
+    size_t count;
+};
+
+struct error *pins_read(const char *path, struct pins *pins);
+/* NULL if there is none of that name. */
+const struct pin *pins_find(const struct pins *pins, const char *name);
+void pins_free(struct pins *pins);
+
+#endif
