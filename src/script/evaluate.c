@@ -1,0 +1,120 @@
+#include "script/evaluate.h"
+
+static struct error *evaluate(const struct script *script, const struct expr *expr,
+                              struct scope *scope, struct value *value);
+
+static struct error *evaluate_call(const struct script *script, const struct expr *expr,
+                                   struct scope *scope, struct value *value)
+{
+    /* Not zeroed as a whole: most calls use two of its arguments. */
+    struct application call;
+    call.function = expr->function;
+    call.scope = scope;
+    call.count = expr->count;
+    for (size_t i = 0; i < expr->count; i++)
+        TRY(evaluate(script, expr->operands[i], scope, &call.arguments[i]));
+    TRY(source_blame(&script->source, expr->at, function_apply(&call)));
+    *value = call.result;
+    return NULL;
+}
+
+/* Unlike in SQL, a NULL on the left decides the result. */
+static struct error *evaluate_logic(const struct script *script, const struct expr *expr,
+                                    struct scope *scope, struct value *value)
+{
+    for (size_t i = 0; i < expr->count; i++) {
+        TRY(evaluate(script, expr->operands[i], scope, value));
+        if (value->type == VALUE_NULL)
+            break;
+        TRY(source_blame(&script->source, expr->at, value_convert(value, VALUE_BOOL)));
+        if (value->truth == (expr->kind == EXPR_OR))
+            break;
+    }
+    return NULL;
+}
+
+static struct error *evaluate_case(const struct script *script, const struct expr *expr,
+                                   struct scope *scope, struct value *value)
+{
+    for (size_t i = 0; i + 1 < expr->count; i += 2) {
+        TRY(evaluate(script, expr->operands[i], scope, value));
+        if (value_holds(*value))
+            return evaluate(script, expr->operands[i + 1], scope, value);
+    }
+    return evaluate(script, expr->operands[expr->count - 1], scope, value);
+}
+
+static struct error *evaluate(const struct script *script, const struct expr *expr,
+                              struct scope *scope, struct value *value)
+{
+    switch (expr->kind) {
+    case EXPR_VARIABLE:
+        return source_blame(
+            &script->source, expr->at,
+            variable_value(&scope->variables[expr->slot], script->names.items[expr->slot], value));
+    case EXPR_CALL:
+        return evaluate_call(script, expr, scope, value);
+    case EXPR_AND:
+    case EXPR_OR:
+        return evaluate_logic(script, expr, scope, value);
+    case EXPR_CASE:
+        return evaluate_case(script, expr, scope, value);
+    case EXPR_CONSTANT:
+        break;
+    }
+    *value = expr->constant;
+    return NULL;
+}
+
+struct error *evaluate_set(const struct script *script, const struct instruction *set,
+                           struct scope *scope)
+{
+    struct value value = NULL_VALUE;
+    TRY(evaluate(script, set->expr, scope, &value));
+    variable_set(&scope->variables[set->slot], value);
+    return NULL;
+}
+
+struct error *evaluate_sleep(const struct script *script, const struct instruction *sleep,
+                             struct scope *scope, int64_t *nanoseconds)
+{
+    struct value value = NULL_VALUE;
+    TRY(evaluate(script, sleep->expr, scope, &value));
+    TRY(source_blame(&script->source, sleep->expr->at, value_convert(&value, VALUE_DOUBLE)));
+    if (!(value.real * (double)sleep->unit_ns < 0x1p62))
+        return source_blame(&script->source, sleep->expr->at,
+                            error_failed("the time to sleep, %g, is too long", value.real));
+    /* pgbench drops the fraction of a variable, and takes a negative time for none. */
+    *nanoseconds = value.real > 0 ? (int64_t)value.real * sleep->unit_ns : 0;
+    return NULL;
+}
+
+void evaluate_text(const struct statement *statement, struct scope *scope, struct buf *text)
+{
+    size_t copied = 0;
+    buf_truncate(text, 0);
+    for (size_t i = 0; i < statement->count; i++) {
+        const struct reference *reference = &statement->references[i];
+        const struct buf *value = variable_text(&scope->variables[reference->slot]);
+        if (!value)
+            continue;
+        buf_add(text, statement->text.data + copied, reference->offset - copied);
+        buf_add(text, value->data, value->length);
+        copied = reference->offset + reference->length;
+    }
+    buf_add(text, statement->text.data + copied, statement->text.length - copied);
+}
+
+struct error *evaluate_parameters(const struct script *script, const struct instruction *sql,
+                                  struct scope *scope, const char **values)
+{
+    for (size_t i = 0; i < sql->statement.count; i++) {
+        size_t slot = sql->statement.references[i].slot;
+        const struct buf *value = variable_text(&scope->variables[slot]);
+        if (!value)
+            return source_blame(&script->source, sql->at,
+                                variable_missing(script->names.items[slot]));
+        values[i] = value->data;
+    }
+    return NULL;
+}

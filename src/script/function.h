@@ -1,0 +1,52 @@
+/* The table of the operators and functions of expressions. */
+#ifndef PGBOOT_SCRIPT_FUNCTION_H
+#define PGBOOT_SCRIPT_FUNCTION_H
+
+#include "common/rng.h"
+#include "common/strings.h"
+#include "script/source.h"
+#include "script/value.h"
+
+enum {
+    FUNCTION_MOST_ARGUMENTS = 16
+};
+
+/* What one client's expressions read and change. It owns nothing. */
+struct scope {
+    struct variable *variables; /* by slot */
+    struct rng rng;
+    void (*debug)(const char *message); /* shows what debug() is given; may be NULL */
+};
+
+/* One call, whose arguments have the types that the function asks for. */
+struct application {
+    const struct function *function;
+    struct scope *scope;
+    struct value arguments[FUNCTION_MOST_ARGUMENTS];
+    size_t count;
+    struct value result;
+};
+
+struct function {
+    const char *name; /* an operator has its symbol or keyword */
+    size_t least;     /* arguments */
+    size_t most;
+    /*
+     * A letter for each argument, of which the last repeats: b boolean, i integer, d double, n all
+     * doubles if one is and else all integers. NULL in any of these makes the result NULL.
+     * a is any value, NULL included.
+     */
+    const char *types;
+    struct error *(*apply)(struct application *call);
+    int variant; /* tells apart the functions that share an apply */
+    bool seeded; /* a last argument that is left out is :default_seed */
+};
+
+/* By name in any letter case, or NULL. */
+const struct function *function_find(struct span name);
+/* Adds the names that can be called with parentheses. */
+void function_names(struct strings *names);
+/* Converts the arguments and sets the result. */
+struct error *function_apply(struct application *call);
+
+#endif

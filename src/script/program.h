@@ -1,0 +1,94 @@
+/* The compiled form of a script, for those who build it or run it. It never changes once built. */
+#ifndef PGBOOT_SCRIPT_PROGRAM_H
+#define PGBOOT_SCRIPT_PROGRAM_H
+
+#include "script/function.h"
+#include "script/script.h"
+
+/* A variable is known by its slot: its place in a script's names. The automatic ones come first. */
+enum {
+    SLOT_SCALE,
+    SLOT_CLIENT_ID,
+    SLOT_DEFAULT_SEED,
+    SLOT_RANDOM_SEED,
+    AUTOMATIC_SLOTS,
+};
+
+enum expr_kind {
+    EXPR_CONSTANT,
+    EXPR_VARIABLE,
+    EXPR_CALL,
+    /* These evaluate only the operands that they need. */
+    EXPR_AND,
+    EXPR_OR,
+    EXPR_CASE, /* conditions and results by turns, then the result for none */
+};
+
+struct expr {
+    enum expr_kind kind;
+    const char *at; /* in the source */
+    struct value constant;
+    size_t slot;
+    const struct function *function;
+    struct expr **operands;
+    size_t count;
+    size_t height; /* of the tree below it */
+};
+
+/* A ":name" in a statement. */
+struct reference {
+    size_t offset;
+    size_t length;
+    size_t slot;
+};
+
+struct statement {
+    struct buf text;
+    char *with_parameters; /* the text with $1, $2 and so on for its references */
+    struct reference *references;
+    size_t count;
+};
+
+enum instruction_kind {
+    INSTRUCTION_SQL,
+    INSTRUCTION_SET,
+    INSTRUCTION_SLEEP,
+};
+
+struct instruction {
+    enum instruction_kind kind;
+    const char *at; /* in the source */
+    struct statement statement;
+    struct expr *expr; /* the value to set, or the time to sleep */
+    size_t slot;       /* what is set */
+    int64_t unit_ns;   /* of the time to sleep */
+};
+
+struct script {
+    struct source source;
+    struct strings names; /* of the variables */
+    struct instruction *instructions;
+    size_t count;
+    struct expr **nodes; /* owns the nodes of all expressions */
+    size_t node_count;
+};
+
+enum dialect {
+    DIALECT_AUTO,  /* DIALECT_LINES if the script has a \setrandom */
+    DIALECT_LINES, /* 9.5 and before: a line is a statement */
+};
+
+/*
+ * script_compile() with choices. The script's names start with those of earlier, which may be
+ * NULL, so that one array of variables serves all the scripts of a run.
+ */
+struct error *script_compile_after(const struct script *earlier, enum dialect dialect,
+                                   const char *name, const char *text, struct script **script);
+
+/* The slot of a name, which is added if it is new. */
+size_t script_slot(struct script *script, struct span name);
+/* Adds a node, which the script owns. */
+struct expr *script_add_node(struct script *script, enum expr_kind kind, const char *at);
+void script_add_operand(struct expr *expr, struct expr *operand);
+
+#endif

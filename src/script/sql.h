@@ -1,0 +1,26 @@
+/* Cuts SQL into tokens, just finely enough to find where a statement ends and what it calls. */
+#ifndef PGBOOT_SCRIPT_SQL_H
+#define PGBOOT_SCRIPT_SQL_H
+
+#include "script/source.h"
+
+enum sql_kind {
+    SQL_END,
+    SQL_BLANK,   /* one character of white space, or a "--" comment without its newline */
+    SQL_COMMENT, /* a block comment */
+    SQL_WORD,
+    SQL_QUOTED_NAME,
+    SQL_STRING,
+    SQL_SYMBOL,   /* any other single character */
+    SQL_UNCLOSED, /* the first character of a quote or comment that never ends */
+};
+
+struct sql_token {
+    enum sql_kind kind;
+    struct span text;
+};
+
+/* The token at *cursor, which moves past it. Assumes standard_conforming_strings. */
+struct sql_token sql_next(const char **cursor);
+
+#endif
