@@ -49,7 +49,7 @@ static const char *search(const struct buf *data, size_t from, const char *text)
                                : NULL;
 }
 
-static bool has_header(const struct buf *data)
+bool bzimage_has_header(const struct buf *data)
 {
     return data->length >= HEADER_END && has_at(data, HEADER_MAGIC, "HdrS");
 }
@@ -161,7 +161,7 @@ static char *read_config(const struct buf *plain)
 
 struct error *bzimage_parse(const struct buf *data, struct bzimage *image)
 {
-    if (!has_header(data))
+    if (!bzimage_has_header(data))
         return refuse_other_file(data);
     size_t sectors = number_at(data, SETUP_SECTS, 1);
     size_t setup_size = ((sectors ? sectors : 4) + 1) * SECTOR;

@@ -5,6 +5,8 @@
 #include "common/buf.h"
 #include "common/error.h"
 
+#include <stdbool.h>
+
 /* Owns its strings. Start from {0}. */
 struct bzimage {
     char *release;  /* safe as the name of a file */
@@ -12,6 +14,8 @@ struct bzimage {
     char *config;   /* the text that CONFIG_IKCONFIG embeds, or NULL */
 };
 
+/* Whether the data, of which the first kilobyte is enough, starts as a bzImage does. */
+bool bzimage_has_header(const struct buf *data);
 /* Refuses all but a whole x86-64 kernel, with a message that does not name the file. */
 struct error *bzimage_parse(const struct buf *data, struct bzimage *image);
 void bzimage_free(struct bzimage *image);

@@ -80,25 +80,3 @@ void kernel_free(struct kernel *kernel)
     free(kernel->modules_virtual);
     *kernel = (struct kernel){0};
 }
-
-struct error *kernel_check(const struct kernel *kernel, struct strings *problems,
-                           struct strings *warnings)
-{
-    (void)problems;
-    strings_addf(warnings, "the config of Linux %s was not checked", kernel->release);
-    return NULL;
-}
-
-void kernel_recipe_check(const struct fields *recipe, const char *base_dir,
-                         struct strings *problems, struct strings *inputs)
-{
-    (void)recipe, (void)base_dir, (void)inputs;
-    strings_add(problems, "building kernels is not implemented yet");
-}
-
-struct error *kernel_recipe_build(const struct fields *recipe, const char *base_dir,
-                                  struct kernel *kernel)
-{
-    (void)recipe, (void)base_dir, (void)kernel;
-    return error_failed("building kernels is not implemented yet");
-}

@@ -35,6 +35,8 @@ struct error *kernel_find_cached(const char *name, struct kernel *kernel);
  */
 struct error *kernel_import(const struct strings *paths, const char *config, const char *modules,
                             struct kernel *kernel);
+/* Whether a path is of a kind that kernel_import() takes, by its first bytes. */
+bool kernel_is_importable(const char *path);
 
 /*
  * A recipe is the [kernel NAME] section of an experiment, with paths from base_dir. Its keys are

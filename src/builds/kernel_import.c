@@ -1,18 +1,21 @@
 /* Finds a kernel's image, config and modules wherever people keep them, and makes an entry. */
 #include "builds/bzimage.h"
 #include "builds/cache.h"
+#include "builds/kernel_config.h"
 #include "builds/kernel_entry.h"
 #include "builds/modules.h"
 #include "builds/unpack.h"
 #include "common/file.h"
+#include "common/notice.h"
 #include "common/text.h"
 
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MAX_IMAGE ((size_t)256 << 20)
-#define MAX_CONFIG ((size_t)16 << 20)
 
 /* Where a folder can have its image. Paths are taken from that folder; "%" is the release. */
 static const struct layout {
@@ -108,15 +111,49 @@ static char *first_existing(const char *root, const char *places, const char *re
     return NULL;
 }
 
-static struct error *write_config(const char *file, const struct bzimage *image, const char *entry)
+/* Only the series can be compared: Debian's 6.1.0-9 has the config of 6.1.27. */
+static bool same_series(const char *version, const char *release)
 {
+    AUTO(strings) first = {0};
+    AUTO(strings) second = {0};
+    strings_split(&first, version, ".-+");
+    strings_split(&second, release, ".-+");
+    size_t parts = MIN_OF(first.count, second.count);
+    for (size_t i = 0; i < MIN_OF(parts, text_after(release, "2.") ? 3U : 2U); i++)
+        if (!text_equal(first.items[i], second.items[i]))
+            return false;
+    return true;
+}
+
+static struct error *read_config_for(const char *file, const char *release, struct buf *text)
+{
+    AUTO(kconfig) config = {0};
+    TRY(kernel_config_read_text(file, text));
+    TRY(kconfig_parse(&config, buf_text(text), file));
+    TRY(kernel_config_require_complete(&config, file));
+    if (config.version && !same_series(config.version, release))
+        return error_input("%s is the config of Linux %s, but the image is %s", file,
+                           config.version, release);
+    return NULL;
+}
+
+/* A file beside the image can be stale or another kernel's; the config inside it cannot. */
+static struct error *write_config(const struct parts *parts, const struct bzimage *image,
+                                  const char *given, const char *entry)
+{
+    AUTO_FREE char *beside = first_existing(parts->root, parts->layout->configs, image->release);
     AUTO(buf) text = {0};
-    if (file)
-        TRY(file_read_text(file, MAX_CONFIG, &text));
-    else if (image->config)
+    if (given) {
+        TRY(read_config_for(given, image->release, &text));
+    } else if (image->config) {
         buf_add_text(&text, image->config);
-    else
-        return NULL;
+    } else {
+        AUTO_PTR(error) unfit = beside ? read_config_for(beside, image->release, &text) : NULL;
+        if (unfit)
+            notice_warning("%s; it is left out", unfit->message);
+        if (unfit || !beside)
+            return NULL;
+    }
     AUTO_FREE char *path = xformat("%s/" KERNEL_CONFIG_FILE, entry);
     return file_write(path, buf_text(&text), text.length);
 }
@@ -156,16 +193,15 @@ static struct error *make_entry(const struct parts *parts, const char *config, c
     TRY(cache_draft_start(KERNEL_KIND, &draft));
     AUTO_FREE char *copy = xformat("%s/" KERNEL_IMAGE_FILE, draft.path);
     TRY(file_write(copy, data.data, data.length));
-
-    /* A file beside the image can be stale; the config inside it cannot. */
-    AUTO_FREE char *beside =
-        image.config ? NULL : first_existing(parts->root, parts->layout->configs, image.release);
-    TRY(write_config(config ? config : beside, &image, draft.path));
+    TRY(write_config(parts, &image, config, draft.path));
     AUTO_FREE char *folder =
         modules ? first_existing(modules, "lib/modules/% usr/lib/modules/% % .", image.release)
                 : first_existing(parts->root, parts->layout->modules, image.release);
     if (folder)
         TRY(write_modules(folder, image.release, draft.path));
+    AUTO_FREE char *archive = xformat("%s/" KERNEL_MODULES_FILE, draft.path);
+    if (modules && !file_exists(archive))
+        notice_warning("%s has no module that a benchmark can need", modules);
 
     AUTO(fields) facts = {0};
     fields_add(&facts, "release", image.release);
@@ -232,4 +268,14 @@ struct error *kernel_import(const struct strings *paths, const char *config, con
     else
         TRY(error_wrap(import_path(first, config, modules, &id), "%s", first));
     return kernel_load(&id, kernel);
+}
+
+bool kernel_is_importable(const char *path)
+{
+    char start[1024] = "";
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    /* pread() leaves a pipe unread, for whoever opens it next. */
+    ssize_t length = fd < 0 ? -1 : pread(fd, start, sizeof(start) - 1, 0);
+    const struct buf data = {.data = start, .length = (size_t)MAX_OF(length, 0)};
+    return dir_exists(path) || unpack_is_deb(path) || bzimage_has_header(&data);
 }

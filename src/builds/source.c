@@ -180,9 +180,8 @@ static struct error *read_patch(struct source_patch *patch)
 {
     AUTO(buf) stored = {0};
     TRY(error_as_input(file_read(patch->path, MAX_PATCH, &stored)));
-    if (stored.length)
-        TRY(error_wrap(unpack_data(stored.data, stored.length, MAX_PATCH, &patch->text), "%s",
-                       patch->path));
+    TRY(error_wrap(unpack_data(stored.data, stored.length, MAX_PATCH, &patch->text), "%s",
+                   patch->path));
     if (!patch->text.length)
         return error_input("the patch %s is empty", patch->path);
     if (!mixes_line_ends(&patch->text))

@@ -138,7 +138,7 @@ bool unpack_is_deb(const char *file)
     static const char magic[] = "!<arch>\ndebian-binary";
     char start[sizeof(magic)] = "";
     AUTO_CLOSE int fd = open(file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    return fd >= 0 && read(fd, start, sizeof(start) - 1) > 0 && text_equal(start, magic);
+    return fd >= 0 && pread(fd, start, sizeof(start) - 1, 0) > 0 && text_equal(start, magic);
 }
 
 static la_ssize_t read_member(struct archive *inner, void *outer, const void **block)
@@ -176,6 +176,8 @@ struct error *unpack_data(const void *data, size_t length, size_t limit, struct 
     archive_read_support_filter_all(reader);
     archive_read_support_format_raw(reader);
     buf_truncate(plain, 0);
+    if (!length)
+        return NULL;
     struct archive_entry *entry = NULL;
     if (archive_read_open_memory(reader, data, length) != ARCHIVE_OK ||
         archive_read_next_header(reader, &entry) != ARCHIVE_OK)

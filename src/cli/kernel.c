@@ -1,10 +1,15 @@
 /* pgboot kernel: import, build, check and list. */
 #include "builds/kernel.h"
 #include "builds/cache.h"
+#include "builds/kernel_config.h"
 #include "cli/command.h"
+#include "common/file.h"
+#include "common/interrupt.h"
 #include "common/notice.h"
 #include "common/table.h"
 #include "common/text.h"
+#include "kconfig/diff.h"
+#include "kconfig/needs.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -20,15 +25,12 @@ static struct error *name_kernel(const struct call *call, const struct kernel *k
     return NULL;
 }
 
-static struct error *check_name_option(const struct call *call)
-{
-    const char *name = fields_get(&call->options, "name");
-    return name ? cache_check_name(name) : NULL;
-}
-
 static struct error *run_import(const struct call *call)
 {
-    TRY(check_name_option(call));
+    interrupt_catch();
+    const char *name = fields_get(&call->options, "name");
+    if (name)
+        TRY(cache_check_name(name));
     AUTO(kernel) kernel = {0};
     TRY(kernel_import(&call->arguments, fields_get(&call->options, "config"),
                       fields_get(&call->options, "modules"), &kernel));
@@ -54,6 +56,166 @@ static const struct command import_command = {
             {0},
         },
     .run = run_import,
+};
+
+static struct error *run_build(const struct call *call)
+{
+    interrupt_catch();
+    AUTO(fields) recipe = {0};
+    fields_add(&recipe, "source", call->arguments.items[0]);
+    FOR_EACH_FIELD (option, &call->options)
+        fields_add(&recipe, option->name, option->value);
+    for (size_t i = 1; i < call->arguments.count; i++)
+        fields_add(&recipe, "make", call->arguments.items[i]);
+    AUTO(kernel) kernel = {0};
+    TRY(kernel_recipe_build(&recipe, ".", &kernel));
+    AUTO(strings) problems = {0};
+    AUTO(strings) limits = {0};
+    TRY(kernel_check(&kernel, &problems, &limits));
+    for (size_t i = 0; i < problems.count; i++)
+        notice_warning("%s", problems.items[i]);
+    return name_kernel(call, &kernel);
+}
+
+static const struct command build_command = {
+    .name = "build",
+    .summary = "build a kernel, unless the cache has it",
+    .arguments = "SOURCE [OPTION]... [NAME=VALUE]...",
+    .description =
+        "SOURCE is a version, which is fetched from upstream, a tarball or a tree, or\n"
+        "with --git a revision. NAME=VALUE is a variable for make. Without --config, the\n"
+        "config is pgboot's own fragments over allnoconfig. The source is never changed.",
+    .example = "pgboot kernel build 6.1.100 --fragment hz250.config --name hz250\n"
+               "pgboot kernel build v4.3 --git ~/linux --wrap 'schroot -c jessie --'",
+    .min_arguments = 1,
+    .max_arguments = SIZE_MAX,
+    .options =
+        (const struct command_option[]){
+            {"name", 0, "NAME", "what experiments call it; by default its release"},
+            {"git", 0, "TREE", "the repository that has the revision SOURCE"},
+            {"config", 0, "FILE", "start from this, or defconfig, tinyconfig or allnoconfig"},
+            {"fragment", 0, "FILE", "options on top of that; may be repeated"},
+            {"patch", 0, "FILE", "applied with -p1; may be repeated"},
+            {"cc", 0, "COMPILER", "by default gcc"},
+            {"make", 0, "NAME=VALUE", "a variable for make; may be repeated"},
+            {"wrap", 0, "COMMAND", "run make through this; {} is the build's folder"},
+            {"mirror", 0, "URL", "a mirror of upstream's pub/linux/kernel"},
+            {0},
+        },
+    .run = run_build,
+};
+
+/* What `check` was given: a config, and whether the modules that it names are at hand. */
+struct subject {
+    struct kconfig config;
+    bool has_modules;
+};
+
+static void subject_free(struct subject *subject)
+{
+    kconfig_free(&subject->config);
+}
+
+static struct error *read_subject(const char *name, struct subject *subject)
+{
+    struct digest id;
+    if (!cache_find(KERNEL_KIND, name, &id) && file_exists(name) && !kernel_is_importable(name)) {
+        subject->has_modules = true;
+        return kernel_config_read(name, &subject->config);
+    }
+    AUTO(kernel) kernel = {0};
+    TRY(kernel_find(name, ".", &kernel));
+    subject->has_modules = kernel.modules != NULL;
+    return error_wrap(kernel_config_of(&kernel, &subject->config), "%s", name);
+}
+
+static void print_list(const char *heading, const struct strings *lines)
+{
+    if (lines->count)
+        puts(heading);
+    for (size_t i = 0; i < lines->count; i++)
+        printf("  %s\n", lines->items[i]);
+}
+
+static struct error *check_one(const char *name, const struct subject *subject)
+{
+    TRY(kernel_config_require_complete(&subject->config, name));
+    AUTO(strings) problems = {0};
+    AUTO(strings) warnings = {0};
+    kconfig_check(&subject->config, subject->has_modules, &problems, &warnings);
+    print_list("What stops the image:", &problems);
+    print_list("What limits it:", &warnings);
+    if (problems.count)
+        return error_failed("%s cannot run the image; `pgboot kernel build --fragment required` "
+                            "adds what it lacks",
+                            name);
+    printf("%s has all that the image needs%s.\n", name, warnings.count ? " to start" : "");
+    return NULL;
+}
+
+static void print_changes(const char *heading, const struct kconfig_change *changes, size_t count)
+{
+    AUTO(table) table = {0};
+    strings_add_all(table_add_row(&table), "option", "A", "B", changes->topic ? "affects" : "",
+                    NULL);
+    for (const struct kconfig_change *change = changes; change < changes + count; change++) {
+        struct strings *row = table_add_row(&table);
+        if (text_equal(change->names[0], change->names[1]))
+            strings_add(row, change->names[0]);
+        else
+            strings_addf(row, "%s -> %s", change->names[0], change->names[1]);
+        for (size_t side = 0; side < 2; side++)
+            strings_add(row, change->values[side] ? change->values[side] : "-");
+        strings_add(row, change->topic ? change->topic : "");
+    }
+    AUTO(buf) text = {0};
+    table_format(&table, &text);
+    printf("\n%s (%zu):\n%s", heading, count, buf_text(&text));
+}
+
+static void compare_two(const struct call *call, const struct subject *a, const struct subject *b)
+{
+    AUTO(kconfig_diff) diff = {0};
+    kconfig_compare(&a->config, &b->config, &diff);
+    if (!diff.count) {
+        puts("The configs are the same.");
+        return;
+    }
+    printf("A is %s\nB is %s\nn is off; - is not offered, in that version or with those options\n",
+           call->arguments.items[0], call->arguments.items[1]);
+    size_t known = diff.performance_count;
+    if (known)
+        print_changes("Known to affect performance", diff.changes, known);
+    else
+        puts("\nNo difference is known to affect performance.");
+    if (diff.count > known)
+        print_changes("Other differences", diff.changes + known, diff.count - known);
+}
+
+static struct error *run_check(const struct call *call)
+{
+    AUTO(subject) first = {0};
+    AUTO(subject) second = {0};
+    TRY(read_subject(call->arguments.items[0], &first));
+    if (call->arguments.count == 1)
+        return check_one(call->arguments.items[0], &first);
+    TRY(read_subject(call->arguments.items[1], &second));
+    compare_two(call, &first, &second);
+    return NULL;
+}
+
+static const struct command check_command = {
+    .name = "check",
+    .summary = "say what a kernel's config lacks, or how two differ",
+    .arguments = "KERNEL|CONFIG [KERNEL|CONFIG]",
+    .description =
+        "Given one, it says what the image needs and the config lacks, and exits with 1\n"
+        "if the image cannot run. Given two, it lists the differences, those known to\n"
+        "affect performance first. Nothing is booted.",
+    .example = "pgboot kernel check /proc/config.gz\npgboot kernel check debian debian-6.12",
+    .min_arguments = 1,
+    .max_arguments = 2,
+    .run = run_check,
 };
 
 static void add_row(struct table *table, const char *name, const struct kernel *kernel)
@@ -125,5 +287,6 @@ const struct command kernel_command = {
     .name = "kernel",
     .summary = "import, build, check and list kernels",
     .example = "pgboot kernel import /boot/vmlinuz-6.1.0-9-amd64 --name stable\npgboot kernel list",
-    .subcommands = (const struct command *const[]){&import_command, &list_command, NULL},
+    .subcommands = (const struct command *const[]){&import_command, &build_command, &check_command,
+                                                   &list_command, NULL},
 };

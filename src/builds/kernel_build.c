@@ -1,0 +1,390 @@
+/* Builds a kernel from its recipe, in a private copy of the source, unless the cache has it. */
+#include "builds/build_log.h"
+#include "builds/cache.h"
+#include "builds/download.h"
+#include "builds/kernel_config.h"
+#include "builds/kernel_dropped.h"
+#include "builds/kernel_entry.h"
+#include "builds/source.h"
+#include "common/file.h"
+#include "common/notice.h"
+#include "common/text.h"
+
+#include <fnmatch.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* From a folder right inside the source, kbuild uses relative paths: the same in every build. */
+#define OUTPUT_FOLDER "pgboot-output"
+#define WRAP_PLACEHOLDER "{}"
+#define DROPPED_SHOWN 10
+
+struct build {
+    const struct kernel_recipe *recipe;
+    struct cache_draft work;
+    struct build_log log;
+    char *tree;
+    char *output;
+    char *config_file;
+    struct kconfig config;
+};
+
+static void build_free(struct build *build)
+{
+    cache_draft_free(&build->work);
+    build_log_free(&build->log);
+    free(build->tree);
+    free(build->output);
+    free(build->config_file);
+    kconfig_free(&build->config);
+}
+
+static struct error *download_from(const struct kernel_recipe *recipe, const char *folder,
+                                   char **tarball)
+{
+    AUTO_FREE char *url = xformat("%s/%s/linux-%s.tar.xz", recipe->mirror, folder, recipe->version);
+    AUTO_FREE char *sums = xformat("%s/%s/sha256sums.asc", recipe->mirror, folder);
+    return download_checked(url, sums, tarball);
+}
+
+static struct error *download_release(const struct kernel_recipe *recipe, char **tarball)
+{
+    const char *version = recipe->version;
+    const char *in_2_6 = text_after(version, "2.6.");
+    AUTO_FREE char *folder =
+        in_2_6 ? xstrdup("v2.6") : xformat("v%.*s.x", (int)strcspn(version, "."), version);
+    AUTO_PTR(error) error = download_from(recipe, folder, tarball);
+    if (!error || error->kind != ERROR_INPUT || !in_2_6 || !strchr(in_2_6, '.'))
+        return TAKE(error);
+    /* The later releases of 2.6's long-term series have folders of their own. */
+    AUTO_FREE char *longterm =
+        xformat("v2.6/longterm/v2.6.%.*s", (int)strcspn(in_2_6, "."), in_2_6);
+    return error_wrap(download_from(recipe, longterm, tarball), "%s Also", error->message);
+}
+
+/* kbuild cannot work in a path with blanks, colons or other characters that make or sh reads. */
+static bool suits_kbuild(const char *path)
+{
+    return !strpbrk(path, " \t\n:;,'\"`$#%&|<>()[]{}*?\\=!");
+}
+
+static struct error *start_work(struct build *build)
+{
+    TRY(cache_draft_start(KERNEL_KIND, &build->work));
+    if (!suits_kbuild(build->work.path)) {
+        cache_draft_free(&build->work);
+        AUTO_FREE char *own = getenv("TMPDIR") ? realpath(getenv("TMPDIR"), NULL) : NULL;
+        build->work.lock_fd = -1;
+        TRY(dir_create_temporary(own && suits_kbuild(own) ? own : "/var/tmp", &build->work.path));
+    }
+    build->tree = xformat("%s/linux", build->work.path);
+    build->output = xformat("%s/" OUTPUT_FOLDER, build->tree);
+    build->config_file = xformat("%s/.config", build->output);
+    return NULL;
+}
+
+static void start_command(const struct build *build, struct strings *argv)
+{
+    const struct strings *wrap = &build->recipe->wrap;
+    for (size_t i = 0; i < wrap->count; i++) {
+        AUTO(buf) word = {0};
+        const char *rest = wrap->items[i];
+        for (const char *mark; (mark = strstr(rest, WRAP_PLACEHOLDER));
+             rest = mark + strlen(WRAP_PLACEHOLDER))
+            buf_printf(&word, "%.*s%s", (int)(mark - rest), rest, build->work.path);
+        buf_add_text(&word, rest);
+        strings_add_owned(argv, buf_take(&word));
+    }
+}
+
+/* What kbuild takes from the environment would change the kernel, but not its key. */
+static void clean_environment(struct strings *env)
+{
+    AUTO(strings) patterns = {0};
+    strings_split(&patterns,
+                  "MAKE* *FLAGS *FLAGS_* KBUILD_* KCONFIG_* CONFIG_* ARCH CROSS_COMPILE LLVM* "
+                  "LOCALVERSION INSTALL_* SOURCE_DATE_EPOCH CPATH C_INCLUDE_PATH",
+                  " ");
+    for (char **entry = environ; *entry; entry++) {
+        AUTO_FREE char *name = xstrndup(*entry, strcspn(*entry, "="));
+        for (size_t i = 0; i < patterns.count; i++)
+            if (fnmatch(patterns.items[i], name, 0) == 0)
+                strings_add_once(env, name);
+    }
+    strings_add_all(env, "LC_ALL=C", "TZ=UTC", NULL);
+}
+
+static int count_cpus(void)
+{
+    cpu_set_t cpus;
+    return sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus)
+                                                          : (int)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+/* The last arguments, up to a NULL, are goals and further variables. */
+__attribute__((sentinel)) static struct error *run_make(const struct build *build, const char *what,
+                                                        ...)
+{
+    const struct kernel_recipe *recipe = build->recipe;
+    AUTO(strings) argv = {0};
+    start_command(build, &argv);
+    /* All goes on the command line, since a container gets none of our environment. */
+    strings_add_all(&argv, "make", "-C", build->tree, "ARCH=x86_64", "KBUILD_BUILD_USER=pgboot",
+                    "KBUILD_BUILD_HOST=pgboot", "KBUILD_BUILD_VERSION=1",
+                    "KBUILD_BUILD_TIMESTAMP=Thu Jan 1 00:00:00 UTC 1970", NULL);
+    strings_addf(&argv, "-j%d", count_cpus());
+    strings_addf(&argv, "O=%s", build->output);
+    bool use_ccache =
+        !recipe->wrap.count && child_program_exists("ccache") && !strstr(recipe->cc, "ccache");
+    strings_addf(&argv, "CC=%s%s", use_ccache ? "ccache " : "", recipe->cc);
+    va_list args;
+    va_start(args, what);
+    for (const char *argument; (argument = va_arg(args, const char *));)
+        if (*argument)
+            strings_add(&argv, argument);
+    va_end(args);
+    for (size_t i = 0; i < recipe->variables.count; i++)
+        if (!text_after(recipe->variables.items[i], "KCFLAGS="))
+            strings_add(&argv, recipe->variables.items[i]);
+    AUTO(strings) env = {0};
+    clean_environment(&env);
+    return build_log_run(&build->log, what,
+                         (struct child_spec){.argv = &argv, .env = &env, .dir = build->tree});
+}
+
+/* A tool is needed if the tree has the file, or the config the option. */
+static const struct {
+    const char *file;
+    const char *option;
+    struct build_tool tool;
+} tools[] = {
+    {"Makefile", NULL, {"make", "make"}},
+    {"scripts/kconfig/lexer.l", NULL, {"flex", "flex"}},
+    {"scripts/kconfig/parser.y", NULL, {"bison", "bison"}},
+    {"kernel/time/timeconst.bc", NULL, {"bc", "bc"}},
+    {NULL, "KERNEL_BZIP2", {"bzip2", "bzip2"}},
+    {NULL, "KERNEL_LZMA", {"lzma", "xz-utils"}},
+    {NULL, "KERNEL_XZ", {"xz", "xz-utils"}},
+    {NULL, "KERNEL_LZO", {"lzop", "lzop"}},
+    {NULL, "KERNEL_LZ4", {"lz4", "lz4"}},
+    {NULL, "KERNEL_ZSTD", {"zstd", "zstd"}},
+    {NULL, "DEBUG_INFO_BTF", {"pahole", "dwarves"}},
+    {NULL, "MODULE_SIG", {"openssl", "openssl"}},
+    {NULL, "IKHEADERS", {"cpio", "cpio"}},
+    {NULL, "OBJTOOL", {"/usr/include/gelf.h", "libelf-dev"}},
+    {NULL, "SYSTEM_TRUSTED_KEYRING", {"/usr/include/openssl/bio.h", "libssl-dev"}},
+};
+
+/* Other systems keep headers elsewhere, so those are looked for only after a failure. */
+static struct error *check_tools(const struct build *build, bool with_headers)
+{
+    struct build_tool needed[COUNT_OF(tools) + 1] = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(tools) && !build->recipe->wrap.count; i++) {
+        AUTO_FREE char *file = tools[i].file ? xformat("%s/%s", build->tree, tools[i].file) : NULL;
+        if ((file ? file_exists(file) : kconfig_enabled(&build->config, tools[i].option)) &&
+            (with_headers || *tools[i].tool.name != '/'))
+            needed[count++] = tools[i].tool;
+    }
+    return build_tools_check(needed);
+}
+
+/* kbuild refuses to build out of a tree that was once built in. */
+static struct error *clean_tree(const struct build *build)
+{
+    AUTO_FREE char *config = xformat("%s/.config", build->tree);
+    AUTO_FREE char *headers = xformat("%s/include/config", build->tree);
+    if (!file_exists(config) && !file_exists(headers))
+        return NULL;
+    return run_make(build, "cleaning the copy of the tree", "O=", "mrproper", NULL);
+}
+
+static struct error *configure(struct build *build)
+{
+    static const char what[] = "configuring the kernel";
+    const struct kernel_recipe *recipe = build->recipe;
+    bool from_nothing = text_equal(recipe->target, "allnoconfig");
+    AUTO(kconfig) start = {0};
+    if (recipe->target && !from_nothing) {
+        TRY(run_make(build, what, recipe->target, NULL));
+        TRY(kernel_config_read(build->config_file, &start));
+    }
+    AUTO(buf) text = {0};
+    kconfig_format(&recipe->wanted, &text);
+    TRY(kconfig_parse(&start, buf_text(&text), "the recipe"));
+    buf_truncate(&text, 0);
+    kconfig_format(&start, &text);
+    AUTO_FREE char *wanted = xformat("%s/wanted.config", build->work.path);
+    TRY(file_write(from_nothing ? wanted : build->config_file, buf_text(&text), text.length));
+    AUTO_FREE char *variable = xformat("KCONFIG_ALLCONFIG=%s", wanted);
+    /* Without input, oldconfig takes the default of each option that the config leaves open. */
+    TRY(from_nothing ? run_make(build, what, variable, "allnoconfig", NULL)
+                     : run_make(build, what, "oldconfig", NULL));
+    return kernel_config_read(build->config_file, &build->config);
+}
+
+static struct error *compile(const struct build *build)
+{
+    bool has_modules = false;
+    for (size_t i = 0; i < build->config.count; i++)
+        has_modules |= text_equal(build->config.options[i].value, "m");
+    AUTO(buf) flags = {0};
+    /* Debugging information names the folder, and the kernel holds a hash of that information. */
+    if (kconfig_enabled(&build->config, "DEBUG_INFO"))
+        buf_printf(&flags, "-fdebug-prefix-map=%s=/build ", build->work.path);
+    AUTO_FREE char *for_assembler = flags.length ? xformat("KAFLAGS=%s", flags.data) : xstrdup("");
+    const char *own_flags = "";
+    for (size_t i = 0; i < build->recipe->variables.count; i++)
+        if (text_after(build->recipe->variables.items[i], "KCFLAGS="))
+            own_flags = text_after(build->recipe->variables.items[i], "KCFLAGS=");
+    AUTO_FREE char *for_compiler = xformat("KCFLAGS=%s%s", buf_text(&flags), own_flags);
+    AUTO_PTR(error) error = NULL;
+    error = run_make(build, "compiling the kernel", for_compiler, for_assembler, "bzImage",
+                     has_modules ? "modules" : "", NULL);
+    AUTO_PTR(error) missing = error ? check_tools(build, true) : NULL;
+    return missing ? error_wrap(TAKE(error), "%s", missing->message) : TAKE(error);
+}
+
+/* The list outlives the build, so that a build from the cache reports the same. */
+static char *dropped_file(const struct digest *key)
+{
+    AUTO_FREE char *name = xformat("logs/%.16s.dropped", key->hex);
+    return cache_path(KERNEL_KIND, name);
+}
+
+static void report_dropped(const struct digest *key)
+{
+    AUTO_FREE char *file = dropped_file(key);
+    AUTO_FREE char *text = file_read_value("%s", file);
+    AUTO(strings) lines = {0};
+    strings_split(&lines, text ? text : "", "\n");
+    for (size_t i = 0; i < MIN_OF(lines.count, DROPPED_SHOWN); i++)
+        notice_warning("%s", lines.items[i]);
+    if (lines.count > DROPPED_SHOWN)
+        notice_warning("%zu more options were dropped; see %s", lines.count - DROPPED_SHOWN, file);
+}
+
+static struct error *record_dropped(const struct build *build, const struct digest *key)
+{
+    AUTO(strings) lines = {0};
+    TRY(kernel_find_dropped(build->recipe, &build->config, build->tree, &lines));
+    strings_add(&lines, "");
+    AUTO_FREE char *text = strings_join(&lines, "\n");
+    AUTO_FREE char *file = dropped_file(key);
+    return file_replace(file, text, strlen(text));
+}
+
+static struct error *build_anew(struct build *build, const struct source *source,
+                                const struct digest *key, struct kernel *kernel)
+{
+    const struct kernel_recipe *recipe = build->recipe;
+    TRY(build_log_open(KERNEL_KIND, key, &build->log));
+    notice("building the kernel %s; the log is %s",
+           recipe->version    ? recipe->version
+           : recipe->revision ? recipe->revision
+                              : recipe->path,
+           build->log.path);
+    TRY(source_prepare(source, build->tree));
+    AUTO_FREE char *makefile = xformat("%s/Makefile", build->tree);
+    AUTO_FREE char *arch = xformat("%s/arch", build->tree);
+    if (!file_exists(makefile) || !dir_exists(arch))
+        return error_input("%s is not the source of Linux: it lacks Makefile or arch/",
+                           source->path);
+    TRY(check_tools(build, false));
+    TRY(clean_tree(build));
+    TRY(dir_create(build->output));
+    TRY(configure(build));
+    TRY(record_dropped(build, key));
+    report_dropped(key);
+    TRY(check_tools(build, false));
+    TRY(compile(build));
+    AUTO(strings) paths = {0};
+    strings_add(&paths, build->output);
+    TRY(kernel_import(&paths, build->config_file, NULL, kernel));
+    return cache_remember(KERNEL_KIND, key, &kernel->id);
+}
+
+/* Asks the tool itself, where make will run it, so that an upgrade makes a new key. */
+static struct error *hash_tool(const struct build *build, const char *command, const char *package,
+                               struct sha256 *hash)
+{
+    AUTO(strings) argv = {0};
+    AUTO(strings) env = {0};
+    start_command(build, &argv);
+    strings_split(&argv, command, " ");
+    strings_add(&argv, "--version");
+    clean_environment(&env);
+    struct child_spec spec = {.argv = &argv, .env = &env, .dir = build->work.path};
+    spec.package = build->recipe->wrap.count ? NULL : package;
+    AUTO(buf) version = {0};
+    TRY(child_run(&spec, DEADLINE_NEVER, &version));
+    sha256_add_text(hash, command);
+    sha256_add_text(hash, buf_text(&version));
+    return NULL;
+}
+
+static void hash_list(struct sha256 *hash, const char *name, const struct strings *list)
+{
+    sha256_add_text(hash, name);
+    for (size_t i = 0; i < list->count; i++)
+        sha256_add_text(hash, list->items[i]);
+}
+
+static struct error *make_key(const struct build *build, const struct source *source,
+                              struct digest *key)
+{
+    const struct kernel_recipe *recipe = build->recipe;
+    struct sha256 hash = sha256_start();
+    AUTO(buf) options = {0};
+    kconfig_format(&recipe->wanted, &options);
+    sha256_add_text(&hash, "build " KERNEL_ENTRY_REVISION);
+    sha256_add_text(&hash, source->key.hex);
+    sha256_add_text(&hash, recipe->target ? recipe->target : "");
+    sha256_add_text(&hash, buf_text(&options));
+    hash_list(&hash, "variables", &recipe->variables);
+    hash_list(&hash, "wrap", &recipe->wrap);
+    /* Debian names the package of a compiler as the program. */
+    TRY(error_wrap(
+        hash_tool(build, recipe->cc, strpbrk(recipe->cc, "/ ") ? NULL : recipe->cc, &hash),
+        "cannot run the compiler"));
+    /* With LLVM=1 or CROSS_COMPILE there may be no plain ld. */
+    error_free(hash_tool(build, "ld", NULL, &hash));
+    *key = sha256_finish(&hash);
+    return NULL;
+}
+
+static struct error *build_recipe(const struct kernel_recipe *recipe, struct kernel *kernel)
+{
+    AUTO_FREE char *tarball = NULL;
+    if (recipe->version)
+        TRY(download_release(recipe, &tarball));
+    AUTO(source) source = {0};
+    TRY(source_identify(tarball ? tarball : recipe->path, recipe->revision, &recipe->patches,
+                        &source));
+    AUTO(build) build = {.recipe = recipe};
+    TRY(start_work(&build));
+    struct digest key;
+    struct digest id;
+    TRY(make_key(&build, &source, &key));
+    AUTO_CLOSE int lock = -1;
+    TRY(cache_lock(KERNEL_KIND, &key, &lock));
+    if (!cache_recall(KERNEL_KIND, &key, &id))
+        return build_anew(&build, &source, &key, kernel);
+    report_dropped(&key);
+    return kernel_load(&id, kernel);
+}
+
+struct error *kernel_recipe_build(const struct fields *recipe, const char *base_dir,
+                                  struct kernel *kernel)
+{
+    AUTO(kernel_recipe) parsed = {0};
+    AUTO(strings) problems = {0};
+    kernel_recipe_read(recipe, base_dir, &parsed, &problems);
+    AUTO_FREE char *list = strings_join(&problems, "\n");
+    if (problems.count)
+        return error_input("%s", list);
+    TRY(build_recipe(&parsed, kernel));
+    return parsed.name ? cache_set_name(KERNEL_KIND, parsed.name, &kernel->id) : NULL;
+}

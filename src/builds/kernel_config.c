@@ -1,0 +1,59 @@
+#include "builds/kernel_config.h"
+
+#include "builds/unpack.h"
+#include "common/file.h"
+#include "common/text.h"
+#include "kconfig/needs.h"
+
+#include <string.h>
+
+struct error *kernel_config_read_text(const char *path, struct buf *text)
+{
+    AUTO(buf) stored = {0};
+    TRY(error_as_input(file_read(path, KCONFIG_MAX_BYTES, &stored)));
+    TRY(error_wrap(unpack_data(stored.data, stored.length, KCONFIG_MAX_BYTES, text), "%s", path));
+    text_normalize(text);
+    if (strlen(buf_text(text)) != text->length)
+        return error_input("%s is not a kernel config: it is not a text file", path);
+    return NULL;
+}
+
+struct error *kernel_config_read(const char *path, struct kconfig *config)
+{
+    AUTO(buf) text = {0};
+    TRY(kernel_config_read_text(path, &text));
+    return kconfig_parse(config, buf_text(&text), path);
+}
+
+struct error *kernel_config_of(const struct kernel *kernel, struct kconfig *config)
+{
+    if (!kernel->config)
+        return error_input("the config of Linux %s is unknown; import it again with --config",
+                           kernel->release);
+    TRY(kernel_config_read(kernel->config, config));
+    if (!config->version)
+        config->version = xstrdup(kernel->release);
+    return NULL;
+}
+
+struct error *kernel_config_require_complete(const struct kconfig *config, const char *path)
+{
+    if (kconfig_is_complete(config))
+        return NULL;
+    return error_input("%s is not a whole config (it has no CONFIG_MMU); give the .config that "
+                       "`make olddefconfig` makes of it",
+                       path);
+}
+
+struct error *kernel_check(const struct kernel *kernel, struct strings *problems,
+                           struct strings *warnings)
+{
+    if (!kernel->config) {
+        strings_add(warnings, "its config is unknown, so it was not checked");
+        return NULL;
+    }
+    AUTO(kconfig) config = {0};
+    TRY(kernel_config_of(kernel, &config));
+    kconfig_check(&config, kernel->modules != NULL, problems, warnings);
+    return NULL;
+}

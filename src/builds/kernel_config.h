@@ -1,0 +1,17 @@
+/* Reads kernel configs from files and from kernels. */
+#ifndef PGBOOT_BUILDS_KERNEL_CONFIG_H
+#define PGBOOT_BUILDS_KERNEL_CONFIG_H
+
+#include "builds/kernel.h"
+#include "kconfig/kconfig.h"
+
+/* Replaces text with a user's config or fragment, which may be compressed like /proc/config.gz. */
+struct error *kernel_config_read_text(const char *path, struct buf *text);
+/* Adds the options of such a file. */
+struct error *kernel_config_read(const char *path, struct kconfig *config);
+/* The config of a kernel that has one, with its release as the version if the file names none. */
+struct error *kernel_config_of(const struct kernel *kernel, struct kconfig *config);
+/* Refuses a fragment where a whole config is needed. */
+struct error *kernel_config_require_complete(const struct kconfig *config, const char *path);
+
+#endif

@@ -1,0 +1,282 @@
+#include "builds/kernel_recipe.h"
+
+#include "builds/cache.h"
+#include "builds/kernel_config.h"
+#include "builds/source.h"
+#include "common/file.h"
+#include "common/places.h"
+#include "common/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define UPSTREAM "https://cdn.kernel.org/pub/linux/kernel"
+#define SINGLE_KEYS "source git mirror config cc wrap name"
+#define REPEATED_KEYS "fragment patch make"
+#define SHIPPED_FRAGMENTS "required qemu servers performance"
+#define DIGITS "0123456789"
+
+struct reading {
+    const struct fields *keys;
+    const char *base_dir;
+    struct kernel_recipe *recipe;
+    struct strings *problems;
+};
+
+static void note(const struct reading *reading, struct error *error)
+{
+    if (error)
+        strings_add(reading->problems, error->message);
+    error_free(error);
+}
+
+static void check_keys(const struct reading *reading)
+{
+    AUTO(strings) known = {0};
+    AUTO(strings) single = {0};
+    strings_split(&known, SINGLE_KEYS " " REPEATED_KEYS, " ");
+    strings_split(&single, SINGLE_KEYS, " ");
+    FOR_EACH_FIELD (key, reading->keys) {
+        AUTO_FREE char *hint = text_suggest(key->name, &known);
+        if (!strings_contain(&known, key->name))
+            strings_addf(reading->problems, "unknown key \"%s\"%s", key->name, hint);
+        else if (!*key->value)
+            strings_addf(reading->problems, "%s has no value", key->name);
+        else if (strings_contain(&single, key->name) &&
+                 fields_get(reading->keys, key->name) != key->value)
+            strings_addf(reading->problems, "%s is given more than once", key->name);
+    }
+}
+
+/* Upstream calls 4.3.0 "4.3". Returns NULL for what is not a release's number. */
+static char *upstream_version(const char *text)
+{
+    text += *text == 'v';
+    AUTO(strings) parts = {0};
+    strings_split(&parts, text, ".");
+    AUTO_FREE char *version = strings_join(&parts, ".");
+    if (strspn(text, DIGITS ".") != strlen(text) || !text_equal(version, text) || parts.count < 2)
+        return NULL;
+    if (parts.count == 3 && text_ends_with(version, ".0") && !text_after(version, "2."))
+        version[strlen(version) - 2] = '\0';
+    return TAKE(version);
+}
+
+static struct error *read_source(const struct reading *reading)
+{
+    struct kernel_recipe *recipe = reading->recipe;
+    const char *source = fields_get(reading->keys, "source");
+    const char *git = fields_get(reading->keys, "git");
+    const char *mirror = getenv("PGBOOT_KERNEL_MIRROR");
+    recipe->mirror =
+        xstrdup(fields_get_or(reading->keys, "mirror", mirror && *mirror ? mirror : UPSTREAM));
+    while (text_ends_with(recipe->mirror, "/"))
+        recipe->mirror[strlen(recipe->mirror) - 1] = '\0';
+    if (!source)
+        return error_input("source is missing: a version, a tarball, a tree or a git revision");
+    AUTO_FREE char *path = path_resolve(reading->base_dir, git ? git : source);
+    if (git) {
+        recipe->path = TAKE(path);
+        recipe->revision = xstrdup(source);
+        AUTO(source) found = {0};
+        return source_identify(recipe->path, source, NULL, &found);
+    }
+    /* A folder that happens to be called 6.1 is reached as ./6.1. */
+    if ((recipe->version = upstream_version(source)))
+        return NULL;
+    if (!file_exists(path) && strstr(source, "-rc") && !strchr(source, '/'))
+        return error_input("upstream lists no checksums for release candidates such as %s; build "
+                           "its tag from a git tree",
+                           source);
+    if (!file_exists(path))
+        return error_input("the source %s is not a version, and there is no such file", path);
+    recipe->path = TAKE(path);
+    return NULL;
+}
+
+/* The file of the shipped fragment of that name, or NULL. */
+static char *shipped_fragment(const char *name)
+{
+    AUTO_FREE char *inner = xformat("kernel-configs/%s.config", name);
+    AUTO_FREE char *path = places_source(inner);
+    return !strchr(name, '/') && file_exists(path) ? TAKE(path) : NULL;
+}
+
+static struct error *read_shipped_fragments(struct kernel_recipe *recipe)
+{
+    AUTO(strings) names = {0};
+    strings_split(&names, SHIPPED_FRAGMENTS, " ");
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *path = shipped_fragment(names.items[i]);
+        if (!path)
+            return error_failed("pgboot's own kernel-configs/%s.config is missing", names.items[i]);
+        TRY(kernel_config_read(path, &recipe->wanted));
+    }
+    return NULL;
+}
+
+static struct error *read_base(const struct reading *reading)
+{
+    struct kernel_recipe *recipe = reading->recipe;
+    const char *config = fields_get(reading->keys, "config");
+    if (!config) {
+        recipe->target = xstrdup("allnoconfig");
+        return read_shipped_fragments(recipe);
+    }
+    AUTO_FREE char *path = path_resolve(reading->base_dir, config);
+    if (!file_exists(path) &&
+        (text_equal(config, "allnoconfig") || text_equal(config, "defconfig") ||
+         text_equal(config, "tinyconfig"))) {
+        recipe->target = xstrdup(config);
+        return NULL;
+    }
+    TRY(kernel_config_read(path, &recipe->wanted));
+    strings_add(&recipe->inputs, path);
+    recipe->has_base_file = true;
+    return recipe->wanted.count ? NULL : error_input("the config %s has no options", path);
+}
+
+static struct error *read_fragment(const struct reading *reading, const char *name)
+{
+    struct kernel_recipe *recipe = reading->recipe;
+    AUTO_FREE char *path = path_resolve(reading->base_dir, name);
+    AUTO_FREE char *shipped =
+        file_exists(path) && !dir_exists(path) ? NULL : shipped_fragment(name);
+    if (shipped)
+        return kernel_config_read(shipped, &recipe->wanted);
+    AUTO(buf) text = {0};
+    TRY(kernel_config_read_text(path, &text));
+    TRY(kconfig_parse(&recipe->wanted, buf_text(&text), path));
+    strings_add(&recipe->inputs, path);
+    return kconfig_parse(&recipe->fragments, buf_text(&text), path);
+}
+
+static struct error *read_patch(const struct reading *reading, const char *name)
+{
+    AUTO_FREE char *path = path_resolve(reading->base_dir, name);
+    if (!file_exists(path))
+        return error_input("the patch %s is missing", path);
+    strings_add(&reading->recipe->patches, path);
+    strings_add(&reading->recipe->inputs, path);
+    return NULL;
+}
+
+static struct error *read_variable(const struct reading *reading, const char *text)
+{
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || text[length] == '_')
+        length++;
+    if (!length || text[length] != '=')
+        return error_input("the make variable \"%s\" is not NAME=VALUE", text);
+    if (text_after(text, "O=") || text_after(text, "KBUILD_OUTPUT=") ||
+        text_after(text, "KCONFIG_CONFIG="))
+        return error_input("%.*s cannot be set: pgboot builds in a folder of its own", (int)length,
+                           text);
+    if (text_after(text, "CC="))
+        replace_string(&reading->recipe->cc, text + length + 1);
+    else
+        strings_add(&reading->recipe->variables, text);
+    return NULL;
+}
+
+/* The compiler that the kernel's Makefile would choose, which ccache has to be put in front of. */
+static char *default_compiler(const struct strings *variables)
+{
+    const char *prefix = "";
+    for (size_t i = 0; i < variables->count; i++) {
+        const char *llvm = text_after(variables->items[i], "LLVM=");
+        const char *cross = text_after(variables->items[i], "CROSS_COMPILE=");
+        if (llvm && *llvm)
+            return xformat("%sclang%s", text_ends_with(llvm, "/") ? llvm : "",
+                           *llvm == '-' ? llvm : "");
+        prefix = cross ? cross : prefix;
+    }
+    return xformat("%sgcc", prefix);
+}
+
+/* Splits at blanks outside of single or double quotes, and expands nothing. */
+static struct error *split_command(const char *command, struct strings *words)
+{
+    for (const char *c = command; *(c += strspn(c, " \t"));) {
+        AUTO(buf) word = {0};
+        for (; *c && !strchr(" \t", *c); c++) {
+            const char *close = *c == '"' || *c == '\'' ? strchr(c + 1, *c) : c;
+            if (!close)
+                return error_input("a quote is not closed in: %s", command);
+            if (close == c)
+                buf_add_char(&word, *c);
+            else
+                buf_add(&word, c + 1, (size_t)(close - c - 1));
+            c = close;
+        }
+        strings_add_owned(words, buf_take(&word));
+    }
+    return NULL;
+}
+
+/* make runs in another folder, so a program that is given by a relative path needs a full one. */
+static void anchor_program(char **command, const char *base_dir)
+{
+    if (**command == '/' || !memchr(*command, '/', strcspn(*command, " ")))
+        return;
+    AUTO_FREE char *base = realpath(base_dir, NULL);
+    AUTO_FREE char *anchored = path_resolve(base ? base : base_dir, *command);
+    replace_string(command, anchored);
+}
+
+void kernel_recipe_read(const struct fields *keys, const char *base_dir,
+                        struct kernel_recipe *recipe, struct strings *problems)
+{
+    const struct reading reading = {keys, base_dir, recipe, problems};
+    check_keys(&reading);
+    note(&reading, read_source(&reading));
+    note(&reading, read_base(&reading));
+    replace_string(&recipe->cc, fields_get(keys, "cc"));
+    FOR_EACH_FIELD (key, keys) {
+        if (text_equal(key->name, "fragment"))
+            note(&reading, read_fragment(&reading, key->value));
+        else if (text_equal(key->name, "patch"))
+            note(&reading, read_patch(&reading, key->value));
+        else if (text_equal(key->name, "make"))
+            note(&reading, read_variable(&reading, key->value));
+    }
+    if (!recipe->cc)
+        recipe->cc = default_compiler(&recipe->variables);
+    if (!recipe->cc[strspn(recipe->cc, " ")] && !fields_equal(keys, "cc", ""))
+        strings_add(problems, "the compiler has no name");
+    anchor_program(&recipe->cc, base_dir);
+    note(&reading, split_command(fields_get_or(keys, "wrap", ""), &recipe->wrap));
+    if (recipe->wrap.count)
+        anchor_program(&recipe->wrap.items[0], base_dir);
+    replace_string(&recipe->name, fields_get(keys, "name"));
+    if (recipe->name)
+        note(&reading, cache_check_name(recipe->name));
+}
+
+void kernel_recipe_check(const struct fields *recipe, const char *base_dir,
+                         struct strings *problems, struct strings *inputs)
+{
+    AUTO(kernel_recipe) parsed = {0};
+    kernel_recipe_read(recipe, base_dir, &parsed, problems);
+    for (size_t i = 0; i < parsed.inputs.count; i++)
+        strings_add(inputs, parsed.inputs.items[i]);
+}
+
+void kernel_recipe_free(struct kernel_recipe *recipe)
+{
+    free(recipe->path);
+    free(recipe->revision);
+    free(recipe->version);
+    free(recipe->mirror);
+    strings_free(&recipe->patches);
+    free(recipe->target);
+    kconfig_free(&recipe->wanted);
+    kconfig_free(&recipe->fragments);
+    free(recipe->cc);
+    strings_free(&recipe->variables);
+    strings_free(&recipe->wrap);
+    free(recipe->name);
+    strings_free(&recipe->inputs);
+    *recipe = (struct kernel_recipe){0};
+}

@@ -1,0 +1,112 @@
+#include "kconfig/needs.h"
+
+#include "common/text.h"
+
+const struct kconfig_need kconfig_needs[] = {
+    {"X86_64", KCONFIG_VITAL, NULL, NULL, "the image's programs are for x86-64"},
+    {"BLK_DEV_INITRD", KCONFIG_VITAL, NULL, NULL, "the kernel cannot load the image"},
+    {"RD_GZIP", KCONFIG_VITAL, "2.6.30", NULL, "the kernel cannot unpack the image"},
+    {"BINFMT_ELF", KCONFIG_VITAL, NULL, NULL, "init cannot start"},
+    {"TTY", KCONFIG_VITAL, "3.9", NULL, "there is no console for the results"},
+    {"SERIAL_8250", KCONFIG_VITAL, NULL, NULL, "there is no serial port for the results"},
+    {"SERIAL_8250_CONSOLE", KCONFIG_VITAL, NULL, NULL, "no result reaches the serial port"},
+    {"PROC_FS", KCONFIG_VITAL, NULL, NULL, "init cannot read the command line"},
+    {"SYSFS", KCONFIG_VITAL, NULL, NULL, "init cannot find CPUs and devices"},
+    {"SYSVIPC", KCONFIG_VITAL, NULL, NULL, "PostgreSQL cannot start"},
+    {"MULTIUSER", KCONFIG_VITAL, "4.1", NULL,
+     "there is only root, as whom PostgreSQL will not run"},
+    {"FUTEX", KCONFIG_VITAL, NULL, NULL, "threads and semaphores cannot wait"},
+    {"EPOLL", KCONFIG_VITAL, NULL, NULL, "the client cannot wait for its connections"},
+    {"POSIX_TIMERS", KCONFIG_VITAL, "4.10", NULL, "PostgreSQL cannot set its time-outs"},
+    {"NET", KCONFIG_VITAL, NULL, NULL, "there are no sockets"},
+    {"UNIX", KCONFIG_VITAL, NULL, NULL, "clients cannot connect to PostgreSQL"},
+    {"TMPFS", KCONFIG_VITAL, NULL, NULL, "init cannot mount a tmpfs for the database"},
+
+    {"SMP", KCONFIG_USEFUL, NULL, NULL, "only one CPU is used"},
+    {"SHMEM", KCONFIG_USEFUL, NULL, NULL, "shared memory and tmpfs behave as on no server"},
+    {"INET", KCONFIG_USEFUL, NULL, NULL, "clients cannot connect through TCP"},
+    {"BINFMT_SCRIPT", KCONFIG_USEFUL, "3.10", NULL, "scripts that start with #! cannot run"},
+    {"PRINTK", KCONFIG_USEFUL, "2.6.12", NULL, "a panic or a warning leaves no message"},
+    {"BUG", KCONFIG_USEFUL, "2.6.12", NULL, "the kernel's warnings go unnoticed"},
+    {"SIGNALFD", KCONFIG_USEFUL, "2.6.22", NULL, "native builds of PostgreSQL cannot start"},
+    {"EVENTFD", KCONFIG_USEFUL, "2.6.22", NULL, "imported programs that use eventfd() may fail"},
+    {"TIMERFD", KCONFIG_USEFUL, "2.6.25", NULL, "imported programs that use timerfd may fail"},
+    {"FILE_LOCKING", KCONFIG_USEFUL, "2.6.28", NULL, "programs that lock files fail"},
+    {"ADVISE_SYSCALLS", KCONFIG_USEFUL, "3.18", NULL, "PostgreSQL cannot prefetch from a disk"},
+    {"SYSCTL", KCONFIG_USEFUL, NULL, NULL, "no sysctl can be set or recorded"},
+    {"PROC_SYSCTL", KCONFIG_USEFUL, "2.6.19", NULL, "there is no /proc/sys to set sysctls in"},
+    {"DEVTMPFS", KCONFIG_USEFUL, "2.6.32", NULL, "init has to make the device nodes itself"},
+    {"PCI", KCONFIG_USEFUL, NULL, NULL, "no disk and no watchdog is found"},
+    {"ACPI", KCONFIG_USEFUL, NULL, NULL, "CPUs may be missed, and the box cannot turn itself off"},
+    {"HOTPLUG_CPU", KCONFIG_USEFUL, "2.6.13", NULL, "the cpus setting cannot take CPUs offline"},
+    {"HUGETLBFS", KCONFIG_USEFUL, NULL, NULL, "PostgreSQL cannot use huge pages"},
+    {"PERF_EVENTS PERF_COUNTERS", KCONFIG_USEFUL, "2.6.31", NULL,
+     "a profile cannot use perf events"},
+    {"KALLSYMS", KCONFIG_USEFUL, NULL, NULL, "a profile cannot name the kernel's functions"},
+    {"DEBUG_FS", KCONFIG_USEFUL, "2.6.11", NULL, "the knobs in debugfs cannot be set"},
+    {"SCHED_DEBUG", KCONFIG_USEFUL, "2.6.23", "6.15", "most scheduler knobs are missing"},
+    {"BLOCK", KCONFIG_USEFUL, "2.6.19", NULL, "no disk can be used"},
+    {"MSDOS_PARTITION", KCONFIG_USEFUL, NULL, NULL, "partitions in an MBR are not found"},
+    {"EFI_PARTITION", KCONFIG_USEFUL, NULL, NULL, "partitions in a GPT are not found"},
+    {"EXT3_FS EXT4_FS", KCONFIG_MODULAR, NULL, NULL, "the database cannot be on ext3"},
+    {"EXT4_FS", KCONFIG_MODULAR, "2.6.28", NULL, "the database cannot be on ext4"},
+    {"XFS_FS", KCONFIG_MODULAR, NULL, NULL, "the database cannot be on XFS"},
+    {0},
+};
+
+/* Aids to debugging that cost so much that the figures say little about the kernel without them. */
+static const char *const costly[] = {
+    "KASAN",      "KCSAN",         "KMSAN",          "KMEMCHECK",        "LOCKDEP",
+    "DEBUG_SLAB", "SLUB_DEBUG_ON", "DEBUG_KMEMLEAK", "GCOV_PROFILE_ALL", "KCOV_INSTRUMENT_ALL",
+};
+
+/* A config is silent about an option that its version lacks, but also about one that is hidden. */
+static bool version_has(const char *version, const struct kconfig_need *need)
+{
+    if (!version)
+        return !need->since && !need->until;
+    /* An option is there, or gone, from the first release candidate on. */
+    AUTO(strings) parts = {0};
+    strings_split(&parts, version, "-+");
+    const char *release = parts.count ? parts.items[0] : version;
+    return (!need->since || text_compare_versions(release, need->since) >= 0) &&
+           (!need->until || text_compare_versions(release, need->until) < 0);
+}
+
+static void check_need(const struct kconfig *config, bool has_modules,
+                       const struct kconfig_need *need, struct strings *findings)
+{
+    AUTO(strings) names = {0};
+    strings_split(&names, need->options, " ");
+    const char *module = NULL;
+    const char *unset = NULL;
+    for (size_t i = names.count; i-- > 0;) {
+        const char *value = kconfig_get(config, names.items[i]);
+        if (text_equal(value, "y"))
+            return;
+        if (text_equal(value, "m"))
+            module = names.items[i];
+        else if (value)
+            unset = names.items[i];
+    }
+    if (module && need->weight != KCONFIG_MODULAR)
+        strings_addf(findings, "CONFIG_%s is a module, but must be built in: %s", module,
+                     need->consequence);
+    else if (module && !has_modules)
+        strings_addf(findings, "CONFIG_%s is a module, and the kernel came without modules: %s",
+                     module, need->consequence);
+    else if (!module && names.count && (unset || version_has(config->version, need)))
+        strings_addf(findings, "no CONFIG_%s: %s", unset ? unset : names.items[0],
+                     need->consequence);
+}
+
+void kconfig_check(const struct kconfig *config, bool has_modules, struct strings *problems,
+                   struct strings *warnings)
+{
+    for (const struct kconfig_need *need = kconfig_needs; need->options; need++)
+        check_need(config, has_modules, need, need->weight == KCONFIG_VITAL ? problems : warnings);
+    for (size_t i = 0; i < COUNT_OF(costly); i++)
+        if (kconfig_enabled(config, costly[i]))
+            strings_addf(warnings, "CONFIG_%s is on: this aid to debugging distorts every figure",
+                         costly[i]);
+}
