@@ -1,0 +1,27 @@
+/* Connecting, libpq's errors as ours, and the blocking calls made before and outside a run. */
+#ifndef PGBOOT_BENCH_CONNECTION_H
+#define PGBOOT_BENCH_CONNECTION_H
+
+#include "bench/options.h"
+
+#include <libpq-fe.h>
+
+/* These make AUTO_PTR(pg_conn) a PGconn * and AUTO_PTR(pg_result) a PGresult *. */
+#define pg_conn_free PQfinish
+#define pg_result_free PQclear
+DEFINE_AUTO_PTR(pg_conn)
+DEFINE_AUTO_PTR(pg_result)
+
+/* The caller closes *connection. */
+struct error *connection_open(const struct options *options, PGconn **connection);
+/* An error with one of libpq's messages. */
+struct error *connection_error(const char *message)
+    __attribute__((returns_nonnull, warn_unused_result));
+
+/* Runs a statement that must end with this status. result may be NULL; the caller clears it. */
+struct error *connection_query(PGconn *connection, const char *sql, ExecStatusType expected,
+                               PGresult **result);
+/* Runs a statement that returns no rows. */
+struct error *connection_run(PGconn *connection, const char *format, ...) PRINTF_LIKE(2, 3);
+
+#endif

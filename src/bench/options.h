@@ -1,0 +1,50 @@
+/* pgboot-bench's command line: one table behind the parser, the checks and --help. */
+#ifndef PGBOOT_BENCH_OPTIONS_H
+#define PGBOOT_BENCH_OPTIONS_H
+
+#include "common/fields.h"
+#include "common/strings.h"
+
+enum protocol {
+    PROTOCOL_SIMPLE,
+    PROTOCOL_EXTENDED,
+    PROTOCOL_PREPARED,
+};
+
+/* Start from {0}. Plain pointers lead into argv, and are NULL for an option that is absent. */
+struct options {
+    bool help;
+    bool initialize;
+    bool check;
+
+    const char *host;
+    const char *port;
+    const char *user;
+    const char *database;
+
+    int64_t scale; /* 0 if it is absent */
+    bool no_vacuum;
+    bool unlogged;
+
+    struct fields scripts; /* "builtin" or "file", each with NAME[@WEIGHT], in order */
+    struct fields defines;
+    bool old_dialect;
+    enum protocol protocol;
+    int64_t clients;
+    int64_t threads;      /* at most one for each client */
+    int64_t transactions; /* for each client; 0 if the run is timed */
+    int64_t duration_ns;  /* 0 if it is counted */
+    int64_t warmup_ns;
+    double rate; /* 0 for no limit */
+    uint64_t seed;
+    bool has_seed;
+    const char *report;
+};
+
+/* Fills in the defaults too. Every error is ERROR_INPUT. */
+struct error *options_parse(struct options *options, int argc, char **argv);
+void options_format_help(struct buf *text);
+const char *options_protocol_name(enum protocol protocol);
+void options_free(struct options *options);
+
+#endif

@@ -1,0 +1,36 @@
+/* Waiting for sockets and for time, through the same system calls on Linux 2.6.9 as today. */
+#ifndef PGBOOT_BENCH_POLLER_H
+#define PGBOOT_BENCH_POLLER_H
+
+#include "common/error.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/epoll.h>
+
+#define NEVER INT64_MAX
+
+/* The clock of clock_now_us(), fine enough for a latency of a few microseconds. */
+int64_t clock_now_ns(void);
+
+enum {
+    POLLER_BATCH = 256
+};
+
+/* Start from {0}. */
+struct poller {
+    int fd;
+    unsigned long *select_set; /* has room for fd; NULL until the poller is open */
+    struct epoll_event events[POLLER_BATCH];
+};
+
+struct error *poller_open(struct poller *poller);
+/* Watches for input until fd is closed. Its events have tag in data.ptr. */
+struct error *poller_add(struct poller *poller, int fd, void *tag);
+/* Watches an added fd for room to write as well, or stops doing so. */
+struct error *poller_watch_output(struct poller *poller, int fd, void *tag, bool watch);
+/* Waits for events, or until a moment that may be NEVER. There may be none, even before it. */
+struct error *poller_wait(struct poller *poller, int64_t until_ns, size_t *count);
+void poller_free(struct poller *poller);
+
+#endif

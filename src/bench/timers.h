@@ -1,0 +1,25 @@
+/* Things that wait for a moment, earliest first: a binary heap of fixed size. */
+#ifndef PGBOOT_BENCH_TIMERS_H
+#define PGBOOT_BENCH_TIMERS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct timers {
+    struct timer {
+        int64_t at;
+        void *tag;
+    } * items;
+    size_t count;
+};
+
+/* Makes room for as many as will ever wait at once. */
+void timers_init(struct timers *timers, size_t most);
+void timers_add(struct timers *timers, int64_t at, void *tag);
+/* The earliest moment, or INT64_MAX. */
+int64_t timers_next(const struct timers *timers);
+/* Removes the earliest, which must exist, and returns its tag. */
+void *timers_take(struct timers *timers);
+void timers_free(struct timers *timers);
+
+#endif

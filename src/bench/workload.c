@@ -1,0 +1,122 @@
+#include "bench/workload.h"
+
+#include "common/file.h"
+#include "common/text.h"
+#include "script/builtin.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_SCRIPT_BYTES = 64 << 20
+};
+
+/* Cuts "@WEIGHT" off the name. A file may have an "@" in its path. */
+static struct error *split_weight(char *name, bool is_file, int64_t *weight)
+{
+    char *at = strrchr(name, '@');
+    *weight = 1;
+    if (!at || (is_file && file_exists(name)))
+        return NULL;
+    if (!text_to_int(at + 1, weight) || *weight < 0 || *weight > INT32_MAX)
+        return error_input("%s: the weight after \"@\" must be a whole number from 0 to %d%s", name,
+                           INT32_MAX, is_file ? ", and no file has this name" : "");
+    *at = '\0';
+    return NULL;
+}
+
+/* The start of a name is enough if only one built-in has it. */
+static struct error *read_builtin(const char *start, struct buf *title, struct buf *text)
+{
+    AUTO(strings) names = {0};
+    script_builtin_names(&names);
+    const char *name = NULL;
+    size_t matches = 0;
+    for (size_t i = 0; i < names.count; i++) {
+        if (text_after(names.items[i], start)) {
+            name = names.items[i];
+            matches++;
+        }
+    }
+    if (matches != 1) {
+        AUTO_FREE char *list = strings_join(&names, ", ");
+        return error_input("%s built-in \"%s\"; there are %s", matches ? "ambiguous" : "unknown",
+                           start, list);
+    }
+    buf_printf(title, "<builtin: %s>", script_builtin_title(name));
+    buf_add_text(text, script_builtin(name));
+    return NULL;
+}
+
+static struct error *read_file(const char *path, struct buf *title, struct buf *text)
+{
+    buf_add_text(title, path);
+    return file_read_text(text_equal(path, "-") ? "/dev/stdin" : path, MOST_SCRIPT_BYTES, text);
+}
+
+static struct error *add_script(struct workload *workload, const struct field *given,
+                                enum dialect dialect)
+{
+    bool is_file = text_equal(given->name, "file");
+    struct workload_script added = {.first_instruction = workload->instructions};
+    AUTO_FREE char *name = xstrdup(given->value);
+    AUTO(buf) title = {0};
+    AUTO(buf) text = {0};
+    TRY(split_weight(name, is_file, &added.weight));
+    TRY(is_file ? read_file(name, &title, &text) : read_builtin(name, &title, &text));
+    const struct script *earlier =
+        workload->count ? workload->scripts[workload->count - 1].script : NULL;
+    TRY(script_compile_after(earlier, dialect, buf_text(&title), buf_text(&text), &added.script));
+
+    *ARRAY_PUSH(workload->scripts, workload->count) = added;
+    workload->total_weight += added.weight;
+    workload->instructions += added.script->count;
+    workload->names = &added.script->names;
+    workload->has_builtin |= !is_file;
+    for (size_t i = 0; i < added.script->count; i++)
+        workload->most_references =
+            MAX_OF(workload->most_references, added.script->instructions[i].statement.count);
+    return NULL;
+}
+
+struct error *workload_load(struct workload *workload, const struct options *options)
+{
+    FOR_EACH_FIELD (given, &options->scripts)
+        TRY(add_script(workload, given, options->old_dialect ? DIALECT_LINES : DIALECT_AUTO));
+    workload->scale = MAX_OF(options->scale, 1);
+    return workload->total_weight ? NULL : error_input("every script has the weight 0");
+}
+
+size_t workload_choose(const struct workload *workload, struct rng *rng)
+{
+    if (workload->count == 1)
+        return 0;
+    size_t index = 0;
+    int64_t ticket = (int64_t)rng_below(rng, (uint64_t)workload->total_weight);
+    while ((ticket -= workload->scripts[index].weight) >= 0)
+        index++;
+    return index;
+}
+
+void workload_set_variables(const struct workload *workload, const struct options *options,
+                            int64_t client_id, struct variable *variables)
+{
+    /* The same for all clients, and unrelated to what any of them draws. */
+    struct rng hashes = {~options->seed};
+    variable_set(&variables[SLOT_SCALE], INT_VALUE(workload->scale));
+    variable_set(&variables[SLOT_CLIENT_ID], INT_VALUE(client_id));
+    variable_set(&variables[SLOT_DEFAULT_SEED], INT_VALUE((int64_t)rng_next(&hashes)));
+    variable_set(&variables[SLOT_RANDOM_SEED], INT_VALUE((int64_t)options->seed));
+    for (size_t slot = 0; slot < workload->names->count; slot++) {
+        const char *text = fields_get(&options->defines, workload->names->items[slot]);
+        if (text)
+            variable_set_text(&variables[slot], text);
+    }
+}
+
+void workload_free(struct workload *workload)
+{
+    for (size_t i = 0; i < workload->count; i++)
+        script_free(workload->scripts[i].script);
+    free(workload->scripts);
+}

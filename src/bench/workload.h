@@ -1,0 +1,35 @@
+/* The scripts of a run, with their weights and the variables that each client starts with. */
+#ifndef PGBOOT_BENCH_WORKLOAD_H
+#define PGBOOT_BENCH_WORKLOAD_H
+
+#include "bench/options.h"
+#include "script/program.h"
+
+struct workload_script {
+    struct script *script;
+    int64_t weight;
+    size_t first_instruction; /* numbers the instructions of all scripts in one sequence */
+};
+
+/* Start from {0}. It owns its scripts, and does not change during a run. */
+struct workload {
+    struct workload_script *scripts;
+    size_t count;
+    int64_t total_weight;
+    size_t instructions;
+    size_t most_references;      /* in one statement */
+    const struct strings *names; /* of all scripts' variables, by slot */
+    bool has_builtin;
+    int64_t scale;
+};
+
+/* Reads and compiles the scripts of the options. Every error is ERROR_INPUT. */
+struct error *workload_load(struct workload *workload, const struct options *options);
+/* The index of a script, drawn by weight. */
+size_t workload_choose(const struct workload *workload, struct rng *rng);
+/* Sets the automatic variables and those of -D, in an array with room for all names. */
+void workload_set_variables(const struct workload *workload, const struct options *options,
+                            int64_t client_id, struct variable *variables);
+void workload_free(struct workload *workload);
+
+#endif
