@@ -301,6 +301,22 @@ int64_t settings_get_ms(const struct fields *settings, const char *name, int64_t
     return text_to_duration(fields_get_or(settings, name, ""), &ms) ? ms : otherwise;
 }
 
+int64_t settings_get_pg_bytes(const struct fields *settings, const char *name, int64_t unit,
+                              int64_t otherwise)
+{
+    int64_t bytes = 0;
+    if (text_to_size(fields_get_or(settings, name, ""), &bytes))
+        return bytes;
+    int64_t units = fields_get_int(settings, name, -1);
+    return units >= 0 && units <= INT32_MAX ? units * unit : otherwise;
+}
+
+int64_t settings_get_shared_buffers(const struct fields *settings)
+{
+    return settings_get_pg_bytes(settings, "pg.shared_buffers", 8192,
+                                 SETTINGS_SHARED_BUFFERS_MB << 20);
+}
+
 char *settings_signature(const struct fields *settings, enum scope scope)
 {
     AUTO(fields) chosen = {0};

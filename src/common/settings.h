@@ -44,6 +44,9 @@ struct setting {
     bool knob; /* the system may lack it, so "name?" can make it optional */
 };
 
+/* The same for every version of PostgreSQL, whatever its own default. */
+#define SETTINGS_SHARED_BUFFERS_MB 128
+
 /* The field that lists the names of optional knobs, with spaces between them. */
 #define SETTINGS_OPTIONAL "optional"
 
@@ -67,6 +70,11 @@ void settings_mark_optional(struct fields *settings, const char *name);
 bool settings_is_optional(const struct fields *settings, const char *name);
 /* A duration's value in ms; otherwise, if it is absent or a word. */
 int64_t settings_get_ms(const struct fields *settings, const char *name, int64_t otherwise);
+
+/* The bytes of a server setting such as pg.shared_buffers, whose bare numbers count units. */
+int64_t settings_get_pg_bytes(const struct fields *settings, const char *name, int64_t unit,
+                              int64_t otherwise);
+int64_t settings_get_shared_buffers(const struct fields *settings);
 
 /* Text that is equal for two runs just when no setting of this scope or a dearer one differs. */
 char *settings_signature(const struct fields *settings, enum scope scope);

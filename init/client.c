@@ -1,0 +1,188 @@
+#include "init/client.h"
+
+#include "common/file.h"
+#include "common/histogram.h"
+#include "common/settings.h"
+#include "common/text.h"
+#include "init/orders.h"
+#include "init/placement.h"
+#include "init/pooler.h"
+#include "init/program.h"
+#include "init/report.h"
+#include "init/server.h"
+
+#include <glob.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define REPORT_PATH "/tmp/report"
+#define SCRIPT_PATH "/tmp/workload.sql"
+#define LATENCY_LOGS "/tmp/latencies"
+
+int64_t client_limit_ms(const struct fields *settings)
+{
+    int64_t planned = fields_get(settings, "transactions")
+                          ? 3600000
+                          : settings_get_ms(settings, "duration", 0) + 60000 +
+                                500 * fields_get_int(settings, "clients", 1);
+    return settings_get_ms(settings, "timeout", planned + settings_get_ms(settings, "warmup", 0));
+}
+
+/* The arguments that both programs share. script is NULL for a built-in workload. */
+static void add_arguments(const struct fields *settings, const char *script, struct strings *argv)
+{
+    bool pooled = fields_equal(settings, "pooler", "pgbouncer");
+    strings_add_all(argv, fields_get(settings, "driver"), "-n", "-h",
+                    fields_equal(settings, "connection", "tcp") ? "127.0.0.1" : "/tmp", "-p",
+                    pooled ? POOLER_PORT : SERVER_PORT, "-c", fields_get(settings, "clients"), "-j",
+                    fields_get(settings, "threads"), "-M", fields_get(settings, "protocol"), NULL);
+    if (script)
+        strings_add_all(argv, "-f", script, NULL);
+    else
+        strings_add_all(argv, "-b", fields_get(settings, "workload"), NULL);
+    /* A built-in counts pgbench_branches for its scale, as pgbench does. */
+    if (script)
+        strings_add_all(argv, "-s", fields_get(settings, "scale"), NULL);
+    if (fields_get(settings, "rate"))
+        strings_add_all(argv, "-R", fields_get(settings, "rate"), NULL);
+    FOR_EACH_FIELD (field, settings)
+        if (text_after(field->name, "var."))
+            strings_addf(argv, "--define=%s=%s", field->name + strlen("var."), field->value);
+}
+
+static void add_length(const struct fields *settings, struct strings *argv)
+{
+    strings_addf(argv, "--random-seed=%s", fields_get(settings, "seed"));
+    if (fields_get(settings, "transactions"))
+        strings_add_all(argv, "-t", fields_get(settings, "transactions"), NULL);
+    else
+        strings_addf(argv, "--time=%.10g", (double)settings_get_ms(settings, "duration", 0) / 1e3);
+}
+
+static struct error *run_own_client(const struct fields *settings, const char *script,
+                                    struct fields *result)
+{
+    AUTO(strings) argv = {0};
+    add_arguments(settings, script, &argv);
+    add_length(settings, &argv);
+    strings_addf(&argv, "--warmup=%.10g", (double)settings_get_ms(settings, "warmup", 0) / 1e3);
+    strings_add(&argv, "--report=" REPORT_PATH);
+    unlink(REPORT_PATH);
+    TRY(program_run(&argv, NULL));
+
+    AUTO(buf) report = {0};
+    TRY(file_read(REPORT_PATH, 1 << 16, &report));
+    TRY(fields_decode(result, text_trim(report.data)));
+    /* In a result, "transactions" is the setting. */
+    fields_set(result, "transactions_done", fields_get_or(result, "transactions", ""));
+    fields_setf(result, "first_transaction_s", "%.2f",
+                report_seconds(fields_get_int(result, "started_us", 0)));
+    fields_remove(result, "transactions");
+    fields_remove(result, "started_us");
+    return NULL;
+}
+
+/* Sets the number that follows a label in pgbench's output. */
+static struct error *take_figure(const char *output, const char *label, const char *name,
+                                 struct fields *result)
+{
+    const char *found = strstr(output, label);
+    if (!found)
+        return error_failed("pgbench printed no \"%s\"", label);
+    found += strlen(label);
+    fields_setf(result, name, "%.*s", (int)strspn(found, "0123456789."), found);
+    return NULL;
+}
+
+/* The third word of each line of pgbench's logs is a latency in microseconds. */
+static void take_percentiles(struct fields *result)
+{
+    AUTO_PTR(histogram) latencies = histogram_new();
+    glob_t logs = {0};
+    glob(LATENCY_LOGS "*", 0, NULL, &logs);
+    for (size_t i = 0; i < logs.gl_pathc; i++) {
+        AUTO(buf) text = {0};
+        error_free(file_read(logs.gl_pathv[i], 1 << 30, &text));
+        unlink(logs.gl_pathv[i]);
+        char *cursor = text.data;
+        for (char *line; (line = text_next_line(&cursor));) {
+            strsep(&line, " ");
+            strsep(&line, " ");
+            int64_t us = 0;
+            if (line && text_to_int(strsep(&line, " "), &us))
+                histogram_add(latencies, us * 1000);
+        }
+    }
+    globfree(&logs);
+    if (histogram_count(latencies) > 0)
+        histogram_report(latencies, result);
+    fields_remove(result, "latency_max_ms"); /* A sample does not have it. */
+}
+
+/* pgbench has no percentiles. It logs a sample, small enough not to weigh on it. */
+static double sampling_rate(const struct fields *settings)
+{
+    int64_t total =
+        fields_get_int(settings, "transactions", 0) * fields_get_int(settings, "clients", 1);
+    if (total > 0)
+        return MIN_OF(10000.0 / (double)total, 1.0);
+    return MIN_OF(500.0 / (double)settings_get_ms(settings, "duration", 1), 0.1);
+}
+
+static struct error *run_pgbench(const struct fields *settings, const char *script,
+                                 struct fields *result)
+{
+    static const char done[] = "actually processed: ";
+    AUTO(strings) argv = {0};
+    AUTO(buf) output = {0};
+    fields_set(result, "warmup_transactions", "0");
+    if (settings_get_ms(settings, "warmup", 0) > 0) {
+        add_arguments(settings, script, &argv);
+        strings_addf(&argv, "--time=%" PRId64, settings_get_ms(settings, "warmup", 0) / 1000);
+        TRY(program_run(&argv, &output));
+        TRY(take_figure(output.data, done, "warmup_transactions", result));
+        strings_free(&argv);
+        buf_free(&output);
+    }
+    add_arguments(settings, script, &argv);
+    add_length(settings, &argv);
+    strings_add_all(&argv, "--log", "--log-prefix=" LATENCY_LOGS, NULL);
+    strings_addf(&argv, "--sampling-rate=%.6g", sampling_rate(settings));
+    struct error *error = program_run(&argv, &output);
+    take_percentiles(result);
+    TRY(error);
+    TRY(take_figure(output.data, done, "transactions_done", result));
+    TRY(take_figure(output.data, "latency average = ", "latency_mean_ms", result));
+    return take_figure(output.data, "\ntps = ", "tps", result);
+}
+
+/* The file to give to -f, or NULL if the client has the workload built in. */
+static struct error *find_script(const struct job *job, const struct fields *settings, char **path)
+{
+    const char *workload = fields_get(settings, "workload");
+    if (!text_has_word(setting_find("workload")->words, workload)) {
+        *path = orders_file_path(job, workload);
+    } else if (fields_equal(settings, "driver", "pgbench") && text_equal(workload, "group-clog")) {
+        AUTO(strings) argv = {0};
+        AUTO(buf) script = {0};
+        strings_add_all(&argv, "pgboot-bench", "--show-script", workload, NULL);
+        TRY(program_run(&argv, &script));
+        TRY(file_write(SCRIPT_PATH, script.data, script.length));
+        *path = xstrdup(SCRIPT_PATH);
+    }
+    return NULL;
+}
+
+struct error *client_run(const struct job *job, const struct fields *settings, struct knobs *knobs,
+                         struct fields *result)
+{
+    AUTO_FREE char *script = NULL;
+    TRY(find_script(job, settings, &script));
+    AUTO(placement) placement = {0};
+    TRY(placement_pin(&placement, settings, "client_cpus", knobs));
+    if (fields_equal(settings, "driver", "pgbench"))
+        return run_pgbench(settings, script, result);
+    return run_own_client(settings, script, result);
+}

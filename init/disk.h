@@ -1,0 +1,24 @@
+/* Finding the disks that carry pgboot's mark, and what to know about them before a run. */
+#ifndef PGBOOT_INIT_DISK_H
+#define PGBOOT_INIT_DISK_H
+
+#include "common/deadline.h"
+#include "common/fields.h"
+
+/* Owns its strings. */
+struct disk {
+    const char *role; /* "data" or "wal"; set by the caller */
+    char *device;     /* "/dev/sda2" */
+    char *drive;      /* its drive in /sys/block: "sda" */
+    int64_t bytes;
+};
+
+/* Waits for the one disk with the role's mark, loading drivers as devices appear. */
+struct error *disk_find(struct disk *disk, struct deadline deadline);
+/* Adds its model, driver, size and queue settings. */
+void disk_add_facts(const struct disk *disk, struct fields *facts);
+/* Adds how fast it reads, and how fast a file in the folder on it is synced. Takes a second. */
+struct error *disk_test(const struct disk *disk, const char *folder, struct fields *result);
+void disk_free(struct disk *disk);
+
+#endif

@@ -1,0 +1,25 @@
+/* The records of this boot: PID 1 numbers them, sends them, and keeps them to send them again. */
+#ifndef PGBOOT_INIT_JOURNAL_H
+#define PGBOOT_INIT_JOURNAL_H
+
+#include "common/fields.h"
+#include "common/strings.h"
+
+/* Start with boot and send set. It owns the rest. */
+struct journal {
+    const char *boot;
+    void (*send)(const char *text);
+    struct strings lines;
+    struct strings essential; /* the lines of the boot, result and error records */
+    struct rows outcomes;     /* for the summary */
+    struct fields settings;   /* those that all runs share */
+    bool emulated;
+};
+
+/* Sends a record. After a result it repeats the essential records. */
+void journal_add(struct journal *journal, const char *type, const struct fields *fields);
+/* Sends the end record, every record once more, and a summary for people. */
+void journal_end(struct journal *journal, const char *status);
+void journal_free(struct journal *journal);
+
+#endif

@@ -1,0 +1,24 @@
+/* What this boot is to do: its job or the default one, changed by the kernel's command line. */
+#ifndef PGBOOT_INIT_ORDERS_H
+#define PGBOOT_INIT_ORDERS_H
+
+#include "common/job.h"
+#include "common/strings.h"
+
+#define IMAGE_ARCHIVE "image"
+
+/* Adds the words of the kernel's command line, without their double quotes. */
+void orders_split_cmdline(const char *cmdline, struct strings *words);
+
+/* root is "" in the guest. Even after an error, job->boot holds what could be read. */
+struct error *orders_read(const char *root, const struct strings *cmdline, struct job *job);
+
+/* Checks the unpacked files of the image and of each archive that the job names. */
+struct error *orders_check_archives(const char *root, const struct job *job);
+
+/* The guest's path of a script that a setting names. The caller frees it. */
+char *orders_file_path(const struct job *job, const char *name);
+/* Whether the workload may change the data. */
+bool orders_workload_writes(const struct job *job, const char *workload);
+
+#endif

@@ -1,0 +1,26 @@
+/*
+ * Pinning and NUMA policy. The worker takes them on itself and reads them back, so that the
+ * program that it starts next inherits them, and then drops them.
+ */
+#ifndef PGBOOT_INIT_PLACEMENT_H
+#define PGBOOT_INIT_PLACEMENT_H
+
+#include "common/cpulist.h"
+#include "init/knobs.h"
+
+/* What to go back to; AUTO(placement) does that. Start from {0}. */
+struct placement {
+    bool pinned;
+    bool has_policy;
+    struct cpulist before;
+};
+
+/* Applies a setting such as "client_cpus", if it is there. */
+struct error *placement_pin(struct placement *placement, const struct fields *settings,
+                            const char *name, struct knobs *knobs);
+/* Applies the setting "numa", if it is there. */
+struct error *placement_set_numa(struct placement *placement, const struct fields *settings,
+                                 struct knobs *knobs);
+void placement_free(struct placement *placement);
+
+#endif

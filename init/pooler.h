@@ -1,0 +1,14 @@
+/* PgBouncer between client and server, started afresh for each run. */
+#ifndef PGBOOT_INIT_POOLER_H
+#define PGBOOT_INIT_POOLER_H
+
+#include "common/child.h"
+#include "init/knobs.h"
+
+#define POOLER_PORT "6432"
+
+/* Starts it if the settings ask for it, and adds all of its settings to the knobs' facts. */
+struct error *pooler_start(struct child *pooler, const struct fields *settings,
+                           struct knobs *knobs);
+
+#endif
