@@ -7,6 +7,11 @@
 #include "common/sha256.h"
 #include "common/strings.h"
 
+/* Their part of the cache. */
+#define POSTGRES_KIND "postgres"
+/* The name of the image's own build, and of its source. */
+#define POSTGRES_DEFAULT "default"
+
 /* Owns its strings. */
 struct postgres {
     struct digest id;
@@ -23,6 +28,10 @@ struct postgres {
  * What is none of these is a path from base_dir to an installation, and is imported.
  */
 struct error *postgres_find(const char *name, const char *base_dir, struct postgres *build);
+/* Finds "default" or a build of the cache, and neither builds nor imports. */
+struct error *postgres_find_cached(const char *name, struct postgres *build);
+/* Packs an installation with the loader and the libraries that it uses on this host. */
+struct error *postgres_import(const char *prefix, struct postgres *build);
 
 /*
  * A recipe is the [postgres NAME] section of an experiment, with paths from base_dir. Its keys are

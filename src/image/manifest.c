@@ -1,7 +1,7 @@
 #include "image/manifest.h"
 
 #include "common/file.h"
-#include "common/sha256.h"
+#include "common/text.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -82,4 +82,28 @@ struct error *manifest_write(const char *file, const char *image, const struct b
     AUTO(buf) text = {0};
     buf_printf(&text, "%s\n", json);
     return file_replace(file, text.data, text.length);
+}
+
+struct error *manifest_digest(const char *file, const char *prefix, struct digest *digest)
+{
+    if (!file_exists(file))
+        return error_failed("%s is missing; run `make`", file);
+    json_error_t problem;
+    json_auto_t *manifest = json_load_file(file, 0, &problem);
+    if (!manifest)
+        return error_failed("%s:%d: %s", file, problem.line, problem.text);
+    if (json_integer_value(json_object_get(manifest, "version")) != MANIFEST_VERSION)
+        return error_failed("%s is not of format %d; run `make`", file, MANIFEST_VERSION);
+    struct sha256 hash = sha256_start();
+    const json_t *files = json_object_get(manifest, "files");
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        const json_t *entry = json_array_get(files, i);
+        const char *path = json_string_value(json_object_get(entry, "path"));
+        if (!path || !text_after(path, prefix))
+            continue;
+        AUTO_FREE char *text = json_dumps(entry, JSON_SORT_KEYS);
+        sha256_add_text(&hash, text);
+    }
+    *digest = sha256_finish(&hash);
+    return NULL;
 }

@@ -3,11 +3,15 @@
 #define PGBOOT_IMAGE_MANIFEST_H
 
 #include "common/fields.h"
+#include "common/sha256.h"
 #include "image/bundle.h"
 #include "image/pins.h"
 
 /* Describes image, the file that bundle was written to. */
 struct error *manifest_write(const char *file, const char *image, const struct bundle *bundle,
                              const struct pins *sources, const struct fields *toolchain);
+
+/* A digest of the entries whose paths start with prefix. */
+struct error *manifest_digest(const char *file, const char *prefix, struct digest *digest);
 
 #endif

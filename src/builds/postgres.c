@@ -1,0 +1,158 @@
+#include "builds/postgres.h"
+
+#include "builds/cache.h"
+#include "builds/postgres_entry.h"
+#include "builds/source.h"
+#include "common/file.h"
+#include "common/places.h"
+#include "common/text.h"
+#include "image/bundle.h"
+#include "image/manifest.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define ARCHIVE_FILE "build.cpio.gz"
+
+static char *guest_folder(const struct digest *id)
+{
+    return xformat("/pg/%.12s", id->hex);
+}
+
+static char *archive_name(const struct digest *id)
+{
+    return xformat("postgres-%.12s", id->hex);
+}
+
+struct error *postgres_store(const char *tree, const char *symbols, const struct fields *facts,
+                             struct postgres *build)
+{
+    AUTO(source) contents = {0};
+    TRY(source_identify(tree, NULL, NULL, &contents));
+    AUTO(buf) identity = {0};
+    fields_encode(facts, &identity);
+    buf_add_text(&identity, contents.origin.hex);
+    struct digest id = sha256_of(identity.data, identity.length);
+    struct digest known;
+    if (cache_find(POSTGRES_KIND, id.hex, &known))
+        return postgres_load(&id, build);
+
+    AUTO(cache_draft) draft = {0};
+    TRY(cache_draft_start(POSTGRES_KIND, &draft));
+    AUTO_FREE char *name = archive_name(&id);
+    AUTO_FREE char *folder = guest_folder(&id);
+    AUTO_FREE char *archive = path_resolve(draft.path, ARCHIVE_FILE);
+    AUTO_PTR(bundle) bundle = bundle_new(name);
+    TRY(bundle_add_tree(bundle, folder, tree));
+    TRY(bundle_write(bundle, archive));
+    AUTO_FREE char *kept = path_resolve(draft.path, "symbols");
+    if (symbols && rename(symbols, kept) != 0)
+        return error_system("cannot create %s", kept);
+    TRY(cache_commit(POSTGRES_KIND, &draft, &id, facts));
+    return postgres_load(&id, build);
+}
+
+struct error *postgres_load(const struct digest *id, struct postgres *build)
+{
+    AUTO(fields) facts = {0};
+    TRY(cache_read_facts(POSTGRES_KIND, id, &facts));
+    AUTO_FREE char *folder = guest_folder(id);
+    *build = (struct postgres){
+        .id = *id,
+        .bindir = path_resolve(folder, fields_get_or(&facts, "bindir", "bin")),
+        .archive = cache_entry_path(POSTGRES_KIND, id, ARCHIVE_FILE),
+        .archive_name = archive_name(id),
+    };
+    replace_string(&build->version, fields_get(&facts, "version"));
+    replace_string(&build->libc, fields_get(&facts, "libc"));
+    replace_string(&build->min_kernel, fields_get(&facts, "min_kernel"));
+    if (build->version && build->libc && build->min_kernel && file_exists(build->archive))
+        return NULL;
+    postgres_free(build);
+    AUTO_FREE char *entry = cache_entry_path(POSTGRES_KIND, id, "");
+    return error_failed("the cached PostgreSQL build in %s is damaged; remove that folder", entry);
+}
+
+struct error *postgres_pinned_version(const char *source, char **version)
+{
+    AUTO_FREE char *file = places_source("rootfs/sources.txt");
+    AUTO(pins) pins = {0};
+    TRY(pins_read(file, &pins));
+    const struct pin *pin = pins_find(&pins, source);
+    if (!pin)
+        return error_failed("%s has no source \"%s\"", file, source);
+    *version = xstrdup(pin->version);
+    return NULL;
+}
+
+static struct error *find_default(struct postgres *build)
+{
+    AUTO_FREE char *manifest = places_built("manifest.json");
+    struct digest id;
+    TRY(manifest_digest(manifest, "/pg/default/", &id));
+    AUTO_FREE char *version = NULL;
+    AUTO_FREE char *musl = NULL;
+    TRY(postgres_pinned_version("postgres", &version));
+    TRY(postgres_pinned_version("musl", &musl));
+    *build = (struct postgres){
+        .id = id,
+        .version = TAKE(version),
+        .libc = xformat("musl %s", musl),
+        .min_kernel = xstrdup(POSTGRES_PORTABLE_KERNEL),
+        .bindir = xstrdup("/pg/default/bin"),
+    };
+    return NULL;
+}
+
+static struct error *unknown_build(const char *name)
+{
+    AUTO(fields) entries = {0};
+    AUTO(strings) names = {0};
+    strings_add_all(&names, POSTGRES_DEFAULT, "native", NULL);
+    if (strings_contain(&names, name))
+        return error_input("\"%s\" has not been built yet; the first run that needs it does so",
+                           name);
+    TRY(cache_list(POSTGRES_KIND, &entries));
+    FOR_EACH_FIELD (entry, &entries)
+        if (*entry->name)
+            strings_add(&names, entry->name);
+    AUTO_FREE char *hint = text_suggest(name, &names);
+    return error_input("there is no PostgreSQL build \"%s\"%s", name,
+                       *hint ? hint
+                             : "; add it with `pgboot postgres build` or `pgboot postgres import`");
+}
+
+struct error *postgres_find_cached(const char *name, struct postgres *build)
+{
+    if (text_equal(name, POSTGRES_DEFAULT))
+        return find_default(build);
+    struct digest id;
+    return cache_find(POSTGRES_KIND, name, &id) ? postgres_load(&id, build) : unknown_build(name);
+}
+
+struct error *postgres_find(const char *name, const char *base_dir, struct postgres *build)
+{
+    /* The recipe comes before the name, so that "native" follows the image's source and musl. */
+    AUTO(fields) recipe = {0};
+    if (postgres_recipe_builtin(name, &recipe)) {
+        TRY(postgres_recipe_build(&recipe, base_dir, build));
+        return cache_set_name(POSTGRES_KIND, name, &build->id);
+    }
+    struct digest id;
+    AUTO_FREE char *prefix = path_resolve(base_dir, name);
+    if (!*name || text_equal(name, POSTGRES_DEFAULT) || cache_find(POSTGRES_KIND, name, &id) ||
+        !dir_exists(prefix))
+        return postgres_find_cached(name, build);
+    return postgres_import(prefix, build);
+}
+
+void postgres_free(struct postgres *build)
+{
+    free(build->version);
+    free(build->libc);
+    free(build->min_kernel);
+    free(build->bindir);
+    free(build->archive);
+    free(build->archive_name);
+    *build = (struct postgres){0};
+}

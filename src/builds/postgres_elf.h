@@ -1,0 +1,22 @@
+/* What an imported program or library asks of the system that runs it. */
+#ifndef PGBOOT_BUILDS_POSTGRES_ELF_H
+#define PGBOOT_BUILDS_POSTGRES_ELF_H
+
+#include "common/buf.h"
+#include "common/error.h"
+#include "common/fields.h"
+
+/* Owns its strings. Start from {0}. */
+struct elf_needs {
+    char *loader;     /* NULL for a library or a static program */
+    char *min_kernel; /* "3.2.0", or NULL if the file does not say */
+};
+
+/* Reads them from a file's bytes. Anything but an x86-64 ELF file is refused. */
+struct error *elf_needs_read(const struct buf *file, struct elf_needs *needs);
+void elf_needs_free(struct elf_needs *needs);
+
+/* Adds a field NAME=PATH for each library in what a loader's --list printed. */
+struct error *elf_parse_libraries(const char *listing, struct fields *libraries);
+
+#endif

@@ -1,0 +1,297 @@
+/*
+ * An installation becomes a tree that needs nothing of the guest but a shell:
+ *
+ *     pg/          its folders, placed as on the host relative to each other, as PostgreSQL expects
+ *     libraries/   all that it loads, libc included
+ *     loader/      its loader, under each program's name, since that becomes the process's name
+ *
+ * Each program is left as it is, and is started by a script that takes its place.
+ */
+#include "builds/cache.h"
+#include "builds/postgres_elf.h"
+#include "builds/postgres_entry.h"
+#include "common/child.h"
+#include "common/file.h"
+#include "common/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MAX_PROGRAM ((size_t)1 << 30)
+#define ANSWER_MS 60000
+#define MAX_DEPTH 8
+
+enum folder {
+    BIN,
+    SHARE,
+    MODULES,
+    FOLDER_COUNT
+};
+
+struct import {
+    struct strings host;   /* the folders, by enum folder */
+    size_t shared;         /* the length of the parent that they have in common */
+    const char *tree;      /* where the copy is made */
+    char *loader;          /* on the host */
+    struct fields library; /* the path of each, by the name that it is loaded under */
+    struct fields facts;
+};
+
+static void import_free(struct import *import)
+{
+    strings_free(&import->host);
+    free(import->loader);
+    fields_free(&import->library);
+    fields_free(&import->facts);
+}
+
+static struct error *ask(const struct strings *argv, struct buf *answer)
+{
+    AUTO(strings) env = {0};
+    strings_add_all(&env, "LC_ALL=C", "LD_PRELOAD", NULL);
+    return child_run(&(struct child_spec){.argv = argv, .env = &env}, deadline_in_ms(ANSWER_MS),
+                     answer);
+}
+
+static size_t shared_parent_length(const struct strings *folders)
+{
+    const char *first = folders->items[0];
+    size_t length = (size_t)(path_name(first) - first);
+    for (size_t i = 1; i < folders->count; i++)
+        while (length > 0 &&
+               (first[length - 1] != '/' || strncmp(first, folders->items[i], length) != 0))
+            length--;
+    return length;
+}
+
+static struct error *locate(struct import *import, const char *prefix)
+{
+    AUTO(strings) argv = {0};
+    strings_addf(&argv, "%s/bin/pg_config", prefix);
+    if (!file_exists(argv.items[0]))
+        return error_input("it has no bin/pg_config; give the folder that PostgreSQL is installed "
+                           "in, such as /usr/lib/postgresql/15");
+    strings_add_all(&argv, "--bindir", "--sharedir", "--pkglibdir", "--version", NULL);
+    AUTO(buf) answer = {0};
+    TRY(ask(&argv, &answer));
+    AUTO(strings) lines = {0};
+    strings_split(&lines, buf_text(&answer), "\n");
+    const char *version = lines.count == FOLDER_COUNT + 1
+                              ? text_after(lines.items[FOLDER_COUNT], "PostgreSQL ")
+                              : NULL;
+    if (!version)
+        return error_input("%s does not answer as pg_config does", argv.items[0]);
+    fields_setf(&import->facts, "version", "%.*s", (int)strcspn(version, " "), version);
+    for (enum folder folder = 0; folder < FOLDER_COUNT; folder++) {
+        const char *path = lines.items[folder];
+        if (*path != '/' || strstr(path, "/../") || text_ends_with(path, "/..") ||
+            !dir_exists(path))
+            return error_input("pg_config names %s, which is not a plain path to a folder", path);
+        strings_add(&import->host, path);
+    }
+    import->shared = shared_parent_length(&import->host);
+    fields_setf(&import->facts, "bindir", "pg/%s", import->host.items[BIN] + import->shared);
+    fields_set(&import->facts, "min_kernel", POSTGRES_NATIVE_KERNEL);
+    return NULL;
+}
+
+static char *host_path(const struct import *import, enum folder folder, const char *name)
+{
+    return xformat("%s/%s", import->host.items[folder], name);
+}
+
+static char *copy_path(const struct import *import, enum folder folder, const char *name)
+{
+    return xformat("%s/pg/%s/%s", import->tree, import->host.items[folder] + import->shared, name);
+}
+
+/* Follows links, as their targets will not be in the guest. One that leads nowhere is left out. */
+static struct error *copy(const char *from, const char *to, int depth)
+{
+    if (!dir_exists(from)) {
+        AUTO_FREE char *parent = path_parent(to);
+        TRY(dir_create(parent));
+        return file_exists(from) ? file_copy(from, to) : NULL;
+    }
+    if (depth > MAX_DEPTH)
+        return error_input("%s is nested too deeply; is there a loop of links?", from);
+    AUTO(strings) names = {0};
+    TRY(dir_list(from, &names));
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *inner_from = path_resolve(from, names.items[i]);
+        AUTO_FREE char *inner_to = path_resolve(to, names.items[i]);
+        TRY(copy(inner_from, inner_to, depth + 1));
+    }
+    return NULL;
+}
+
+static struct error *copy_over(const struct import *import, enum folder folder, const char *name)
+{
+    AUTO_FREE char *from = host_path(import, folder, name);
+    AUTO_FREE char *to = copy_path(import, folder, name);
+    return copy(from, to, 0);
+}
+
+static struct error *list_libraries(const struct import *import, const char *file,
+                                    struct fields *libraries)
+{
+    AUTO(strings) argv = {0};
+    strings_add_all(&argv, import->loader, "--list", file, NULL);
+    AUTO(buf) listing = {0};
+    TRY(error_as_input(ask(&argv, &listing)));
+    return elf_parse_libraries(buf_text(&listing), libraries);
+}
+
+/* Reads an ELF file, and notes the loader and the kernel that it needs. */
+static struct error *inspect(struct import *import, const char *path, struct buf *bytes)
+{
+    AUTO(elf_needs) needs = {0};
+    TRY(error_as_input(file_read(path, MAX_PROGRAM, bytes)));
+    TRY(error_wrap(elf_needs_read(bytes, &needs), "%s", path));
+    if (!import->loader)
+        import->loader = TAKE(needs.loader);
+    if (!import->loader)
+        return error_input("%s is linked statically, so it cannot load PL/pgSQL", path);
+    const char *so_far = fields_get(&import->facts, "min_kernel");
+    if (needs.min_kernel && text_compare_versions(needs.min_kernel, so_far) > 0)
+        fields_set(&import->facts, "min_kernel", needs.min_kernel);
+    return NULL;
+}
+
+static struct error *write_starter(const struct import *import, const char *name)
+{
+    AUTO(strings) levels = {0};
+    strings_split(&levels, fields_get(&import->facts, "bindir"), "/");
+    AUTO(buf) script = {0};
+    buf_add_text(&script, "#!/bin/sh\ntop=${0%/*}");
+    for (size_t i = 0; i < levels.count; i++)
+        buf_add_text(&script, "/..");
+    buf_printf(&script,
+               "\nexec \"$top/loader/%s\" --library-path \"$top/libraries\" \"$0.elf\" \"$@\"\n",
+               name);
+    AUTO_FREE char *path = copy_path(import, BIN, name);
+    TRY(file_write(path, script.data, script.length));
+    return chmod(path, 0755) == 0 ? NULL : error_system("cannot write %s", path);
+}
+
+static struct error *add_program(struct import *import, const char *name)
+{
+    AUTO_FREE char *path = host_path(import, BIN, name);
+    AUTO(buf) bytes = {0};
+    TRY(inspect(import, path, &bytes));
+    TRY(error_wrap(list_libraries(import, path, &import->library), "%s", path));
+    AUTO_FREE char *renamed = xformat("%s.elf", name);
+    AUTO_FREE char *program = copy_path(import, BIN, renamed);
+    AUTO_FREE char *loader = xformat("%s/loader/%s", import->tree, name);
+    TRY(copy(path, program, 0));
+    TRY(copy(import->loader, loader, 0));
+    return write_starter(import, name);
+}
+
+/* Modules that bring a large library of their own, as JIT and PL/Perl do, stay behind. */
+static bool module_fits(const struct import *import, const char *path)
+{
+    AUTO(buf) bytes = {0};
+    AUTO(fields) needed = {0};
+    AUTO_PTR(error) error = file_read(path, MAX_PROGRAM, &bytes);
+    static const char mark[] = "Pg_magic_func";
+    if (error || !memmem(buf_text(&bytes), bytes.length, mark, sizeof(mark)))
+        return false;
+    error = list_libraries(import, path, &needed);
+    FOR_EACH_FIELD (library, &needed)
+        if (!fields_get(&import->library, library->name))
+            return false;
+    return !error;
+}
+
+static struct error *add_modules(const struct import *import)
+{
+    AUTO(strings) names = {0};
+    TRY(dir_list(import->host.items[MODULES], &names));
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *path = host_path(import, MODULES, names.items[i]);
+        /* initdb cannot do without these two. */
+        bool essential = text_equal(names.items[i], "plpgsql.so") ||
+                         text_equal(names.items[i], "dict_snowball.so");
+        if (essential || (text_ends_with(path, ".so") && module_fits(import, path)))
+            TRY(copy_over(import, MODULES, names.items[i]));
+    }
+    return NULL;
+}
+
+/* The folder may be shared with other software, as it is in a conda environment. */
+static bool is_server_data(const char *name)
+{
+    static const char *const endings[] = {
+        ".bki",      ".sql",     ".sample",      ".txt",         "description",
+        "extension", "timezone", "timezonesets", "tsearch_data",
+    };
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_ends_with(name, endings[i]))
+            return true;
+    return false;
+}
+
+static struct error *add_share(const struct import *import)
+{
+    AUTO(strings) names = {0};
+    TRY(dir_list(import->host.items[SHARE], &names));
+    if (!strings_contain(&names, "postgres.bki"))
+        return error_input("%s has no postgres.bki, which initdb needs", import->host.items[SHARE]);
+    for (size_t i = 0; i < names.count; i++)
+        if (is_server_data(names.items[i]))
+            TRY(copy_over(import, SHARE, names.items[i]));
+    return NULL;
+}
+
+static void note_glibc(struct import *import, const char *path, const struct buf *bytes)
+{
+    static const char mark[] = " release version ";
+    const char *found = memmem(buf_text(bytes), bytes->length, mark, strlen(mark));
+    const char *version = found ? found + strlen(mark) : "";
+    size_t length = strspn(version, "0123456789.");
+    length -= length > 0 && version[length - 1] == '.';
+    fields_setf(&import->facts, "libc", "glibc %.*s", (int)length, version);
+    /* Before 2.34, glibc loads this by itself in order to read /etc/passwd. */
+    AUTO_FREE char *folder = path_parent(path);
+    AUTO_FREE char *users = path_resolve(folder, "libnss_files.so.2");
+    fields_set(&import->library, path_name(users), users);
+}
+
+static struct error *add_libraries(struct import *import)
+{
+    const char *glibc = fields_get(&import->library, "libc.so.6");
+    fields_set(&import->facts, "libc", strstr(import->loader, "musl") ? "musl" : "unknown");
+    if (glibc) {
+        AUTO(buf) bytes = {0};
+        TRY(inspect(import, glibc, &bytes));
+        note_glibc(import, glibc, &bytes);
+    }
+    FOR_EACH_FIELD (library, &import->library) {
+        AUTO_FREE char *to = xformat("%s/libraries/%s", import->tree, library->name);
+        TRY(copy(library->value, to, 0));
+    }
+    return NULL;
+}
+
+static struct error *gather(struct import *import, const char *prefix)
+{
+    TRY(locate(import, prefix));
+    TRY(add_program(import, "postgres"));
+    TRY(add_program(import, "initdb"));
+    TRY(add_share(import));
+    TRY(add_modules(import));
+    return add_libraries(import);
+}
+
+struct error *postgres_import(const char *prefix, struct postgres *build)
+{
+    AUTO(cache_draft) draft = {0};
+    TRY(cache_draft_start(POSTGRES_KIND, &draft));
+    AUTO_FREE char *tree = path_resolve(draft.path, "tree");
+    AUTO(import) import = {.tree = tree};
+    TRY(error_wrap(gather(&import, prefix), "cannot import %s", prefix));
+    return postgres_store(tree, NULL, &import.facts, build);
+}

@@ -1,0 +1,156 @@
+/* pgboot postgres: build, import and list. */
+#include "builds/postgres.h"
+#include "builds/cache.h"
+#include "cli/command.h"
+#include "common/table.h"
+#include "common/text.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+static struct error *check_name_option(const struct call *call)
+{
+    const char *name = fields_get(&call->options, "name");
+    AUTO(fields) recipe = {0};
+    if (name && (text_equal(name, POSTGRES_DEFAULT) || postgres_recipe_builtin(name, &recipe)))
+        return error_input("the name \"%s\" belongs to a build of pgboot's own", name);
+    return name ? cache_check_name(name) : NULL;
+}
+
+/* Without --name, a build is known by its id: many builds share a version. */
+static struct error *announce(const struct call *call, const struct postgres *build)
+{
+    const char *name = fields_get(&call->options, "name");
+    if (name)
+        TRY(cache_set_name(POSTGRES_KIND, name, &build->id));
+    AUTO_FREE char *id = xformat("%.12s", build->id.hex);
+    printf("%s is PostgreSQL %s on %s, for Linux %s and later\n", name ? name : id, build->version,
+           build->libc, build->min_kernel);
+    return NULL;
+}
+
+static struct error *run_build(const struct call *call)
+{
+    TRY(check_name_option(call));
+    AUTO(fields) recipe = {0};
+    fields_add(&recipe, "source", call->arguments.items[0]);
+    FOR_EACH_FIELD (option, &call->options)
+        if (!text_equal(option->name, "name"))
+            fields_add(&recipe, option->name, option->value);
+    AUTO(postgres) build = {0};
+    TRY(postgres_recipe_build(&recipe, ".", &build));
+    return announce(call, &build);
+}
+
+static const struct command build_command = {
+    .name = "build",
+    .summary = "build PostgreSQL against the image's musl, into the cache",
+    .arguments = "SOURCE [--revision REV] [--patch FILE]... [--configure OPTIONS]... [--name NAME]",
+    .description = "SOURCE is `default` (the image's source), a version, a tarball, a source tree\n"
+                   "or a git repository. The same inputs are built only once.",
+    .example = "pgboot postgres build default --patch group-update.patch --name group-update\n"
+               "pgboot postgres build ~/postgres --revision REL_16_STABLE --name 16",
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .options =
+        (const struct command_option[]){
+            {"revision", 0, "REV", "the commit to build, when SOURCE is a git repository"},
+            {"patch", 0, "FILE", "a patch for -p1; may be repeated"},
+            {"configure", 0, "OPTIONS", "options for configure; may be repeated"},
+            {"native", 0, NULL, "use PostgreSQL's own choice of system calls, such as epoll"},
+            {"name", 0, "NAME", "what experiments call it; by default its id"},
+            {0},
+        },
+    .run = run_build,
+};
+
+static struct error *run_import(const struct call *call)
+{
+    TRY(check_name_option(call));
+    AUTO(postgres) build = {0};
+    TRY(postgres_import(call->arguments.items[0], &build));
+    return announce(call, &build);
+}
+
+static const struct command import_command = {
+    .name = "import",
+    .summary = "put an installed PostgreSQL into the cache, with its own libc",
+    .arguments = "PREFIX [--name NAME]",
+    .description = "PREFIX is the folder that holds bin/postgres, bin/initdb and bin/pg_config.\n"
+                   "The installation must run on this host.",
+    .example = "pgboot postgres import /usr/lib/postgresql/15 --name debian-15",
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .options =
+        (const struct command_option[]){
+            {"name", 0, "NAME", "what experiments call it; by default its id"},
+            {0},
+        },
+    .run = run_import,
+};
+
+static void add_row(struct table *table, const char *name, const struct postgres *build)
+{
+    struct strings *row = table_add_row(table);
+    strings_add(row, *name ? name : "-");
+    strings_addf(row, "%.12s", build->id.hex);
+    strings_add_all(row, build->version, build->libc, build->min_kernel, NULL);
+}
+
+static json_t *as_json(const char *name, const struct postgres *build)
+{
+    return json_pack("{s:s?, s:s, s:s, s:s, s:s, s:s, s:s?}", "name", *name ? name : NULL, "id",
+                     build->id.hex, "version", build->version, "libc", build->libc, "min_kernel",
+                     build->min_kernel, "bindir", build->bindir, "archive", build->archive);
+}
+
+static struct error *run_list(const struct call *call)
+{
+    size_t is_json = 0;
+    TRY(call_choice(call, "format", "text json", &is_json));
+    AUTO(fields) entries = {0};
+    for (size_t i = 0; i < call->arguments.count; i++)
+        fields_add(&entries, call->arguments.items[i], call->arguments.items[i]);
+    if (!entries.count) {
+        fields_add(&entries, POSTGRES_DEFAULT, POSTGRES_DEFAULT);
+        TRY(cache_list(POSTGRES_KIND, &entries));
+    }
+    AUTO(table) table = {0};
+    strings_add_all(table_add_row(&table), "name", "id", "version", "libc", "min_kernel", NULL);
+    json_auto_t *list = json_array();
+    FOR_EACH_FIELD (entry, &entries) {
+        AUTO(postgres) build = {0};
+        TRY(postgres_find_cached(entry->value, &build));
+        add_row(&table, entry->name, &build);
+        if (is_json && json_array_append_new(list, as_json(entry->name, &build)) != 0)
+            return error_failed("JSON cannot hold %s, which is not UTF-8", build.archive);
+    }
+    AUTO(buf) text = {0};
+    table_format(&table, &text);
+    if (is_json)
+        json_dumpf(list, stdout, JSON_INDENT(2));
+    fputs(is_json ? "\n" : buf_text(&text), stdout);
+    return NULL;
+}
+
+static const struct command list_command = {
+    .name = "list",
+    .summary = "show the image's build and those in the cache",
+    .arguments = "[BUILD...] [--format text|json]",
+    .example = "pgboot postgres list\npgboot postgres list native --format json",
+    .max_arguments = SIZE_MAX,
+    .options =
+        (const struct command_option[]){
+            {"format", 0, "FORMAT", "text, or json, which has the paths"},
+            {0},
+        },
+    .run = run_list,
+};
+
+const struct command postgres_command = {
+    .name = "postgres",
+    .summary = "build, import and list PostgreSQL builds",
+    .example = "pgboot postgres build default --patch my.patch --name mine\npgboot postgres list",
+    .subcommands =
+        (const struct command *const[]){&build_command, &import_command, &list_command, NULL},
+};
