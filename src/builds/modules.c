@@ -42,7 +42,7 @@ static const struct {
     {MODULES_FOR_ANY_BOX, "drivers/ata/", "pata_amd pata_atiixp pata_jmicron pata_serverworks"},
     {MODULES_FOR_ANY_BOX, "drivers/scsi/", "3w-* aacraid/* aic94xx/* arcmsr/* hpsa ips isci/*"},
     {MODULES_FOR_ANY_BOX, "drivers/scsi/", "megaraid/* mpi3mr/* mpt?sas/* mvsas/* pm8001/*"},
-    {MODULES_FOR_ANY_BOX, "drivers/scsi/", "smartpqi/* vmw_pvscsi hv_storvsc"},
+    {MODULES_FOR_ANY_BOX, "drivers/scsi/", "smartpqi/* vmw_pvscsi"},
     {MODULES_FOR_ANY_BOX, "drivers/", "message/fusion/mptsas message/fusion/mptspi"},
     {MODULES_FOR_ANY_BOX, "drivers/block/", "cciss mtip32xx/* xen-blkfront"},
     {MODULES_FOR_ANY_BOX, "drivers/", "pci/*/vmd virtio/virtio_mmio char/virtio_console"},

@@ -121,7 +121,8 @@ static struct error *read_subject(const char *name, struct subject *subject)
     struct digest id;
     if (!cache_find(KERNEL_KIND, name, &id) && file_exists(name) && !kernel_is_importable(name)) {
         subject->has_modules = true;
-        return kernel_config_read(name, &subject->config);
+        TRY(kernel_config_read(name, &subject->config));
+        return subject->config.count ? NULL : error_input("%s has no kernel options", name);
     }
     AUTO(kernel) kernel = {0};
     TRY(kernel_find(name, ".", &kernel));
@@ -156,17 +157,17 @@ static struct error *check_one(const char *name, const struct subject *subject)
 static void print_changes(const char *heading, const struct kconfig_change *changes, size_t count)
 {
     AUTO(table) table = {0};
-    strings_add_all(table_add_row(&table), "option", "A", "B", changes->topic ? "affects" : "",
-                    NULL);
     for (const struct kconfig_change *change = changes; change < changes + count; change++) {
         struct strings *row = table_add_row(&table);
+        strings_add(row, "");
+        if (change->topic)
+            strings_add(row, change->topic);
         if (text_equal(change->names[0], change->names[1]))
             strings_add(row, change->names[0]);
         else
             strings_addf(row, "%s -> %s", change->names[0], change->names[1]);
-        for (size_t side = 0; side < 2; side++)
-            strings_add(row, change->values[side] ? change->values[side] : "-");
-        strings_add(row, change->topic ? change->topic : "");
+        strings_addf(row, "%s -> %s", change->values[0] ? change->values[0] : "absent",
+                     change->values[1] ? change->values[1] : "absent");
     }
     AUTO(buf) text = {0};
     table_format(&table, &text);
@@ -181,8 +182,7 @@ static void compare_two(const struct call *call, const struct subject *a, const 
         puts("The configs are the same.");
         return;
     }
-    printf("A is %s\nB is %s\nn is off; - is not offered, in that version or with those options\n",
-           call->arguments.items[0], call->arguments.items[1]);
+    printf("%s -> %s\n", call->arguments.items[0], call->arguments.items[1]);
     size_t known = diff.performance_count;
     if (known)
         print_changes("Known to affect performance", diff.changes, known);

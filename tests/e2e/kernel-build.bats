@@ -1,0 +1,274 @@
+#!/usr/bin/env bats
+# The logic of pgboot kernel build, on a stand-in for the source that builds at once.
+# tests/slow/kernel-build.bats builds the real thing.
+# shellcheck disable=SC2016,SC2030,SC2031
+
+load helpers
+load kernel
+
+teardown() {
+    if [[ -n ${server:-} ]]; then kill "$server"; fi
+}
+
+# Makes linux/. Its Kconfig grants all but HIDDEN and TYPO. Its release is what main.c prints.
+make_tree() {
+    mkdir -p linux/arch/x86
+    cp "$TOP/tests/e2e/stand-in-bzimage.sh" linux/arch/x86/
+    printf 'config HIDDEN\n\tbool\nconfig TYPE\n\tbool\n' >linux/Kconfig
+    printf '%s\n' '#include <stdio.h>' 'int main(void)' '{' '    puts("9.1.0" SUFFIX);' '}' \
+        >linux/main.c
+    sed 's/^    /\t/' >linux/Makefile <<'END'
+GRANT = { echo CONFIG_MMU=y; grep -v -e HIDDEN -e TYPO $(1) || true; } >$(O)/new && \
+    mv $(O)/new $(O)/.config
+allnoconfig:
+    $(call GRANT,$(KCONFIG_ALLCONFIG))
+defconfig:
+    echo CONFIG_FROM_DEFCONFIG=y >$(O)/.config
+oldconfig:
+    $(call GRANT,$(O)/.config)
+mrproper:
+    rm .config
+bzImage:
+    test ! -e .config
+    $(CC) $(KCFLAGS) -DSUFFIX='"$(LOCALVERSION)"' -c main.c -o $(O)/main.o
+    $(CC) $(O)/main.o -o $(O)/main
+    mkdir -p $(O)/arch/x86/boot
+    EXTRA="$(KBUILD_BUILD_TIMESTAMP)" arch/x86/stand-in-bzimage.sh $$($(O)/main) \
+        >$(O)/arch/x86/boot/bzImage
+END
+}
+
+# make_patch FILE OLD NEW
+make_patch() {
+    printf '%s\n' "--- a/main.c" "+++ b/main.c" "@@ -3,3 +3,3 @@" " {" \
+        "-    puts(\"$2\" SUFFIX);" "+    puts(\"$3\" SUFFIX);" " }" >"$1"
+}
+
+snapshot() {
+    find "$1" -printf '%p %s %T@\n' | sort
+}
+
+commit() {
+    git -C linux add -A
+    git -C linux -c user.name=test -c user.email=test@example.org commit -qm "$1"
+}
+
+# Serves mirror/ on loopback, and sets url.
+start_server() {
+    cat >serve <<'END'
+#!/bin/sh
+read -r _ path _
+while read -r line && [ "${#line}" -gt 1 ]; do :; done
+echo "$path" >>requests
+if [ -f "mirror$path" ]; then
+    printf 'HTTP/1.0 200 OK\r\n\r\n' && cat "mirror$path"
+else
+    printf 'HTTP/1.0 404 Not Found\r\n\r\n'
+fi
+END
+    chmod +x serve
+    socat -d -d TCP4-LISTEN:0,bind=127.0.0.1,fork EXEC:./serve 2>server.log 3>&- &
+    server=$!
+    until grep -q 'listening on' server.log; do
+        kill -0 "$server"
+        sleep 0.05
+    done
+    url=http://127.0.0.1:$(sed -n '/listening on/{s/.*://p;q}' server.log)
+    export no_proxy=127.0.0.1
+}
+
+# publish FOLDER VERSION
+publish() {
+    mkdir -p "mirror/$1"
+    tar -cJf "mirror/$1/linux-$2.tar.xz" linux
+    (cd "mirror/$1" && echo "-----BEGIN PGP SIGNED MESSAGE-----" && sha256sum -- *.xz) >sums
+    mv sums "mirror/$1/sha256sums.asc"
+}
+
+@test "a tree is built once with the shipped fragments, and is left as it was" {
+    make_tree
+    echo CONFIG_STALE=y >linux/.config
+    before=$(snapshot linux)
+    run -0 pgboot kernel build linux --name k
+    contains "$output" "building the kernel"
+    equals "$(snapshot linux)" "$before"
+    grep -qx CONFIG_SYSVIPC=y "$(fact k config)"
+    grep -qx CONFIG_HZ_1000=y "$(fact k config)"
+    [[ -d ccache ]]
+
+    cp -r linux moved
+    run -0 pgboot kernel build moved --name again
+    lacks "$output" "building the kernel"
+    equals "$(fact again id)" "$(fact k id)"
+    equals "$(ls -A cache/*/kernel/drafts)" ""
+}
+
+@test "each input is part of the key, and the environment is not an input" {
+    make_tree
+    LOCALVERSION=-leak pgboot kernel build linux --name plain
+    equals "$(fact plain release)" 9.1.0
+    pgboot kernel build linux LOCALVERSION=-mine --name variable
+    equals "$(fact variable release)" 9.1.0-mine
+
+    printf '#!/bin/sh\n[ "$1" = --version ] && echo 1 || exec gcc "$@"\n' >cc
+    chmod +x cc
+    run -0 pgboot kernel build linux --cc ./cc
+    contains "$output" "building the kernel"
+    sed -i 's/echo 1/echo 2/' cc
+    run -0 pgboot kernel build linux --cc ./cc
+    contains "$output" "building the kernel"
+
+    sed -i s/9.1.0/9.2.0/ linux/main.c
+    pgboot kernel build linux --name edited
+    equals "$(fact edited release)" 9.2.0
+}
+
+@test "patches apply to a tarball in order, also with CRLF or compressed" {
+    make_tree
+    tar -czf "my linux.tar.gz" linux
+    make_patch one 9.1.0 9.1.1
+    make_patch two 9.1.1 9.1.2
+    sed 's/$/\r/' one >one.windows
+    xz -k two
+    pgboot kernel build "my linux.tar.gz" --patch one.windows --patch two.xz --name k
+    equals "$(fact k release)" 9.1.2
+    run -0 pgboot kernel build "my linux.tar.gz" --patch one --patch two
+    lacks "$output" "building the kernel"
+    run -2 pgboot kernel build "my linux.tar.gz" --patch two --patch one
+    contains "$output" "two does not apply"
+    contains "$output" "Hunk #1 FAILED"
+}
+
+@test "a git revision is built as committed, and the repository is left as it was" {
+    make_tree
+    git -C linux init -q
+    echo "main.c export-ignore" >linux/.gitattributes
+    commit first
+    sed -i s/9.1.0/9.2.0/ linux/main.c
+    commit second
+    sed -i s/9.2.0/9.3.0/ linux/main.c
+    before=$(snapshot linux)
+    pgboot kernel build HEAD~1 --git linux --name first
+    pgboot kernel build HEAD --git linux --name second
+    equals "$(fact first release) $(fact second release)" "9.1.0 9.2.0"
+    equals "$(snapshot linux)" "$before"
+    run -2 pgboot kernel build v7 --git linux
+    contains "$output" 'linux has no revision "v7"'
+}
+
+@test "fragments go over the config, and dropped options are reported, also from the cache" {
+    make_tree
+    printf 'CONFIG_HZ=250\nCONFIG_KEPT=y\n' >base
+    printf 'CONFIG_HZ=100\nCONFIG_HIDDEN=y\nCONFIG_TYPO=y\n' >mine
+    for _ in built cached; do
+        run -0 pgboot kernel build linux --config base --fragment mine --fragment qemu --name k
+        contains "$output" "CONFIG_HIDDEN=y was dropped: it depends on an option that is off"
+        contains "$output" 'CONFIG_TYPO=y was dropped: this kernel has no such option; did you mean "TYPE"'
+        equals "$(grep -c 'was dropped' <<<"$output")" 2
+        contains "$output" "no CONFIG_SYSVIPC"
+    done
+    equals "$(grep -e HZ -e KEPT -e VIRTIO_BLK "$(fact k config)" | xargs)" \
+        "CONFIG_KEPT=y CONFIG_HZ=100 CONFIG_VIRTIO_BLK=y"
+    pgboot kernel build linux --config defconfig --fragment base --name d
+    equals "$(grep -e DEFCONFIG -e KEPT "$(fact d config)" | xargs)" \
+        "CONFIG_FROM_DEFCONFIG=y CONFIG_KEPT=y"
+}
+
+@test "--wrap runs make through the user's command, with the build's folder" {
+    make_tree
+    printf '#!/bin/sh\necho "$1|$2|$3" >>"%s/calls"\nshift 2\nexec env -i PATH="$PATH" "$@"\n' \
+        "$PWD" >enter
+    chmod +x enter
+    pgboot kernel build linux --wrap "./enter 'two words' --bind={}:{}" --name wrapped
+    grep -qE '^two words\|--bind=(/[^:]*/drafts/[^:]*):\1\|make$' calls
+    [[ ! -e ccache ]]
+    pgboot kernel build linux --name plain
+    equals "$(fact wrapped id)" "$(fact plain id)"
+}
+
+@test "a failed build shows the first error and the log, and caches nothing" {
+    make_tree
+    sed -i 's/SUFFIX);/SUFFIX, first_mistake);\n    second_mistake;/' linux/main.c
+    run -1 pgboot kernel build linux
+    contains "$output" $'compiling the kernel failed:\n  main.c:4:'
+    contains "$output" first_mistake
+    lacks "$output" second_mistake
+    grep -q second_mistake "${lines[-1]#The whole log is }"
+    equals "$(pgboot kernel list --format json)$(ls -A cache/*/kernel/drafts)" "[]"
+}
+
+@test "missing tools are named with their packages" {
+    make_tree
+    mkdir -p linux/scripts/kconfig bin
+    touch linux/scripts/kconfig/{lexer.l,parser.y}
+    ln -s "$(command -v gcc)" "$(command -v make)" bin
+    run -1 env PATH="$PWD/bin" "$TOP/output/pgboot" kernel build linux
+    contains "$output" "apt-get install flex bison"
+    run -1 pgboot kernel build linux --cc gcc-2.95
+    contains "$output" "gcc-2.95 is not installed"
+}
+
+@test "all mistakes in the call are named before any work" {
+    run -2 pgboot kernel build absent --patch no.patch --fragment no.config O=/tmp clean --wrap "'a"
+    for words in "source absent" no.patch no.config "O cannot be set" '"clean" is not NAME=VALUE' \
+        "quote is not closed"; do
+        contains "$output" "$words"
+    done
+    [[ ! -e cache ]]
+}
+
+@test "a tarball cannot write outside the build's folder" {
+    mkdir outside stage
+    echo planted >stage/file
+    ln -s "$PWD/outside" stage/link
+    tar -C stage -cf bad.tar --transform "s|^file|link/file|" link file
+    run -2 pgboot kernel build bad.tar
+    contains "$output" "cannot unpack link/file"
+    equals "$(ls -A outside)" ""
+}
+
+@test "a cache whose path kbuild cannot take still builds" {
+    make_tree
+    mkdir tmp
+    export PGBOOT_CACHE="$PWD/a cache, \"quoted\""
+    TMPDIR=$PWD/tmp pgboot kernel build linux --name k
+    equals "$(fact k release)$(ls -A tmp)" 9.1.0
+}
+
+@test "two builds of one kernel at once compile it once" {
+    make_tree
+    pgboot kernel build linux --name a 2>a.log 3>&- &
+    pgboot kernel build linux --name b 2>b.log
+    wait $!
+    equals "$(cat a.log b.log | grep -c 'building the kernel')" 1
+    equals "$(fact a id)" "$(fact b id)"
+}
+
+@test "a version is fetched once from upstream's layout" {
+    make_tree
+    publish v9.x 9.1
+    publish v2.6 2.6.32
+    publish v2.6/longterm/v2.6.32 2.6.32.69
+    start_server
+    pgboot kernel build 9.1.0 --mirror "$url/" --name k
+    PGBOOT_KERNEL_MIRROR=$url pgboot kernel build 9.1
+    equals "$(xargs <requests)" "/v9.x/sha256sums.asc /v9.x/linux-9.1.tar.xz"
+    equals "$(fact k release)" 9.1.0
+    pgboot kernel build 2.6.32.69 --mirror "$url"
+    run -2 pgboot kernel build 9.7 --mirror "$url"
+    contains "$output" "does not list linux-9.7.tar.xz"
+    run -1 pgboot kernel build 8.1 --mirror "$url"
+    contains "$output" 404
+}
+
+@test "a download with the wrong checksum is discarded, and does not poison the cache" {
+    make_tree
+    publish v9.x 9.1
+    echo damage >>mirror/v9.x/linux-9.1.tar.xz
+    start_server
+    run -1 pgboot kernel build 9.1 --mirror "$url"
+    contains "$output" "has the wrong checksum"
+    equals "$(find cache -type f -size +0)" ""
+    publish v9.x 9.1
+    pgboot kernel build 9.1 --mirror "$url"
+}

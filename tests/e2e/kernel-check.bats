@@ -1,0 +1,77 @@
+#!/usr/bin/env bats
+# pgboot kernel check, of one config and of two.
+
+load helpers
+load kernel
+
+@test "what stops the image is named with its consequence, and the status is 1" {
+    whole_config 6.1.0 >good
+    run -0 pgboot kernel check good
+    equals "$output" "good has all that the image needs."
+    grep -v -e SYSVIPC -e HUGETLBFS good >bad
+    run -1 pgboot kernel check bad
+    contains "$output" $'What stops the image:\n  no CONFIG_SYSVIPC: PostgreSQL cannot start'
+    contains "$output" $'What limits it:\n  no CONFIG_HUGETLBFS'
+}
+
+@test "a kernel is checked by name or path, with the modules that it came with" {
+    whole_config 6.1.0 | sed 's/XFS_FS=y/XFS_FS=m/' >inside
+    bzimage 6.1.0 inside >image
+    pgboot kernel import image --name k
+    for kernel in k image; do
+        run -0 pgboot kernel check $kernel
+        contains "$output" "CONFIG_XFS_FS is a module, and the kernel came without modules"
+    done
+    bzimage 6.1.0 >bare
+    run -2 pgboot kernel check bare
+    contains "$output" "import it again with --config"
+}
+
+@test "a config is read as people save it" {
+    whole_config 6.1.0 | grep -v SYSVIPC >plain
+    gzip <plain >packed
+    { printf '\xef\xbb\xbf' && sed 's/$/\r/' plain; } >windows
+    iconv -t UTF-16 plain >wide
+    for file in packed windows wide; do
+        run -0 pgboot kernel check plain $file
+        equals "$output" "The configs are the same."
+    done
+    run -1 pgboot kernel check <(cat plain)
+    contains "$output" "no CONFIG_SYSVIPC"
+}
+
+@test "a fragment, a bad line and a missing file are bad input" {
+    run -2 pgboot kernel check "$TOP/kernel-configs/qemu.config"
+    contains "$output" "not a whole config"
+    printf 'CONFIG_MMU=y\nCONFIG_SMP=yes\n' >typo
+    run -2 pgboot kernel check typo
+    contains "$output" "typo:2: the value yes"
+    run -2 pgboot kernel check absent
+    contains "$output" 'no kernel "absent"'
+}
+
+@test "of two configs, the differences that affect performance come first" {
+    printf '%s\n' CONFIG_AAA=y CONFIG_HZ=250 CONFIG_SAME=y "# CONFIG_GONE is not set" >a
+    printf '%s\n' CONFIG_AAA=m CONFIG_HZ=1000 CONFIG_SAME=y CONFIG_SCHED_AUTOGROUP=y >b
+    run -0 pgboot kernel check a b
+    equals "$output" "a -> b
+
+Known to affect performance (2):
+  timer tick  HZ               250 -> 1000
+  scheduler   SCHED_AUTOGROUP  absent -> y
+
+Other differences (1):
+  AAA  y -> m"
+}
+
+@test "real configs can run the image, and two hosts differ in tick and autogroup" {
+    need_shared
+    configs=$SHARED/kernel-bench/configs
+    for config in "$configs"/*.config; do
+        pgboot kernel check "$config"
+    done
+    run -0 pgboot kernel check "$configs"/{e5-4620,i5-2500k}-3.10.101.config
+    known=$(tr -s ' ' <<<"${output%%Other differences*}")
+    contains "$known" "HZ 250 -> 1000"
+    contains "$known" "SCHED_AUTOGROUP y -> n"
+}

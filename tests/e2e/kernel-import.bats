@@ -1,0 +1,219 @@
+#!/usr/bin/env bats
+# pgboot kernel import and list, on stand-ins in each form and on Debian's real kernel.
+# shellcheck disable=SC2030,SC2031
+
+load helpers
+load kernel
+
+# module FILE RELEASE [ENTRY]...: an object with a .modinfo section.
+module() {
+    local file=$1 entry
+    mkdir -p "$(dirname "$file")"
+    {
+        echo '.section .modinfo,"a"'
+        for entry in "vermagic=$2 SMP" "${@:3}"; do echo ".asciz \"$entry\""; done
+    } | as -o "$file"
+}
+
+# installed ROOT RELEASE: a kernel as a distribution installs it.
+installed() {
+    local modules=$1/lib/modules/$2/kernel
+    mkdir -p "$1/boot"
+    bzimage "$2" >"$1/boot/vmlinuz-$2"
+    whole_config 5.4.9 >"$1/boot/config-$2"
+    module "$modules/fs/ext4/ext4.ko" "$2" depends=jbd2,crc_thing "softdep=pre: helper"
+    module "$modules/fs/jbd2/jbd2.ko" "$2" depends=
+    module "$modules/lib/crc-thing.ko" "$2"
+    module "$modules/lib/helper.ko" "$2"
+    module "$modules/drivers/scsi/hpsa.ko" "$2"
+    module "$modules/drivers/scsi/st.ko" "$2"
+    module "$modules/sound/snd.ko" "$2"
+}
+
+# package ROOT FILE [OPTION]
+package() {
+    mkdir -p "$1/DEBIAN"
+    chmod 755 "$1/DEBIAN"
+    printf '%s\n' "Package: test" "Version: 1" "Architecture: amd64" "Maintainer: pgboot" \
+        "Description: test" >"$1/DEBIAN/control"
+    dpkg-deb "${3:--Zxz}" --build "$1" "$2" >/dev/null
+}
+
+# package_of TAR: makes bad.deb around it.
+package_of() {
+    echo 2.0 >debian-binary
+    cp "$1" data.tar
+    rm -f bad.deb
+    ar rc bad.deb debian-binary data.tar
+}
+
+# modules_in KERNEL FIELD
+modules_in() {
+    gzip -dc "$(fact "$1" "$2")" | cpio --quiet -t | sed -n 's|.*/\(.*\.ko.*\)|\1|p' | sort | xargs
+}
+
+@test "release, compiler and config are read from an image in every compression" {
+    whole_config 5.4.9 >inside
+    for compress in "gzip -n" bzip2 lzma "xz --check=crc32 --x86 --lzma2" lzop "lz4 -l" zstd; do
+        COMPRESS=$compress bzimage 5.4.9-test inside >image
+        run -0 pgboot kernel import image --name "${compress%% *}"
+        equals "$(fact "${compress%% *}" release)" 5.4.9-test
+        equals "$(fact "${compress%% *}" compiler)" "gcc (Stand-in 1.0, patched) 1.0"
+        cmp inside "$(fact "${compress%% *}" config)"
+    done
+}
+
+@test "an image of the boot protocol of 2.6.9 is read, and named by its release" {
+    PROTOCOL=0x203 COMPILER="gcc version 3.4.6" bzimage 2.6.9 >image
+    run -0 pgboot kernel import image
+    equals "$(fact 2.6.9 compiler)" "gcc version 3.4.6"
+    equals "$(fact 2.6.9 config) $(fact 2.6.9 modules)" "null null"
+}
+
+@test "what is not a whole x86-64 kernel is refused with the cause, and leaves nothing" {
+    MACHINE=i386 bzimage 5.4.9 >new32
+    MACHINE=i386 PROTOCOL=0x203 bzimage 2.6.9 >old32
+    bzimage 5.4.9 | head -c 1100 >short
+    PROTOCOL=0x203 bzimage 2.6.9 | head -c 1100 >old-short
+    bzimage 5.4/../../x >slash
+    : >empty
+    mkdir folder
+    while read -r path words; do
+        run -2 pgboot kernel import "$path"
+        contains "$output" "$path: "
+        contains "$output" "$words"
+    done <<'END'
+new32 32-bit
+old32 32-bit
+short cut short
+old-short cut short
+slash names no Linux release
+empty no Linux boot header
+/bin/sh not vmlinux
+folder holds no kernel
+absent No such file
+END
+    equals "$(pgboot kernel list --format json)" "[]"
+}
+
+@test "config and modules are found as in /boot; only useful modules and their needs are packed" {
+    installed "my root, \"quoted\"" 5.4.9-1
+    run -0 pgboot kernel import "my root, \"quoted\"/boot/vmlinuz-5.4.9-1" --name k
+    cmp my*/boot/config-5.4.9-1 "$(fact k config)"
+    equals "$(modules_in k modules)" "crc-thing.ko ext4.ko helper.ko hpsa.ko jbd2.ko"
+    equals "$(modules_in k modules_virtual)" "crc-thing.ko ext4.ko helper.ko jbd2.ko"
+}
+
+@test "one kernel has one id, in whatever form and compression it comes" {
+    installed root 5.4.9-1
+    pgboot kernel import root --name folder
+    cp root/boot/vmlinuz-* image
+    gzip <root/boot/config-5.4.9-1 >config.gz
+    pgboot kernel import image --config config.gz --modules root/lib/modules/5.4.9-1 --name parts
+
+    mkdir -p tree/arch/x86/boot
+    cp -r root/lib/modules/*/kernel/* tree
+    cp image tree/arch/x86/boot/bzImage
+    cp root/boot/config-* tree/.config
+    pgboot kernel import tree --name tree
+
+    gzip root/lib/modules/*/kernel/fs/ext4/ext4.ko
+    xz root/lib/modules/*/kernel/fs/jbd2/jbd2.ko
+    zstd -q --rm root/lib/modules/*/kernel/lib/helper.ko
+    mkdir -p second/usr
+    mv root/lib second/usr
+    package root image.deb
+    package second modules.deb -Zzstd
+    pgboot kernel import image.deb modules.deb --name packages
+    equals "$(pgboot kernel list --format json | jq -c '[length, (map(.id) | unique | length)]')" \
+        "[4,1]"
+}
+
+@test "parts that do not belong together are refused" {
+    installed root 5.4.9-1
+    bzimage 5.10.1 >other
+    run -2 pgboot kernel import other --modules root/lib/modules/5.4.9-1
+    contains "$output" "is for Linux 5.4.9-1, but the image is 5.10.1"
+    run -2 pgboot kernel import other --config root/boot/config-5.4.9-1
+    contains "$output" "is the config of Linux 5.4.9, but the image is 5.10.1"
+    rm root/lib/modules/*/kernel/fs/jbd2/jbd2.ko
+    run -2 pgboot kernel import root
+    contains "$output" "ext4 needs jbd2"
+    cp other root/boot/vmlinuz-5.10.1
+    run -2 pgboot kernel import root
+    contains "$output" "several kernels (vmlinuz-5.10.1, vmlinuz-5.4.9-1)"
+}
+
+@test "a package cannot write outside the cache" {
+    mkdir outside stage
+    echo planted >stage/file
+    for name in ../../../../../outside/file "$PWD/outside/file"; do
+        tar -C stage -cPf bad.tar --transform "s|.*|$name|" file
+        package_of bad.tar
+        run -2 pgboot kernel import bad.deb
+        contains "$output" "leads outside"
+    done
+    ln -s "$PWD/outside" stage/boot
+    tar -C stage -cf bad.tar --transform "s|^file|boot/file|" boot file
+    package_of bad.tar
+    run -2 pgboot kernel import bad.deb
+    contains "$output" "holds no kernel"
+    equals "$(ls -A outside)" ""
+    equals "$(ls -A cache/*/kernel/drafts)" ""
+}
+
+@test "a package that is cut short is refused" {
+    installed root 5.4.9-1
+    package root whole.deb
+    head -c -200 whole.deb >short.deb
+    run -2 pgboot kernel import short.deb
+    contains "$output" "short.deb"
+}
+
+@test "names are labels: they sort as versions, move, and are checked" {
+    bzimage 3.10.0 >newer
+    bzimage 3.9.0 >older
+    pgboot kernel import newer
+    pgboot kernel import older
+    equals "$(pgboot kernel list | awk '{ print $1 }' | xargs)" "name 3.9.0 3.10.0"
+    id=$(fact 3.9.0 id)
+    run -0 pgboot kernel import newer --name 3.9.0
+    contains "$output" "still there as ${id:0:12}"
+    equals "$(fact "${id:0:12}" release)" 3.9.0
+    run -2 pgboot kernel import newer --name ../up
+    contains "$output" "cannot be a name"
+    run -2 pgboot kernel list 3.10.1
+    contains "$output" 'did you mean "3.10.0"'
+}
+
+@test "Debian's modules are closed under dependencies, and are found by a device's alias" {
+    export PGBOOT_CACHE=$USERS_CACHE PATH=$PATH:/sbin
+    "$TOP/scripts/debian-kernel.sh" debian
+    release=$(fact debian release)
+    contains "$(fact debian compiler)" gcc
+    for archive in modules modules_virtual; do
+        mkdir $archive
+        gzip -dc "$(fact debian $archive)" | cpio --quiet -idD $archive
+        names=$(find $archive -name '*.ko' -exec modinfo -F name {} +)
+        for needed in $(find $archive -name '*.ko' -exec modinfo -F depends {} + | tr ',-' ' _'); do
+            grep -qx "$needed" <<<"$names"
+        done
+        run -0 modprobe -C /dev/null -d $archive -S "$release" --show-depends -a \
+            virtio:d00000002v00001AF4 fs-ext4 fs-xfs
+        contains "$output" virtio_blk.ko
+        contains "$output" crc32c_generic.ko
+    done
+    contains "$(modules_in debian modules)" megaraid_sas.ko
+    contains "$(modules_in debian modules)" usb-storage.ko
+    lacks "$(modules_in debian modules)" scsi_transport_fc.ko
+    lacks "$(modules_in debian modules_virtual)" megaraid_sas.ko
+}
+
+@test "debian-kernel.sh leaves a kernel that is there, and refuses an unknown name" {
+    bzimage 5.4.9 >image
+    pgboot kernel import image --name debian
+    run -0 "$TOP/scripts/debian-kernel.sh" debian
+    equals "$output$(fact debian release)" 5.4.9
+    run -1 "$TOP/scripts/debian-kernel.sh" ubuntu
+    contains "$output" 'unknown kernel "ubuntu"'
+}
