@@ -30,12 +30,6 @@ struct load {
     int64_t scale;
 };
 
-const char *tables_account_type(int64_t scale)
-{
-    /* Where pgbench changes over: a little before the 21,475 at which an int would overflow. */
-    return scale >= 20000 ? "bigint" : "int";
-}
-
 static struct error *drop_tables(const struct load *load)
 {
     /* A table that is not there yet is not worth a notice. */
@@ -46,7 +40,8 @@ static struct error *drop_tables(const struct load *load)
 static struct error *create_tables(const struct load *load)
 {
     const char *create = load->options->unlogged ? "CREATE UNLOGGED TABLE" : "CREATE TABLE";
-    const char *aid = tables_account_type(load->scale);
+    /* Where pgbench changes over: a little before the 21,475 at which an int would overflow. */
+    const char *aid = load->scale >= 20000 ? "bigint" : "int";
     return connection_run(
         load->connection,
         "%s pgbench_history (tid int, bid int, aid %s, delta int, mtime timestamp, filler char(22));"

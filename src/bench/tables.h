@@ -11,7 +11,4 @@ struct error *tables_read_scale(PGconn *connection, int64_t *scale);
 /* Vacuums the small tables and empties the history. */
 struct error *tables_tidy(PGconn *connection);
 
-/* The SQL type of an account's number at this scale. */
-const char *tables_account_type(int64_t scale);
-
 #endif

@@ -1,0 +1,359 @@
+/* The script language: statements, expressions, errors, and what is said of a script unrun. */
+#include "tests/unit/support.h"
+
+#include "common/text.h"
+#include "script/builtin.h"
+#include "script/evaluate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct example {
+    const char *given;
+    const char *wanted;
+};
+
+static struct error *run_instructions(const struct script *script, struct scope *scope,
+                                      struct strings *sent)
+{
+    AUTO(buf) text = {0};
+    for (size_t i = 0; i < script->count; i++) {
+        const struct instruction *instruction = &script->instructions[i];
+        int64_t nanoseconds = 0;
+        if (instruction->kind == INSTRUCTION_SET) {
+            TRY(evaluate_set(script, instruction, scope));
+        } else if (instruction->kind == INSTRUCTION_SLEEP) {
+            TRY(evaluate_sleep(script, instruction, scope, &nanoseconds));
+            strings_addf(sent, "sleep %lld", (long long)nanoseconds);
+        } else {
+            evaluate_text(&instruction->statement, scope, &text);
+            strings_add(sent, buf_text(&text));
+        }
+    }
+    return NULL;
+}
+
+/* The statements of one pass with "|" between them, or the error. :scale is as -D scale=3. */
+static char *trace(const char *text)
+{
+    AUTO_PTR(script) script = NULL;
+    AUTO_PTR(error) refusal = script_compile("f", text, &script);
+    if (refusal) {
+        assert_int_equal(refusal->kind, ERROR_INPUT);
+        return xstrdup(refusal->message);
+    }
+    AUTO_FREE struct variable *variables = xcalloc(script->names.count, sizeof(*variables));
+    variable_set_text(&variables[SLOT_SCALE], "3");
+    variable_set(&variables[SLOT_DEFAULT_SEED], INT_VALUE(5432));
+    AUTO(strings) sent = {0};
+    AUTO_PTR(error) error =
+        run_instructions(script, &(struct scope){.variables = variables}, &sent);
+    for (size_t slot = 0; slot < script->names.count; slot++)
+        variable_free(&variables[slot]);
+    return error ? xformat("running %s", error->message) : strings_join(&sent, "|");
+}
+
+static void check_traces(const struct example *example)
+{
+    for (; example->given; example++) {
+        AUTO_FREE char *found = trace(example->given);
+        assert_string_equal(found, example->wanted);
+    }
+}
+
+TEST(statements_end_where_psql_would_end_them)
+{
+    check_traces((const struct example[]){
+        {"a;b\n c;\n\n-- note\n d", "a;|b\n c;|d"},
+        {"a ';' \"x;\"\"y\" 'it''s;';b", "a ';' \"x;\"\"y\" 'it''s;';|b"},
+        {"a E'\\';';b '\\';c", "a E'\\';';|b '\\';|c"},
+        {"type'\\';b", "type'\\';|b"},
+        {"a $$;$$ $t$ $$; $t$;b$c$;d $1;e", "a $$;$$ $t$ $$; $t$;|b$c$;|d $1;|e"},
+        {"a /* ; /* ' */ ; */ -- ;'\n;b", "a /* ; /* ' */ ; */ -- ;'\n;|b"},
+        {"a (b; c);d", "a (b; c);|d"},
+        {"a \\; b \\:c;d", "a ; b :c;|d"},
+        {"a\n\\set n 1\nb :n", "a\n|b 1"},
+        {"BEGIN;a;END;", "BEGIN;|a;|END;"},
+        {"create or replace function f() begin atomic a; case when 1 then 2 end; end;b",
+         "create or replace function f() begin atomic a; case when 1 then 2 end; end;|b"},
+        {0},
+    });
+}
+
+TEST(variables_are_replaced_everywhere_but_in_casts)
+{
+    check_traces((const struct example[]){
+        {"\\set n -4\n:n::n t_:n ':n' :n:n :nn a[1:2]", "-4::n t_-4 '-4' -4-4 :nn a[1:2]"},
+        {"\\set größe 1\n\\set N 2\n:größe :N :n", "1 2 :n"},
+        {"\\set n 1\n:n;\\set n :n + \\\n  :scale\n:n;", "1;|4;"},
+        {0},
+    });
+    AUTO_PTR(script) script = NULL;
+    assert_ok(script_compile("f", "\n a :x::int, :scale, :x;", &script));
+    assert_string_equal(script->instructions->statement.with_parameters, "a $1::int, $2, $3;");
+    struct variable unset[AUTOMATIC_SLOTS + 1] = {0};
+    const char *values[3];
+    assert_fails(evaluate_parameters(script, script->instructions,
+                                     &(struct scope){.variables = unset}, values),
+                 "f:2:2: the variable \"x\" is not set");
+}
+
+TEST(a_line_is_a_statement_only_in_the_old_dialect)
+{
+    check_traces((const struct example[]){
+        {"BEGIN\n\\SETRANDOM n :scale 3\n a :n; b\n--c\nEND", "BEGIN|a 3; b|END"},
+        {"\\setrandom a -2 -2 uniform\n\\setrandom b 5 5 gaussian 2.5\n"
+         "\\setrandom c 7 7 exponential :scale\n:a :b :c",
+         "-2 5 7"},
+        {"a '\n\\setrandom n 1 2\n'\nb", "a '\n\\setrandom n 1 2\n'\nb"},
+        {"-- \\setrandom\na\nb", "a\nb"},
+        {0},
+    });
+    AUTO_PTR(script) script = NULL;
+    assert_ok(script_compile_after(NULL, DIALECT_LINES, "f", "a\nb\n", &script));
+    assert_int_equal(script->count, 2);
+}
+
+TEST(sleeps_take_units_and_variables)
+{
+    check_traces((const struct example[]){
+        {"\\sleep 2\n\\sleep 3ms\n\\sleep :scale US\n\\sleep -1 s",
+         "sleep 2000000000|sleep 3000000|sleep 3000|sleep 0"},
+        {"\\sleep 9999999999999", "running f:1:8: the time to sleep, 1e+13, is too long"},
+        {0},
+    });
+}
+
+TEST(errors_name_line_and_column)
+{
+    static const struct example examples[] = {
+        {"-- nothing\n", "f:1:1: the script has no commands"},
+        {"a;\n é 'b", "f:2:4: this quote is not closed"},
+        {"a $x$ b $y$", "f:1:3: this quote is not closed"},
+        {"a /* /* */", "f:1:3: this comment is not closed"},
+        {"a ((b);\nc;", "f:1:3: this parenthesis is not closed"},
+        {"\\setrandom n 1 2\na (\nb)", "f:2:3: this parenthesis is not closed on its line"},
+        {"\\setrandom n 1", "f:1:15: expected a number or a variable"},
+        {"\\setrandom n 1 2 normal", "f:1:18: expected uniform, gaussian or exponential"},
+        {"\\slep 1", "f:1:1: unknown meta-command \"\\slep\"; did you mean \"\\sleep\"?"},
+        {"select 1 \\gset", "f:1:10: \\gset is not supported yet"},
+        {"\\sleep 0.5", "f:1:8: the time to sleep must be whole"},
+        {"\\sleep 1 min", "f:1:10: expected us, ms or s, not \"min\""},
+        {"\\sleep 1 s 2", "f:1:12: expected the end of the line"},
+        {"\\set", "f:1:5: the name of a variable is missing"},
+        {"\\set 1x 2", "f:1:6: expected the name of a variable"},
+        {"\\set n\n1", "f:1:7: expected a value before the end of the line"},
+        {"\\set n 1;", "f:1:9: expected an operator or the end of the line, not \";\""},
+        {"\\set n (1", "f:1:10: expected \")\""},
+        {"\\set n scale", "f:1:8: expected a value, not \"scale\"; a variable is written :scale"},
+        {"\\set n radom(1, 2)", "f:1:8: unknown function \"radom\"; did you mean \"random\"?"},
+        {"\\set n random(1)", "f:1:8: random takes 2 arguments, not 1"},
+        {"\\set n abs(1,)", "f:1:14: expected a value"},
+        {"\\set n 1 < 2 < 3", "f:1:14: comparisons cannot be chained"},
+        {"\\set n 9223372036854775808", "f:1:8: 9223372036854775808 does not fit"},
+        {"\\set n case when 1 then 2", "f:1:26: expected END"},
+        {"\\set n 1\n\\set n :n + :m", "running f:2:13: the variable \"m\" is not set"},
+    };
+    for (size_t i = 0; i < COUNT_OF(examples); i++) {
+        AUTO_FREE char *found = trace(examples[i].given);
+        assert_contains(found, examples[i].wanted);
+    }
+}
+
+static char *value_of(const char *expression)
+{
+    AUTO_FREE char *text = xformat("\\set v %s\n:v", expression);
+    return trace(text);
+}
+
+TEST(expressions_follow_pgbench)
+{
+    static const struct example examples[] = {
+        {"1 + 2 * 3 - 4 - 1", "2"},
+        {"-7 / 2", "-3"},
+        {"-7 % 3", "-1"},
+        {"7 / 2.", "3.5"},
+        {"mod(7.6, 3)", "2"},
+        {"1 | 2 + 4 << 1", "14"},
+        {"2 * ~1 + 3", "-10"},
+        {"6 # 3 & 4", "4"},
+        {"-8 >> 1", "-4"},
+        {"-9223372036854775808", "-9223372036854775808"},
+        {"-9223372036854775808 % -1", "0"},
+        {"1e3 + .5", "1000.5"},
+        {"1 / 0.", "Infinity"},
+        {"sqrt(-1)", "NaN"},
+        {"int(2.5) + int(3.5)", "6"},
+        {"PI()", "3.14159265358979"},
+        {"pow(2, 10) + ln(exp(1))", "1025"},
+        {"least(3, 2.5, 7)", "2.5"},
+        {"greatest(3, abs(-9), 7)", "9"},
+        {"double(1) / 4", "0.25"},
+        {"debug(5)", "5"},
+        {"not 1 = 2 and 2 >= 2", "true"},
+        {"1 != 1 or 2 < 1.5", "false"},
+        {"true or 1 / 0 = 1", "true"},
+        {"null or true", "NULL"},
+        {"1 + null", "NULL"},
+        {"1 + null is null", "true"},
+        {"1 is not true", "true"},
+        {"1 notnull", "true"},
+        {"case when 0 then 1 / 0 when 0.1 then 2 else 3 end", "2"},
+        {"case when null then 1 end", "NULL"},
+        {"hash(10)", "-5817877081768721676"},
+        {"hash_fnv1a(10, 5432)", "-7793829335365542153"},
+    };
+    for (size_t i = 0; i < COUNT_OF(examples); i++) {
+        AUTO_FREE char *found = value_of(examples[i].given);
+        assert_string_equal(found, examples[i].wanted);
+    }
+}
+
+TEST(overflow_and_wrong_types_are_errors)
+{
+    static const struct example examples[] = {
+        {"9223372036854775807 + 1", "f:1:28: integer overflow"},
+        {"-2 - 9223372036854775807", "overflow"},
+        {"4294967296 * 4294967296", "overflow"},
+        {"-9223372036854775808 / -1", "overflow"},
+        {"-(-9223372036854775808)", "overflow"},
+        {"abs(-9223372036854775808)", "overflow"},
+        {"int(1e19)", "overflow"},
+        {"int(sqrt(-1))", "overflow"},
+        {"1 % 0", "division by zero"},
+        {"1 + true", "an integer is needed here, not a boolean"},
+        {"1 and true", "a boolean is needed here, not an integer"},
+        {"random(2, 1)", "is empty"},
+        {"random(0, 9223372036854775807)", "is too wide"},
+        {"random_gaussian(1, 9, 1.9)", "at least 2"},
+        {"random_exponential(1, 9, 0)", "above 0"},
+        {"random_zipfian(1, 9, 1)", "from 1.001"},
+        {"permute(1, 0)", "above 0"},
+        {"least(1,2,3,4,5,6,7,8,9,0,1,2,3,4,5,6,7)", "takes 1 to 16 arguments, not 17"},
+    };
+    for (size_t i = 0; i < COUNT_OF(examples); i++) {
+        AUTO_FREE char *found = value_of(examples[i].given);
+        assert_contains(found, examples[i].wanted);
+    }
+}
+
+TEST(a_defined_variable_is_read_as_a_value_or_refused)
+{
+    static const struct example examples[] = {
+        {" 007", "7"},   {"1e2", "100"},   {"Y", "true"},
+        {"of", "false"}, {"Null", "NULL"}, {"2,5", NULL},
+        {"", NULL},      {"o", NULL},      {"9223372036854775808", NULL},
+    };
+    for (size_t i = 0; i < COUNT_OF(examples); i++) {
+        AUTO(variable) variable = {0};
+        AUTO(buf) text = {0};
+        struct value value = NULL_VALUE;
+        variable_set_text(&variable, examples[i].given);
+        assert_fails(variable_value(&variable, "v", &value), examples[i].wanted ? NULL : "holds");
+        value_format(value, &text);
+        assert_true(!examples[i].wanted || text_equal(buf_text(&text), examples[i].wanted));
+        assert_string_equal(buf_text(variable_text(&variable)), examples[i].given);
+    }
+}
+
+TEST(deep_expressions_are_refused_before_the_stack_runs_out)
+{
+    const char *pieces[] = {"(", "-", "1+", "abs("};
+    for (size_t i = 0; i < COUNT_OF(pieces); i++) {
+        AUTO(buf) text = {0};
+        while (text.length < 100000)
+            buf_add_text(&text, pieces[i]);
+        buf_add_char(&text, '1');
+        AUTO_FREE char *found = value_of(buf_text(&text));
+        assert_contains(found, "levels deep");
+    }
+}
+
+TEST(random_text_is_run_or_blamed_on_a_place)
+{
+    AUTO(strings) pieces = {0};
+    strings_split(&pieces,
+                  "\\set v ,\n\\set v ,\\sleep ,\\setrandom v ,\n,\\\n,\\,\\;,;,:,:v,:scale,1,.,e,'"
+                  ",\",$,$$,--,/*,*/,(,),-,+,<,=, , is , not , null , case , when , then , end ,"
+                  "abs(,hash(,\xc3",
+                  ",");
+    struct rng rng = {7};
+    size_t refused = 0;
+    for (int round = 0; round < 20000; round++) {
+        AUTO(buf) text = {0};
+        for (uint64_t left = rng_below(&rng, 9); left; left--)
+            buf_add_text(&text, pieces.items[rng_below(&rng, pieces.count)]);
+        AUTO_FREE char *found = trace(buf_text(&text));
+        refused += text_after(found, "f:") != NULL;
+    }
+    assert_in_range(refused, 2000, 18000);
+}
+
+static bool only_reads(const char *text)
+{
+    AUTO_PTR(script) script = NULL;
+    assert_ok(script_compile("f", text, &script));
+    return script_only_reads(script);
+}
+
+TEST(only_plain_reads_count_as_reads)
+{
+    const char *reads[] = {
+        script_builtin("select-only"),
+        "BEGIN; select COUNT (*), 'update f(' from t where a in (1, :scale) /* delete */; END;",
+        "with w as (select 1) (select * from w);\n\\sleep 1",
+    };
+    const char *others[] = {
+        script_builtin("tpcb-like"),
+        script_builtin("simple-update"),
+        script_builtin("group-clog"),
+        "select 1 from t for key share",
+        "select 1 into t",
+        "select nextval ('s')",
+        "select my.count(1)",
+        "select \"f\"/**/(1)",
+        "select 1 \\; truncate t",
+        "call p()",
+        "with w as (delete from t returning a) select * from w",
+        "select :from_the_command_line",
+        "commit prepared 'x'",
+        "\\setrandom n 1 2\nselect 1\nvacuum",
+    };
+    for (size_t i = 0; i < COUNT_OF(reads); i++)
+        assert_true(only_reads(reads[i]));
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (only_reads(others[i]))
+            fail_msg("taken for a read: %s", others[i]);
+}
+
+TEST(free_variables_are_those_that_expressions_read_first)
+{
+    AUTO_PTR(script) script = NULL;
+    assert_ok(script_compile("f",
+                             "\\set n :n + hash(:client_id) * :scale\n\\set a :n + :b + :b\n"
+                             "select :in_sql;\n\\sleep :a\n\\sleep :nap\n\\set nap 1",
+                             &script));
+    AUTO(strings) names = {0};
+    script_free_variables(script, &names);
+    AUTO_FREE char *list = strings_join(&names, " ");
+    assert_string_equal(list, "n b nap");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(statements_end_where_psql_would_end_them),
+        cmocka_unit_test(variables_are_replaced_everywhere_but_in_casts),
+        cmocka_unit_test(a_line_is_a_statement_only_in_the_old_dialect),
+        cmocka_unit_test(sleeps_take_units_and_variables),
+        cmocka_unit_test(errors_name_line_and_column),
+        cmocka_unit_test(expressions_follow_pgbench),
+        cmocka_unit_test(overflow_and_wrong_types_are_errors),
+        cmocka_unit_test(a_defined_variable_is_read_as_a_value_or_refused),
+        cmocka_unit_test(deep_expressions_are_refused_before_the_stack_runs_out),
+        cmocka_unit_test(random_text_is_run_or_blamed_on_a_place),
+        cmocka_unit_test(only_plain_reads_count_as_reads),
+        cmocka_unit_test(free_variables_are_those_that_expressions_read_first),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
