@@ -9,6 +9,7 @@
 #include "common/notice.h"
 #include "common/text.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -80,7 +81,7 @@ static struct error *locate_around_image(const char *image, struct parts *parts)
 {
     AUTO_FREE char *real = realpath(image, NULL);
     if (!real)
-        return error_as_input(error_system("cannot open it"));
+        return error_input("%s", strerror(errno));
     AUTO_FREE char *folder = path_parent(real);
     const struct layout *layout = layouts;
     for (; !text_equal(layout->image_folder, "."); layout++) {

@@ -35,7 +35,6 @@ const struct kconfig_need kconfig_needs[] = {
     {"ADVISE_SYSCALLS", KCONFIG_USEFUL, "3.18", NULL, "PostgreSQL cannot prefetch from a disk"},
     {"SYSCTL", KCONFIG_USEFUL, NULL, NULL, "no sysctl can be set or recorded"},
     {"PROC_SYSCTL", KCONFIG_USEFUL, "2.6.19", NULL, "there is no /proc/sys to set sysctls in"},
-    {"DEVTMPFS", KCONFIG_USEFUL, "2.6.32", NULL, "init has to make the device nodes itself"},
     {"PCI", KCONFIG_USEFUL, NULL, NULL, "no disk and no watchdog is found"},
     {"ACPI", KCONFIG_USEFUL, NULL, NULL, "CPUs may be missed, and the box cannot turn itself off"},
     {"HOTPLUG_CPU", KCONFIG_USEFUL, "2.6.13", NULL, "the cpus setting cannot take CPUs offline"},
