@@ -1,12 +1,11 @@
 # Builds all that runs in the guest, and packs the image.
 
 .PHONY: always check-reproducible
-CLIENT := $(if $(wildcard src/bench/main.c),output/pgboot-bench)
-all: $(CLIENT) $(if $(wildcard init/main.c),output/initramfs.cpio.gz output/manifest.json)
+all: output/initramfs.cpio.gz output/manifest.json output/pgboot-bench
 
 # Packages live in the cache. Here each has a link, and a stamp that changes when the link does.
 PACKAGES := $(BUILD)/packages
-SHIPPED := musl postgres busybox pgbouncer e2fsprogs
+SHIPPED := musl postgres busybox pgbouncer e2fsprogs xfsprogs
 stamps = $(patsubst %,$(PACKAGES)/%.stamp,$1)
 
 # The "+" lets the packages' builds share our job slots.
@@ -55,13 +54,13 @@ $(BUILD)/pgboot-pack: $(patsubst %.c,$(BUILD)/host/%.o,$(wildcard src/image/*.c 
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(HOST_LIBS) -o $@
 
 output/initramfs.cpio.gz output/manifest.json &: $(BUILD)/pgboot-pack $(GUEST)/init.stripped \
-		$(CLIENT) rootfs/image.mk rootfs/sources.txt $(shell find rootfs/skeleton) \
+		output/pgboot-bench rootfs/image.mk rootfs/sources.txt $(shell find rootfs/skeleton) \
 		$(call stamps,$(SHIPPED))
 	@echo "  PACK    output/initramfs.cpio.gz"
 	@$< output/initramfs.cpio.gz output/manifest.json rootfs/sources.txt \
 		"$$(. scripts/package/common.sh && toolchain)" \
 		/=rootfs/skeleton $(SHIPPED:%=/=$(PACKAGES)/%/root) \
-		/init=$(GUEST)/init.stripped $(CLIENT:%=/bin/pgboot-bench=%)
+		/init=$(GUEST)/init.stripped /bin/pgboot-bench=output/pgboot-bench
 
 check-reproducible:
 	@scripts/check-reproducible.sh

@@ -61,10 +61,11 @@ prepare() {
 # Only make's job slots reach the build, and a faked date, which must make no difference.
 run_recipe() (
     jobs=$(printf %s "${MAKEFLAGS:-}" | tr ' ' '\n' | grep -E '^(-j[0-9]+|--jobserver-.*)$' | xargs)
+    ccache=$([ -n "${CCACHE_DISABLE:-}" ] || command -v ccache || true)
     cd "$work/source"
     exec env -i PATH="$work/bin:/usr/bin:/bin" HOME="$work" TMPDIR="$work" \
         MAKEFLAGS="${jobs:--j$(nproc)}" OUT="$work/out" SUPPORT="$work/support" \
-        GUEST_SYSROOT="$work/sysroot" HOST_CCACHE="$(command -v ccache)" \
+        GUEST_SYSROOT="$work/sysroot" HOST_CCACHE="$ccache" \
         CCACHE_DIR="$cache/ccache" CCACHE_BASEDIR="$work" CCACHE_MAXSIZE=1G \
         ${FAKETIME:+FAKETIME="$FAKETIME" LD_PRELOAD="$LD_PRELOAD" NO_FAKE_STAT=1} \
         sh "$top/scripts/package/steps.sh" "$recipe" "$@" </dev/null 9>&-

@@ -55,20 +55,25 @@ static bool is_version(const char *text)
                  : !text[number] && strchr(text, '.');
 }
 
-static void read_source(const char *source, const char *base_dir, struct order *order,
+static void read_source(const struct fields *recipe, const char *base_dir, struct order *order,
                         struct strings *problems)
 {
-    AUTO_FREE char *path = path_resolve(base_dir, source);
+    const char *source = fields_get_or(recipe, "source", "");
+    const char *git = fields_get(recipe, "git");
+    AUTO_FREE char *path = path_resolve(base_dir, git ? git : source);
     bool exists = file_exists(path) || dir_exists(path);
-    order->is_release = text_equal(source, POSTGRES_DEFAULT) || (!exists && is_version(source));
+    order->revision = git ? source : NULL;
+    order->is_release =
+        !git && (text_equal(source, POSTGRES_DEFAULT) || (!exists && is_version(source)));
     order->source = xstrdup(order->is_release ? source : path);
     if (!*source)
-        strings_add(problems, "source is missing: give default, a version, a tarball or a tree");
+        strings_add(problems, "source is missing: default, a version, a tarball, a tree or a git "
+                              "revision");
+    else if (git && !dir_exists(path))
+        strings_addf(problems, "the git repository %s does not exist", path);
     else if (!order->is_release && !exists)
         strings_addf(problems, "the source %s does not exist, and is not a version such as 15.18",
                      path);
-    else if (order->revision && (order->is_release || !dir_exists(path)))
-        strings_addf(problems, "a revision needs a git repository as the source, not %s", source);
 }
 
 /* One line may hold several options. Double or single quotes keep words together. */
@@ -94,8 +99,8 @@ static bool split_options(const char *text, struct strings *options)
 
 static void read_options(const char *text, struct order *order, struct strings *problems)
 {
-    static const char *const ours[] = {"--prefix", "--exec-prefix", "--bindir",   "--libdir",
-                                       "--data",   "CC=",           "LDFLAGS_EX="};
+    static const char *const ours[] = {"--prefix", "--exec-prefix", "--bindir",
+                                       "--libdir", "--data",        "CC="};
     size_t first = order->options.count;
     if (!split_options(text, &order->options))
         strings_addf(problems, "configure has a quote that is not closed: %s", text);
@@ -113,9 +118,8 @@ static void read_order(const struct fields *recipe, const char *base_dir, struct
                        struct strings *problems)
 {
     AUTO(strings) keys = {0};
-    strings_add_all(&keys, "source", "revision", "patch", "configure", "native", NULL);
-    order->revision = fields_get(recipe, "revision");
-    read_source(fields_get_or(recipe, "source", ""), base_dir, order, problems);
+    strings_add_all(&keys, "source", "git", "patch", "configure", "native", NULL);
+    read_source(recipe, base_dir, order, problems);
     FOR_EACH_FIELD (field, recipe) {
         if (text_equal(field->name, "patch")) {
             AUTO_FREE char *path = path_resolve(base_dir, field->value);
@@ -198,7 +202,7 @@ static struct error *check_tree(const struct order *order, const char *tree)
     if (!tree_has(tree, "configure") || !tree_has(tree, "src/backend/Makefile"))
         return error_input("%s is not the source of PostgreSQL", order->source);
     if (tree_has(tree, "src/Makefile.global"))
-        return error_input("%s has been configured; run `make distclean` there, or give a revision",
+        return error_input("%s has been configured; run `make distclean` there, or use --git",
                            order->source);
     static const struct build_tool parsers[] = {{"bison", "bison"}, {"flex", "flex"}, {0}};
     return tree_has(tree, "src/backend/parser/gram.c") ? NULL : build_tools_check(parsers);
@@ -209,7 +213,8 @@ static struct error *compile(const struct order *order, const struct digest *key
 {
     AUTO(build_log) log = {0};
     TRY(build_log_open(POSTGRES_KIND, key, &log));
-    notice("building PostgreSQL from %s; the log is %s", order->source, log.path);
+    notice("building PostgreSQL from %s; the log is %s",
+           order->revision ? order->revision : order->source, log.path);
     AUTO(strings) argv = {0};
     strings_add_owned(&argv, places_source("scripts/package.sh"));
     strings_add_all(&argv, "from", "postgres", tree, out, NULL);

@@ -45,16 +45,17 @@ static struct error *run_build(const struct call *call)
 static const struct command build_command = {
     .name = "build",
     .summary = "build PostgreSQL against the image's musl, into the cache",
-    .arguments = "SOURCE [--revision REV] [--patch FILE]... [--configure OPTIONS]... [--name NAME]",
-    .description = "SOURCE is `default` (the image's source), a version, a tarball, a source tree\n"
-                   "or a git repository. The same inputs are built only once.",
+    .arguments = "SOURCE [--git TREE] [--patch FILE]... [--configure OPTIONS]... [--name NAME]",
+    .description =
+        "SOURCE is `default` (the image's source), a version, a tarball, a source tree,\n"
+        "or with --git a revision. The same inputs are built only once.",
     .example = "pgboot postgres build default --patch group-update.patch --name group-update\n"
-               "pgboot postgres build ~/postgres --revision REL_16_STABLE --name 16",
+               "pgboot postgres build REL_16_STABLE --git ~/postgres --name 16",
     .min_arguments = 1,
     .max_arguments = 1,
     .options =
         (const struct command_option[]){
-            {"revision", 0, "REV", "the commit to build, when SOURCE is a git repository"},
+            {"git", 0, "TREE", "the repository that has the revision SOURCE"},
             {"patch", 0, "FILE", "a patch for -p1; may be repeated"},
             {"configure", 0, "OPTIONS", "options for configure; may be repeated"},
             {"native", 0, NULL, "use PostgreSQL's own choice of system calls, such as epoll"},
