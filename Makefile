@@ -36,7 +36,7 @@ output/pgboot: $(CLI_SOURCES:%.c=$(BUILD)/host/%.o) $(BUILD)/host/libpgboot.a
 	@echo "  LINK    $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(HOST_LIBS) -o $@
 
--include rootfs/image.mk
+include rootfs/image.mk
 
 deps:
 	@scripts/deps.sh run test

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <net/if.h>
+#include <netinet/in.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -116,7 +117,11 @@ static void raise_loopback(void)
 {
     AUTO_CLOSE int fd = socket(AF_INET, SOCK_DGRAM, 0);
     struct ifreq request = {.ifr_name = "lo"};
-    if (fd >= 0 && ioctl(fd, SIOCGIFFLAGS, &request) == 0) {
+    /* Later kernels give it its address when it comes up; 2.6.9 does not. */
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    memcpy(&request.ifr_addr, &address, sizeof(address));
+    if (fd >= 0 && ioctl(fd, SIOCSIFADDR, &request) == 0 &&
+        ioctl(fd, SIOCGIFFLAGS, &request) == 0) {
         request.ifr_flags |= IFF_UP;
         ioctl(fd, SIOCSIFFLAGS, &request);
     }

@@ -6,23 +6,31 @@
 #include <stdio.h>
 
 /* Each is defined in the file of its name. */
-extern const struct command kernel_command __attribute__((weak));
-extern const struct command postgres_command __attribute__((weak));
+extern const struct command run_command, plan_command, collect_command, export_command,
+    shell_command, kernel_command, postgres_command, settings_command;
+
+static const struct command pgboot = {
+    .name = "pgboot",
+    .summary = "benchmark PostgreSQL on many Linux kernels, with one userspace",
+    .description = "Each command has --help. The exit status is 0 for success, 1 if the work\n"
+                   "failed or is incomplete, and 2 for bad usage or input.",
+    .example = "pgboot run --set clients=1,4 -o results\npgboot export results",
+    .subcommands =
+        (const struct command *const[]){
+            &run_command,
+            &plan_command,
+            &collect_command,
+            &export_command,
+            &shell_command,
+            &settings_command,
+            &kernel_command,
+            &postgres_command,
+            NULL,
+        },
+};
 
 int main(int argc, char **argv)
 {
-    const struct command *commands[3] = {0};
-    size_t count = 0;
-    if (&kernel_command)
-        commands[count++] = &kernel_command;
-    if (&postgres_command)
-        commands[count++] = &postgres_command;
-    const struct command pgboot = {
-        .name = "pgboot",
-        .summary = "benchmark PostgreSQL on many Linux kernels, with one userspace",
-        .example = "pgboot run --set clients=1,4 -o results\npgboot export results",
-        .subcommands = commands,
-    };
     /* A file that reaches its size limit is then an error like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
     AUTO_PTR(error) error = command_dispatch(&pgboot, argc, argv);

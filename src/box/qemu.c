@@ -1,0 +1,158 @@
+#include "box/qemu.h"
+
+#include "common/diskmark.h"
+#include "common/file.h"
+#include "common/text.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#define QEMU_PACKAGE "qemu-system-x86"
+#define FIRST_WITH_VIRTIO "2.6.25"
+
+/* On a busy host a guest's timer ticks late, and the kernel's check of it would panic. */
+const char qemu_cmdline[] = "console=ttyS0,115200 no_timer_check";
+
+static bool is_before(const char *kernel, const char *release)
+{
+    return kernel && text_compare_versions(kernel, release) < 0;
+}
+
+void qemu_complete(struct box *box, const char *oldest_kernel)
+{
+    /* From QEMU 7.1 on, the PC reserves a range near 1 TB on which the oldest kernels panic. */
+    bool ancient = is_before(oldest_kernel, FIRST_WITH_VIRTIO);
+    box_default(box, "machine", ancient ? "pc-i440fx-7.0" : "pc");
+    box_default(box, "disk_bus", is_before(oldest_kernel, "3.0") ? "ide" : "virtio");
+    /* A kernel much older than the host's CPU can trip over its features. */
+    if (is_before(oldest_kernel, "3.0"))
+        box_default(box, "cpu_model", "qemu64");
+}
+
+void qemu_check(const struct box *box, const char *oldest_kernel, struct strings *problems)
+{
+    const struct fields *values = &box->values;
+    int64_t per_core =
+        fields_get_int(values, "sockets", 1) * fields_get_int(values, "threads_per_core", 1);
+    if (box_cpus(box) % per_core || box_cpus(box) % fields_get_int(values, "numa_nodes", 1))
+        strings_addf(
+            problems,
+            "the box's %d CPUs cannot be shared evenly among its sockets, threads and nodes",
+            box_cpus(box));
+    if (is_before(oldest_kernel, FIRST_WITH_VIRTIO) && fields_equal(values, "disk_bus", "virtio") &&
+        (box_size(box, "disk") || box_size(box, "wal_disk")))
+        strings_addf(problems, "Linux %s has no virtio; the box needs disk_bus = ide",
+                     oldest_kernel);
+}
+
+/* A sparse file with pgboot's mark, new for each boot. */
+static struct error *add_disk(const struct box *box, const char *key, const char *role,
+                              const char *work_dir, struct strings *argv)
+{
+    if (!box_size(box, key))
+        return NULL;
+    AUTO_FREE char *path = xformat("%s/%s.img", work_dir, role);
+    AUTO_CLOSE int fd = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (fd < 0 || ftruncate(fd, box_size(box, key)) != 0)
+        return error_system("cannot create %s", path);
+    TRY(diskmark_write(fd, path, role));
+    /* By default QEMU would pause the guest when the host's disk is full. */
+    strings_add(argv, "-drive");
+    strings_addf(argv, "file=%s.img,format=raw,if=%s,werror=report", role,
+                 fields_get(&box->values, "disk_bus"));
+    return NULL;
+}
+
+static void add_processors(const struct box *box, struct strings *argv)
+{
+    const struct fields *values = &box->values;
+    bool kvm = fields_equal(values, "accelerator", "kvm");
+    int64_t sockets = fields_get_int(values, "sockets", 1);
+    int64_t threads = fields_get_int(values, "threads_per_core", 1);
+    /* The default model is AMD's, on which QEMU shows no threads. */
+    const char *model = kvm ? "host" : threads > 1 ? "Nehalem" : "qemu64";
+    strings_add_all(argv, "-accel", kvm ? "kvm" : "tcg", "-cpu",
+                    fields_get_or(values, "cpu_model", model), "-smp", NULL);
+    strings_addf(argv, "%d,sockets=%" PRId64 ",cores=%" PRId64 ",threads=%" PRId64, box_cpus(box),
+                 sockets, box_cpus(box) / sockets / threads, threads);
+}
+
+static void add_memory(const struct box *box, struct strings *argv)
+{
+    int64_t nodes = fields_get_int(&box->values, "numa_nodes", 1);
+    int64_t mb = (box_size(box, "memory") >> 20) / nodes;
+    int64_t cpus = box_cpus(box) / nodes;
+    strings_add(argv, "-m");
+    strings_addf(argv, "%" PRId64, mb * nodes);
+    for (int64_t node = 0; nodes > 1 && node < nodes; node++) {
+        strings_add(argv, "-object");
+        strings_addf(argv, "memory-backend-ram,id=node%" PRId64 ",size=%" PRId64 "M", node, mb);
+        strings_add(argv, "-numa");
+        strings_addf(argv, "node,memdev=node%" PRId64 ",cpus=%" PRId64 "-%" PRId64, node,
+                     node * cpus, (node + 1) * cpus - 1);
+    }
+}
+
+/* QEMU runs in the work folder and sees only plain names: a comma would end one of its options. */
+static struct error *add_file(const char *option, const char *path, const char *work_dir,
+                              struct strings *argv)
+{
+    AUTO_FREE char *target = realpath(path, NULL);
+    AUTO_FREE char *link = xformat("%s/%s.link", work_dir, option + 1);
+    unlink(link);
+    if (!target || symlink(target, link) != 0)
+        return error_system("cannot link to %s", path);
+    strings_add_all(argv, option, path_name(link), NULL);
+    return NULL;
+}
+
+struct error *qemu_start(const struct box *box, const struct launch *launch,
+                         struct session *session)
+{
+    AUTO(strings) argv = {0};
+    strings_add_all(&argv, QEMU_PROGRAM, "-nodefaults", "-no-user-config", "-no-reboot", "-display",
+                    "none", "-serial", "stdio", "-machine", fields_get(&box->values, "machine"),
+                    "-append", launch->cmdline, NULL);
+    add_processors(box, &argv);
+    add_memory(box, &argv);
+    TRY(add_file("-kernel", launch->kernel, launch->work_dir, &argv));
+    TRY(add_file("-initrd", launch->initramfs, launch->work_dir, &argv));
+    TRY(add_disk(box, "disk", "data", launch->work_dir, &argv));
+    TRY(add_disk(box, "wal_disk", "wal", launch->work_dir, &argv));
+
+    session->log = xformat("%s/qemu.log", launch->work_dir);
+    AUTO_CLOSE int log = open(session->log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    int ends[2];
+    if (log < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return error_system("cannot set up QEMU's console in %s", launch->work_dir);
+    AUTO_CLOSE int theirs = ends[1];
+    session->fd = ends[0];
+    struct child_spec spec = {.argv = &argv,
+                              .dir = launch->work_dir,
+                              .package = QEMU_PACKAGE,
+                              .in_fd = theirs,
+                              .out_fd = theirs,
+                              .err_fd = log};
+    return child_start(&session->child, &spec);
+}
+
+struct error *qemu_outcome(struct session *session)
+{
+    if (!child_wait(&session->child, deadline_in_ms(5000)) || session->child.status == 0)
+        return NULL;
+    AUTO_FREE char *end = child_describe_end(&session->child);
+    AUTO_FREE char *said = file_read_value("%s", session->log);
+    const char *tail = said ? text_last_lines(said, 3) : "";
+    return error_failed("QEMU %s%s%s", end, *tail ? ": " : "", tail);
+}
+
+struct error *qemu_version(struct buf *version)
+{
+    AUTO(strings) argv = {0};
+    strings_add_all(&argv, QEMU_PROGRAM, "--version", NULL);
+    struct child_spec spec = {.argv = &argv, .package = QEMU_PACKAGE};
+    return child_run(&spec, deadline_in_ms(60000), version);
+}

@@ -1,0 +1,115 @@
+#include "campaign/accelerator.h"
+
+#include "box/qemu.h"
+#include "common/file.h"
+#include "common/interrupt.h"
+#include "common/notice.h"
+#include "common/places.h"
+#include "common/record.h"
+#include "common/sha256.h"
+#include "common/text.h"
+
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* Under KVM init speaks within a second or two. */
+#define KVM_PATIENCE_MS 15000
+#define TCG_PATIENCE_MS 60000
+
+static bool kvm_opens(void)
+{
+    return access("/dev/kvm", R_OK | W_OK) == 0;
+}
+
+/* The answer holds for one host, its kernel and its QEMU. */
+static struct error *answer_path(char **path)
+{
+    AUTO(buf) key = {0};
+    struct utsname host;
+    TRY(qemu_version(&key));
+    uname(&host);
+    buf_printf(&key, "%s %s %s", host.nodename, host.release, host.version);
+    struct digest digest = sha256_of(key.data, key.length);
+    AUTO_FREE char *name = xformat("accelerator/%.16s", digest.hex);
+    *path = places_cache(name);
+    return NULL;
+}
+
+static char *cached_answer(const char *path)
+{
+    AUTO_FREE char *answer = file_read_value("%s", path);
+    return answer && text_has_word("kvm tcg", answer) ? TAKE(answer) : NULL;
+}
+
+/* Whether the image gets as far as its first record. */
+static bool trial_boot(const struct setup *setup, const char *accelerator, const char *work_dir,
+                       int64_t patience_ms)
+{
+    const char *name = fields_get(&setup->plan.cells[0].settings, "kernel");
+    AUTO_FREE char *image = places_built("initramfs.cpio.gz");
+    AUTO(box) box = {0};
+    box_default(&box, "accelerator", accelerator);
+    box_default(&box, "memory", "512MB");
+    box_complete(&box, materials_oldest_kernel(&setup->materials));
+    struct launch launch = {fields_get(materials_find(&setup->materials, "kernel", name), "image"),
+                            image, box_cmdline(&box), work_dir};
+    AUTO(session) session = {.fd = -1};
+    AUTO_PTR(error) error = box_start(&box, &launch, &session);
+    AUTO(buf) console = {0};
+    for (struct deadline end = deadline_in_ms(patience_ms);
+         !error && !deadline_passed(end) && !interrupted();) {
+        char piece[4096];
+        if (poll(&(struct pollfd){.fd = session.fd, .events = POLLIN}, 1, 200) <= 0)
+            continue;
+        ssize_t length = read(session.fd, piece, sizeof(piece));
+        if (length <= 0)
+            break;
+        buf_add(&console, piece, (size_t)length);
+        if (memmem(console.data, console.length, RECORD_START, strlen(RECORD_START)))
+            return true;
+    }
+    return false;
+}
+
+static struct error *try_both(const struct setup *setup, const char *path, char **answer)
+{
+    AUTO_FREE char *folder = path_parent(path);
+    AUTO_FREE char *work_dir = NULL;
+    TRY(dir_create_temporary(folder, &work_dir));
+    notice("trying whether KVM works here");
+    bool kvm = trial_boot(setup, "kvm", work_dir, KVM_PATIENCE_MS);
+    /* A kernel that boots in neither way says nothing about KVM. */
+    bool certain = kvm || trial_boot(setup, "tcg", work_dir, TCG_PATIENCE_MS);
+    TRY(tree_remove(work_dir));
+    if (interrupted())
+        return error_failed("interrupted");
+    *answer = xstrdup(kvm ? "kvm" : "tcg");
+    return certain ? file_replace(path, *answer, strlen(*answer)) : NULL;
+}
+
+struct error *accelerator_choose(struct setup *setup)
+{
+    struct fields *values = &setup->box.values;
+    AUTO_FREE char *path = NULL;
+    TRY(answer_path(&path));
+    if (fields_equal(values, "accelerator", "auto")) {
+        AUTO_FREE char *answer = kvm_opens() ? cached_answer(path) : xstrdup("tcg");
+        if (!answer)
+            TRY(try_both(setup, path, &answer));
+        fields_set(values, "accelerator", answer);
+    }
+    return NULL;
+}
+
+bool accelerator_expect_emulation(const struct box *box)
+{
+    if (!fields_equal(&box->values, "accelerator", "auto"))
+        return fields_equal(&box->values, "accelerator", "tcg");
+    AUTO_FREE char *path = NULL;
+    AUTO_PTR(error) error = answer_path(&path);
+    AUTO_FREE char *answer = error ? NULL : cached_answer(path);
+    return !kvm_opens() || text_equal(answer, "tcg");
+}

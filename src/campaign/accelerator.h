@@ -1,0 +1,12 @@
+/* Whether QEMU can use KVM here. /dev/kvm can open and still hang its guests, so a boot decides. */
+#ifndef PGBOOT_CAMPAIGN_ACCELERATOR_H
+#define PGBOOT_CAMPAIGN_ACCELERATOR_H
+
+#include "campaign/preflight.h"
+
+/* Replaces "auto" in the box with kvm or tcg, from the cache or else by a trial boot. */
+struct error *accelerator_choose(struct setup *setup);
+/* Whether the box emulates, as far as that is known without a boot. */
+bool accelerator_expect_emulation(const struct box *box);
+
+#endif

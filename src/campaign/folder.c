@@ -1,0 +1,211 @@
+#include "campaign/folder.h"
+
+#include "common/file.h"
+#include "common/sha256.h"
+#include "common/text.h"
+#include "experiment/ini.h"
+#include "experiment/snapshot.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#define CAMPAIGN_FILE "campaign"
+#define CAMPAIGN_HEADER "pgboot-campaign 1"
+#define EXPERIMENT_FILE "experiment.ini"
+#define BOX_FILE "box.ini"
+
+static struct error *lock(struct folder *folder)
+{
+    AUTO_FREE char *path = path_resolve(folder->path, "lock");
+    struct error *error = file_lock(path, false, &folder->lock);
+    if (!error || error->errnum != EWOULDBLOCK)
+        return error;
+    error_free(error);
+    return error_input("another pgboot is running in %s", folder->path);
+}
+
+static struct error *read_campaign(struct folder *folder, const char *path, struct rows *rows)
+{
+    AUTO(buf) text = {0};
+    TRY(file_read_text(path, 64 << 20, &text));
+    char *cursor = text.data;
+    if (!text_equal(text_next_line(&cursor), CAMPAIGN_HEADER))
+        return error_input("%s:1: this pgboot knows only \"" CAMPAIGN_HEADER "\"", path);
+    size_t number = 2;
+    for (const char *line; (line = text_next_line(&cursor)); number++) {
+        struct fields *row = number == 2 ? &folder->campaign : rows_add(rows);
+        TRY(error_wrap(fields_decode(row, line), "%s:%zu", path, number));
+        if (number > 2 &&
+            !(fields_get(row, "kind") && fields_get(row, "name") && fields_get(row, "sha256")))
+            return error_input("%s:%zu: a kind, name or sha256 is missing", path, number);
+    }
+    return fields_get(&folder->campaign, "id") ? NULL
+                                               : error_input("%s:2: the id is missing", path);
+}
+
+/* The user's own files under these names must not be overwritten. */
+static struct error *check_unclaimed(const struct folder *folder)
+{
+    static const char *const names[] = {EXPERIMENT_FILE, BOX_FILE, "work"};
+    AUTO_FREE char *lock_path = path_resolve(folder->path, "lock");
+    for (size_t i = 0; i < COUNT_OF(names) && !file_exists(lock_path); i++) {
+        AUTO_FREE char *path = path_resolve(folder->path, names[i]);
+        if (file_exists(path))
+            return error_input("%s is not a results folder, and pgboot would overwrite %s",
+                               folder->path, path);
+    }
+    return NULL;
+}
+
+struct error *folder_plan(struct folder *folder, const char *path, const struct wishes *wishes,
+                          struct setup *setup)
+{
+    folder->path = xstrdup(path);
+    folder->objects = path_resolve(path, "objects");
+    folder->logs = path_resolve(path, "logs");
+    AUTO_FREE char *campaign = path_resolve(path, CAMPAIGN_FILE);
+    folder->resumed = file_exists(campaign);
+    if (!folder->resumed) {
+        TRY(check_unclaimed(folder));
+        preflight_plan(setup, wishes, NULL);
+        return NULL;
+    }
+
+    TRY(lock(folder));
+    TRY(read_campaign(folder, campaign, &setup->materials.rows));
+    AUTO_FREE char *experiment = path_resolve(path, EXPERIMENT_FILE);
+    AUTO_FREE char *box = path_resolve(path, BOX_FILE);
+    struct wishes resumed = *wishes;
+    resumed.experiment = wishes->experiment ? wishes->experiment : experiment;
+    resumed.box = wishes->box ? wishes->box : box;
+    preflight_plan(setup, &resumed, folder->objects);
+
+    AUTO(experiment) before = {0};
+    AUTO(strings) problems = {0};
+    experiment_read(&before, experiment, &problems);
+    if (problems.count)
+        return error_input("%s", problems.items[0]);
+    snapshot_compare(&before, &setup->experiment, &setup->findings.changes);
+    return NULL;
+}
+
+static bool uses_xfs(const struct setup *setup)
+{
+    const struct axis *axis = experiment_axis(&setup->experiment, "filesystem");
+    return axis && strings_contain(&axis->values, "xfs");
+}
+
+void folder_compare_box(const struct folder *folder, struct setup *setup)
+{
+    if (!folder->resumed)
+        return;
+    const char *oldest = materials_oldest_kernel(&setup->materials);
+    const char *before = fields_get(&folder->campaign, "oldest_kernel");
+    bool older = oldest && before && text_compare_versions(oldest, before) < 0;
+    if (older && uses_xfs(setup))
+        strings_addf(&setup->findings.changes, "XFS was made for Linux %s, and would now be for %s",
+                     before, oldest);
+
+    AUTO(box) kept = {0};
+    AUTO_FREE char *path = path_resolve(folder->path, BOX_FILE);
+    preflight_read_box(&kept, path, &setup->findings.problems);
+    AUTO(fields) old = {0};
+    AUTO(fields) new = {0};
+    fields_merge_prefixed(&old, "the box's ", &kept.values);
+    fields_merge_prefixed(&new, "the box's ", &setup->box.values);
+    fields_remove(&old, "the box's boot_timeout");
+    fields_remove(&new, "the box's boot_timeout");
+    snapshot_compare_fields(&old, &new, &setup->findings.changes);
+}
+
+static struct error *keep(const char *folder, const char *name, const struct buf *text)
+{
+    AUTO_FREE char *path = path_resolve(folder, name);
+    return file_replace(path, buf_text(text), text->length);
+}
+
+static struct error *keep_objects(const struct folder *folder, const struct fields *objects,
+                                  bool by_path)
+{
+    FOR_EACH_FIELD (object, objects) {
+        AUTO_FREE char *path = path_resolve(folder->objects, object->name);
+        AUTO(buf) data = {0};
+        if (file_exists(path))
+            continue;
+        if (by_path)
+            TRY(file_read(object->value, 1 << 30, &data));
+        else
+            buf_add_text(&data, object->value);
+        struct digest digest = sha256_of(buf_text(&data), data.length);
+        if (!text_equal(digest.hex, object->name))
+            return error_failed("%s changed while pgboot was starting", object->value);
+        TRY(keep(folder->objects, object->name, &data));
+    }
+    return NULL;
+}
+
+static struct error *keep_box(const struct folder *folder, const struct box *box)
+{
+    AUTO(buf) text = {0};
+    buf_printf(&text, "; The box as it was run.\n\n[box]\nversion = %d\n", BOX_VERSION);
+    FOR_EACH_FIELD (field, &box->values) {
+        AUTO_FREE char *value = ini_quote(field->value);
+        buf_printf(&text, "%s = %s\n", field->name, value);
+    }
+    return keep(folder->path, BOX_FILE, &text);
+}
+
+static struct error *keep_campaign(struct folder *folder, const struct setup *setup)
+{
+    AUTO(buf) text = {0};
+    snapshot_format(&setup->experiment, &text);
+    TRY(keep(folder->path, EXPERIMENT_FILE, &text));
+    if (!folder->resumed) {
+        struct digest digest = sha256_of(text.data, text.length);
+        fields_setf(&folder->campaign, "id", "%.8s", digest.hex);
+    }
+    fields_set(&folder->campaign, "oldest_kernel", materials_oldest_kernel(&setup->materials));
+
+    /* Last, since it is what makes the folder one that can be resumed. */
+    buf_truncate(&text, 0);
+    buf_add_text(&text, CAMPAIGN_HEADER "\n");
+    fields_encode(&folder->campaign, &text);
+    for (size_t i = 0; i < setup->materials.rows.count; i++) {
+        buf_add_char(&text, '\n');
+        fields_encode(&setup->materials.rows.items[i], &text);
+    }
+    buf_add_char(&text, '\n');
+    return keep(folder->path, CAMPAIGN_FILE, &text);
+}
+
+struct error *folder_settle(struct folder *folder, const struct setup *setup)
+{
+    TRY(dir_create(folder->path));
+    if (!folder->resumed) {
+        AUTO_FREE char *campaign = path_resolve(folder->path, CAMPAIGN_FILE);
+        TRY(lock(folder));
+        if (file_exists(campaign))
+            return error_input("another pgboot has just started a campaign in %s", folder->path);
+    }
+    folder->work = path_resolve(folder->path, "work");
+    TRY(tree_remove(folder->work));
+    TRY(dir_create(folder->work));
+    TRY(dir_create(folder->logs));
+    TRY(dir_create(folder->objects));
+    TRY(keep_objects(folder, &setup->materials.copies, true));
+    TRY(keep_objects(folder, &setup->materials.texts, false));
+    TRY(keep_box(folder, &setup->box));
+    return keep_campaign(folder, setup);
+}
+
+void folder_free(struct folder *folder)
+{
+    if (folder->work)
+        error_free(tree_remove(folder->work));
+    auto_close(&folder->lock);
+    free(folder->path);
+    free(folder->objects);
+    free(folder->logs);
+    free(folder->work);
+    fields_free(&folder->campaign);
+}

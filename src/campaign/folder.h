@@ -1,0 +1,30 @@
+/* A results folder as the home of one campaign: its lock, what it was started with, its objects. */
+#ifndef PGBOOT_CAMPAIGN_FOLDER_H
+#define PGBOOT_CAMPAIGN_FOLDER_H
+
+#include "campaign/preflight.h"
+
+/* Owns all that it holds. Start from {.lock = -1}. */
+struct folder {
+    char *path;
+    char *objects;
+    char *logs;
+    char *work; /* scratch space, which is gone once the folder is freed */
+    int lock;
+    bool resumed;
+    struct fields campaign; /* id, and oldest_kernel */
+};
+
+/*
+ * Plans what the user wishes, as the continuation of the folder's campaign if it has one. Whatever
+ * is wrong or different is left in the setup's findings. A new folder is not created yet.
+ */
+struct error *folder_plan(struct folder *folder, const char *path, const struct wishes *wishes,
+                          struct setup *setup);
+/* Adds to the findings how the fitted box differs from the campaign's. */
+void folder_compare_box(const struct folder *folder, struct setup *setup);
+/* Creates and locks the folder, and keeps the experiment, the box and the materials in it. */
+struct error *folder_settle(struct folder *folder, const struct setup *setup);
+void folder_free(struct folder *folder);
+
+#endif

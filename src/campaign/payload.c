@@ -1,0 +1,152 @@
+#include "campaign/payload.h"
+
+#include "common/file.h"
+#include "common/record.h"
+#include "common/settings.h"
+#include "common/sha256.h"
+#include "image/bundle.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+char *payload_run_key(const char *campaign_id, int round, const struct planned_run *run)
+{
+    return xformat("%s-%s-%d-%d", campaign_id, run->cell->id, round, run->repeat);
+}
+
+static void copy_field(const struct fields *from, const char *name, struct fields *to,
+                       const char *new_name)
+{
+    if (fields_get(from, name))
+        fields_set(to, new_name, fields_get(from, name));
+}
+
+static void add_archive(struct payload *payload, const struct fields *material)
+{
+    const char *path = fields_get_or(material, "archive_virtual", fields_get(material, "archive"));
+    if (!path || strings_contain(&payload->archives, path))
+        return;
+    strings_add(&payload->archives, path);
+    const char *names = fields_get_or(&payload->job.boot, "archives", "");
+    fields_setf(&payload->job.boot, "archives", "%s %s", names,
+                fields_get_or(material, "archive_name", ""));
+}
+
+/* Adds what a run's settings name to the job, unless it is there. */
+static void add_materials(struct payload *payload, const struct materials *materials,
+                          const struct fields *settings)
+{
+    static const char *const wanted[] = {"name", "sha256", "bindir", "reads_only"};
+    FOR_EACH_FIELD (field, settings) {
+        const struct setting *setting = setting_find(field->name);
+        bool is_file = setting && setting->type == TYPE_FILE;
+        if (!is_file && strcmp(field->name, "postgres") != 0)
+            continue;
+        struct rows *rows = is_file ? &payload->job.files : &payload->job.builds;
+        const struct fields *material =
+            materials_find(materials, is_file ? "file" : "postgres", field->value);
+        if (!material || rows_find(rows, "name", field->value))
+            continue;
+        struct fields *row = rows_add(rows);
+        for (size_t i = 0; i < COUNT_OF(wanted); i++)
+            copy_field(material, wanted[i], row, wanted[i]);
+        add_archive(payload, material);
+    }
+}
+
+static void describe_boot(struct payload *payload, const struct setup *setup,
+                          const struct fields *kernel)
+{
+    struct fields *boot = &payload->job.boot;
+    AUTO_FREE char *launch = record_new_launch();
+    fields_set(boot, "launch", launch);
+    copy_field(materials_find(&setup->materials, "image", "image"), "sha256", boot, "image_sha256");
+    copy_field(kernel, "sha256", boot, "kernel_sha256");
+    copy_field(kernel, "config_sha256", boot, "config_sha256");
+    copy_field(kernel, "compiler", boot, "compiler");
+    copy_field(&setup->box.values, "name", boot, "box");
+    copy_field(&setup->box.values, "accelerator", boot, "accelerator");
+    fields_set(boot, "oldest_kernel", materials_oldest_kernel(&setup->materials));
+    /* Every kernel can reboot, which ends QEMU; not every one can power off. */
+    fields_set(boot, "after", "reboot");
+    fields_set(boot, "archives", JOB_ARCHIVE);
+    add_archive(payload, kernel);
+    payload->kernel = fields_get(kernel, "image");
+}
+
+void payload_plan(struct payload *payload, const struct setup *setup, const char *campaign_id,
+                  const struct planned_boot *boot)
+{
+    struct job *job = &payload->job;
+    const struct fields *first = &boot->runs[0].cell->settings;
+    describe_boot(payload, setup,
+                  materials_find(&setup->materials, "kernel", fields_get(first, "kernel")));
+    fields_setf(&job->boot, "round", "%d", boot->round);
+    FOR_EACH_FIELD (field, first) {
+        size_t sharing = 0;
+        while (sharing < boot->run_count &&
+               fields_equal(&boot->runs[sharing].cell->settings, field->name, field->value))
+            sharing++;
+        if (sharing == boot->run_count)
+            fields_add(&job->settings, field->name, field->value);
+    }
+    for (size_t i = 0; i < boot->run_count; i++) {
+        const struct planned_run *run = &boot->runs[i];
+        AUTO_FREE char *key = payload_run_key(campaign_id, boot->round, run);
+        AUTO(fields) own = {0};
+        FOR_EACH_FIELD (field, &run->cell->settings)
+            if (!fields_get(&job->settings, field->name))
+                fields_add(&own, field->name, field->value);
+        struct fields *line = rows_add(&job->runs);
+        fields_set(line, "key", key);
+        fields_setf(line, "run", "%d", run->repeat);
+        fields_merge_prefixed(line, RECORD_ASKED, &own);
+        add_materials(payload, &setup->materials, &run->cell->settings);
+    }
+}
+
+struct error *payload_pack(struct payload *payload, const struct setup *setup, const char *image,
+                           const char *work_dir)
+{
+    AUTO(buf) text = {0};
+    job_format(&payload->job, &text);
+    struct digest digest = sha256_of(text.data, text.length);
+    payload->cmdline = preflight_cmdline(&setup->box, digest.hex, &payload->job.settings);
+
+    AUTO_PTR(bundle) bundle = bundle_new(JOB_ARCHIVE);
+    bundle_add_data(bundle, JOB_PATH, text.data, text.length);
+    AUTO(strings) added = {0};
+    for (size_t i = 0; i < payload->job.files.count; i++) {
+        const char *hash = fields_get(&payload->job.files.items[i], "sha256");
+        const char *script = fields_get_or(&setup->materials.texts, hash, "");
+        AUTO_FREE char *path = xformat(JOB_FILES "/%s", hash);
+        if (!strings_contain(&added, hash))
+            bundle_add_data(bundle, path, script, strlen(script));
+        strings_add(&added, hash);
+    }
+    AUTO_FREE char *job_archive = path_resolve(work_dir, "job.cpio.gz");
+    TRY(bundle_write(bundle, job_archive));
+
+    AUTO(strings) archives = {0};
+    strings_add(&archives, image);
+    for (size_t i = 0; i < payload->archives.count; i++)
+        strings_add(&archives, payload->archives.items[i]);
+    strings_add(&archives, job_archive);
+    payload->initramfs = path_resolve(work_dir, "initramfs");
+    return bundle_join(&archives, payload->initramfs);
+}
+
+struct error *payload_start(const struct payload *payload, const struct box *box,
+                            const char *work_dir, struct session *session)
+{
+    struct launch launch = {payload->kernel, payload->initramfs, payload->cmdline, work_dir};
+    return box_start(box, &launch, session);
+}
+
+void payload_free(struct payload *payload)
+{
+    job_free(&payload->job);
+    strings_free(&payload->archives);
+    free(payload->initramfs);
+    free(payload->cmdline);
+}

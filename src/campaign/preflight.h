@@ -1,0 +1,44 @@
+/* All that can be known, and found wrong, before the first boot. */
+#ifndef PGBOOT_CAMPAIGN_PREFLIGHT_H
+#define PGBOOT_CAMPAIGN_PREFLIGHT_H
+
+#include "box/box.h"
+#include "campaign/materials.h"
+#include "experiment/demands.h"
+
+/* What the user asked for. The paths may be NULL. */
+struct wishes {
+    const char *experiment;
+    const char *box;
+    struct strings sets;
+    bool quick;
+};
+
+/* Owns all that it holds. Start from {0}. */
+struct setup {
+    struct experiment experiment;
+    struct box box;
+    struct plan plan;
+    struct materials materials;
+    struct findings findings;
+    size_t warnings_shown;
+};
+
+/* Reads and plans, and finds what exists; nothing is built. objects may be NULL. */
+void preflight_plan(struct setup *setup, const struct wishes *wishes, const char *objects);
+/* Fits the box to the plan and the kernels, and checks them against each other. */
+void preflight_fit(struct setup *setup);
+/* For a real run: fails on any problem, builds what is missing, and fits the box. */
+struct error *preflight_complete(struct setup *setup);
+/* Shows the warnings so far, and returns the problems, if there are any, as an error. */
+struct error *preflight_verdict(struct setup *setup);
+
+/* Reads a box file, or adds to problems. */
+void preflight_read_box(struct box *box, const char *path, struct strings *problems);
+/* The kernel's command line for a boot. job_hash is its JOB_HASH_DIGITS. The caller frees it. */
+char *preflight_cmdline(const struct box *box, const char *job_hash, const struct fields *settings);
+
+void setup_free(struct setup *setup);
+void wishes_free(struct wishes *wishes);
+
+#endif

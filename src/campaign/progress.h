@@ -1,0 +1,34 @@
+/* The progress line of a campaign, with the time left. */
+#ifndef PGBOOT_CAMPAIGN_PROGRESS_H
+#define PGBOOT_CAMPAIGN_PROGRESS_H
+
+#include "campaign/preflight.h"
+
+/* Set setup and emulated, call progress_expect() for each run to do, then progress_start(). */
+struct progress {
+    const struct setup *setup;
+    bool emulated;
+    size_t runs_left;
+    struct cost left;
+    struct cost done;
+    int64_t started_us;
+    int64_t last_done_us;
+    double overhead_factor; /* how the guesses have compared with this box so far */
+    const struct planned_boot *boot;
+    const struct cell *cell; /* of the current run, or NULL */
+    char step[16];
+};
+
+void progress_expect(struct progress *progress, const struct planned_boot *boot, size_t run);
+void progress_start(struct progress *progress);
+/* cell is NULL for a step that belongs to no run. */
+void progress_step(struct progress *progress, const struct cell *cell, const char *step);
+/* One run of the current boot has its outcome. */
+void progress_done(struct progress *progress, size_t run);
+/* Redraws the line, on a terminal. */
+void progress_tick(const struct progress *progress);
+
+/* The settings that vary in the experiment, as "kernel=debian clients=4". The caller frees it. */
+char *progress_describe_cell(const struct experiment *experiment, const struct cell *cell);
+
+#endif

@@ -1,0 +1,183 @@
+#include "campaign/terminal.h"
+
+#include "campaign/accelerator.h"
+#include "campaign/payload.h"
+#include "common/file.h"
+#include "common/interrupt.h"
+#include "common/notice.h"
+#include "common/places.h"
+#include "common/settings.h"
+#include "common/text.h"
+#include "results/evidence.h"
+#include "results/scanner.h"
+
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <termios.h>
+#include <unistd.h>
+
+#define ESCAPE_KEY 0x1d /* Ctrl-] */
+#define GRACE_MS 45000
+
+struct terminal {
+    enum {
+        BOOTING,
+        AT_PROMPT,
+        DONE
+    } state;
+    struct scanner scanner;
+    struct evidence evidence;
+    struct deadline deadline;
+    char *failure;
+    struct buf held; /* output that may turn out to be a record */
+    bool raw;
+    struct termios modes;
+};
+
+static void terminal_free(struct terminal *terminal)
+{
+    if (terminal->raw)
+        tcsetattr(STDIN_FILENO, TCSANOW, &terminal->modes);
+    scanner_free(&terminal->scanner);
+    evidence_free(&terminal->evidence);
+    buf_free(&terminal->held);
+    free(terminal->failure);
+}
+
+static void open_prompt(struct terminal *terminal)
+{
+    notice("PostgreSQL is up: try psql, pgbench or pgboot-bench. exit or Ctrl-] ends the guest.");
+    terminal->state = AT_PROMPT;
+    terminal->raw = tcgetattr(STDIN_FILENO, &terminal->modes) == 0;
+    struct termios raw = terminal->modes;
+    cfmakeraw(&raw);
+    if (terminal->raw)
+        tcsetattr(STDIN_FILENO, TCSANOW, &raw);
+}
+
+static struct error *on_record(void *context, const struct record *record)
+{
+    struct terminal *terminal = context;
+    AUTO(fields) fields = {0};
+    TRY(fields_decode(&fields, record->body));
+    terminal->deadline = deadline_in_ms(fields_get_int(&fields, "limit_s", 0) * 1000 + GRACE_MS);
+    if (text_equal(record->type, "error") && !terminal->failure)
+        terminal->failure = xstrdup(fields_get_or(&fields, "error", ""));
+    if (text_equal(record->type, "end"))
+        terminal->state = DONE;
+    if (text_equal(record->type, "step") && fields_equal(&fields, "name", "shell"))
+        open_prompt(terminal);
+    return NULL;
+}
+
+static struct error *on_text(void *context, const char *line)
+{
+    evidence_add(&((struct terminal *)context)->evidence, line);
+    return NULL;
+}
+
+/* Shows the guest's output at the prompt, but not the record that ends it. */
+static struct error *show(struct terminal *terminal, const char *data, size_t length)
+{
+    struct buf *held = &terminal->held;
+    AUTO(buf) shown = {0};
+    for (size_t i = 0; i < length && terminal->state != DONE; i++) {
+        bool visible = terminal->state == AT_PROMPT && !text_after(buf_text(held), RECORD_START);
+        TRY(scanner_feed(&terminal->scanner, &data[i], 1));
+        if (visible)
+            buf_add_char(held, data[i]);
+        if (!text_after(RECORD_START, buf_text(held)) || data[i] == '\n' || data[i] == '\0') {
+            buf_add(&shown, buf_text(held), held->length);
+            buf_truncate(held, 0);
+        }
+    }
+    return fd_write(STDOUT_FILENO, "the terminal", shown.data, shown.length);
+}
+
+/* False once the user's input has ended. */
+static bool pass_keys(struct terminal *terminal, int fd)
+{
+    /* Small pieces: the guest's terminal holds little. */
+    char keys[256];
+    ssize_t length = read(STDIN_FILENO, keys, sizeof(keys));
+    if (length <= 0)
+        send(fd, "\nexit\n", strlen("\nexit\n"), MSG_NOSIGNAL);
+    else if (terminal->raw && memchr(keys, ESCAPE_KEY, (size_t)length))
+        terminal->state = DONE;
+    else
+        send(fd, keys, (size_t)length, MSG_NOSIGNAL);
+    return length > 0;
+}
+
+static struct error *relay(struct terminal *terminal, struct session *session)
+{
+    bool typing = true;
+    while (terminal->state != DONE && !interrupted() && !deadline_passed(terminal->deadline)) {
+        struct pollfd inputs[] = {
+            {.fd = session->fd, .events = POLLIN},
+            {.fd = typing && terminal->state == AT_PROMPT ? STDIN_FILENO : -1, .events = POLLIN},
+        };
+        char piece[4096];
+        int ready = poll(inputs, COUNT_OF(inputs), 200);
+        if (ready == 0 && !text_after(buf_text(&terminal->held), RECORD_START)) {
+            TRY(fd_write(STDOUT_FILENO, "the terminal", terminal->held.data,
+                         terminal->held.length));
+            buf_truncate(&terminal->held, 0);
+        }
+        if (ready > 0 && inputs[1].revents)
+            typing = pass_keys(terminal, session->fd);
+        if (ready <= 0 || !inputs[0].revents)
+            continue;
+        ssize_t length = read(session->fd, piece, sizeof(piece));
+        if (length <= 0) {
+            TRY(box_outcome(session));
+            break;
+        }
+        TRY(show(terminal, piece, (size_t)length));
+    }
+    if (terminal->failure)
+        return error_failed("%s", terminal->failure);
+    if (terminal->state == DONE)
+        return NULL;
+    AUTO_FREE char *quote = evidence_quote(&terminal->evidence);
+    AUTO_FREE char *lines = evidence_indent(quote);
+    return interrupted() ? error_failed("interrupted")
+                         : error_failed("the guest died; the console shows:%s", lines);
+}
+
+static struct error *boot_shell(const struct setup *setup, const char *work_dir)
+{
+    struct planned_boot first = setup->plan.boots[0];
+    first.run_count = 1;
+    AUTO(payload) payload = {0};
+    payload_plan(&payload, setup, "shell", &first);
+    fields_set(&payload.job.boot, "shell", "yes");
+    AUTO_FREE char *image = places_built("initramfs.cpio.gz");
+    TRY(payload_pack(&payload, setup, image, work_dir));
+
+    AUTO(session) session = {.fd = -1};
+    notice("booting %s", fields_get(&payload.job.settings, "kernel"));
+    TRY(payload_start(&payload, &setup->box, work_dir, &session));
+    AUTO(terminal) terminal = {
+        .deadline = deadline_in_ms(settings_get_ms(&setup->box.values, "boot_timeout", 0))};
+    terminal.scanner =
+        (struct scanner){.on_record = on_record, .on_text = on_text, .context = &terminal};
+    return relay(&terminal, &session);
+}
+
+struct error *terminal_run(const struct wishes *wishes)
+{
+    AUTO(setup) setup = {0};
+    interrupt_catch();
+    preflight_plan(&setup, wishes, NULL);
+    TRY(preflight_complete(&setup));
+    TRY(accelerator_choose(&setup));
+    AUTO_FREE char *parent = places_cache("shell");
+    AUTO_FREE char *work_dir = NULL;
+    TRY(dir_create_temporary(parent, &work_dir));
+    struct error *error = boot_shell(&setup, work_dir);
+    error_free(tree_remove(work_dir));
+    return error;
+}

@@ -1,0 +1,10 @@
+/* `pgboot shell`: boots a guest with PostgreSQL up, and joins the user to its prompt. */
+#ifndef PGBOOT_CAMPAIGN_TERMINAL_H
+#define PGBOOT_CAMPAIGN_TERMINAL_H
+
+#include "campaign/preflight.h"
+
+/* Uses the settings of the plan's first run. Returns when the user leaves the shell. */
+struct error *terminal_run(const struct wishes *wishes);
+
+#endif

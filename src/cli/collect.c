@@ -1,0 +1,153 @@
+/* pgboot collect */
+#include "cli/command.h"
+#include "common/file.h"
+#include "common/interrupt.h"
+#include "common/notice.h"
+#include "common/text.h"
+#include "results/input.h"
+#include "results/tables.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Counts the boots that have ended. */
+struct endings {
+    int64_t wanted;
+    int64_t seen;
+    char last[64];
+};
+
+static void count_endings(void *context, const struct record *record, const struct fields *fields,
+                          bool added)
+{
+    (void)fields, (void)added;
+    struct endings *endings = context;
+    if (text_equal(record->type, "end") && !text_equal(record->boot, endings->last)) {
+        snprintf(endings->last, sizeof(endings->last), "%s", record->boot);
+        endings->seen++;
+    }
+}
+
+static bool enough_endings(void *context)
+{
+    const struct endings *endings = context;
+    return endings->wanted > 0 && endings->seen >= endings->wanted;
+}
+
+/* Says what is missing of a boot, and returns whether anything is. */
+static bool tell_about(const struct fields *boot)
+{
+    const char *id = fields_get(boot, "boot");
+    bool ended = !fields_equal(boot, "status", BOOT_NEVER_ENDED);
+    AUTO_FREE char *quote = evidence_indent(fields_get_or(boot, "console", ""));
+    if (fields_get(boot, "lost"))
+        notice("boot %s: lost records: %s", id, fields_get(boot, "lost"));
+    if (fields_get(boot, "error"))
+        notice("boot %s: %s", id, fields_get(boot, "error"));
+    if (!ended)
+        notice("boot %s never ended%s%s", id, *quote ? "; the console shows:" : "", quote);
+    return !ended || fields_get(boot, "lost");
+}
+
+static struct error *tell_outcome(struct collector *collector)
+{
+    AUTO(strings) boots = {0};
+    TRY(collector_list_boots(collector, &boots));
+    int64_t incomplete = collector->stillborn;
+    int64_t results = 0;
+    for (size_t i = 0; i < boots.count; i++) {
+        AUTO(fields) boot = {0};
+        TRY(tables_read_boot(collector->database, boots.items[i], &boot));
+        incomplete += tell_about(&boot);
+        results += fields_get_int(&boot, "results", 0);
+    }
+    if (collector->stillborn) {
+        AUTO_FREE char *quote = evidence_indent(collector->stillborn_quote);
+        notice("kernels that panicked before their first record: %" PRId64 "; the last said:%s",
+               collector->stillborn, quote);
+    }
+    printf("boots: %zu, results: %" PRId64 ", new records: %" PRId64 ", repeats: %" PRId64
+           ", damaged copies: %" PRId64 "\n",
+           boots.count, results, collector->added, collector->repeated, collector->scanner.damaged);
+    if (boots.count == 0)
+        return error_failed("no record was found");
+    if (incomplete)
+        return error_failed("incomplete boots: %" PRId64 "; all that was found is stored",
+                            incomplete);
+    return NULL;
+}
+
+static struct error *read_count(const struct call *call, const char *name, int64_t *count)
+{
+    const char *text = fields_get(&call->options, name);
+    if (text && (!text_to_int(text, count) || *count < 1))
+        return error_input("--%s takes a whole number above 0, not \"%s\"", name, text);
+    return NULL;
+}
+
+static bool lies_in(const char *path, const char *folder)
+{
+    AUTO_FREE char *parent = path_parent(path);
+    AUTO_FREE char *a = realpath(parent, NULL);
+    AUTO_FREE char *b = realpath(folder, NULL);
+    return text_equal(a, b) && text_ends_with(path, ".log");
+}
+
+static struct error *run_collect(const struct call *call)
+{
+    const char *folder = fields_get(&call->options, "output");
+    struct endings endings = {0};
+    struct input_options options = {.follow = fields_get(&call->options, "follow"),
+                                    .enough = enough_endings,
+                                    .context = &endings};
+    TRY(read_count(call, "baud", &options.baud));
+    TRY(read_count(call, "boots", &endings.wanted));
+    if (!folder)
+        return error_input("collect needs -o DIR, the results folder");
+    if (options.follow && call->arguments.count > 1)
+        return error_input("--follow takes one log");
+    for (size_t i = 0; i < call->arguments.count; i++) {
+        const char *path = call->arguments.items[i];
+        if (!text_equal(path, "-") && (!file_exists(path) || dir_exists(path)))
+            return error_input("%s is %s", path,
+                               dir_exists(path) ? "a folder, not a log" : "missing");
+    }
+
+    AUTO_PTR(database) database = NULL;
+    TRY(database_open(folder, true, &database));
+    AUTO_FREE char *logs = xformat("%s/logs", folder);
+    AUTO(collector) collector = {
+        .database = database, .observe = count_endings, .context = &endings};
+    TRY(collector_begin(&collector));
+    interrupt_catch();
+    for (size_t i = 0; i < call->arguments.count; i++) {
+        collector.logs = lies_in(call->arguments.items[i], logs) ? NULL : logs;
+        TRY(input_collect(call->arguments.items[i], &options, &collector));
+    }
+    collector.logs = logs;
+    TRY(collector_commit(&collector));
+    return tell_outcome(&collector);
+}
+
+const struct command collect_command = {
+    .name = "collect",
+    .summary = "take the records of console logs into a results folder",
+    .arguments = "LOG|TTY|- ... -o DIR",
+    .description = "A log may be gzipped, hold several boots, and have anything around its\n"
+                   "records. Collecting twice adds nothing twice. Lost records and boots that\n"
+                   "never ended are named, and make the exit status 1.",
+    .example = "pgboot collect console.log.gz -o results\n"
+               "pgboot collect /dev/ttyUSB0 --baud 115200 --boots 1 -o results",
+    .min_arguments = 1,
+    .max_arguments = SIZE_MAX,
+    .options =
+        (const struct command_option[]){
+            {"output", 'o', "DIR", "the results folder; it is created if need be"},
+            {"follow", 'f', NULL, "wait for a file to grow, until Ctrl-C"},
+            {"boots", 0, "N", "stop waiting once N boots have ended"},
+            {"baud", 0, "RATE", "set a serial port's speed"},
+            {0},
+        },
+    .run = run_collect,
+};

@@ -1,0 +1,32 @@
+/* pgboot export */
+#include "results/export.h"
+#include "cli/command.h"
+
+static struct error *run_export(const struct call *call)
+{
+    size_t table = 0;
+    size_t format = 0;
+    TRY(call_choice(call, "table", EXPORT_TABLES, &table));
+    TRY(call_choice(call, "format", EXPORT_FORMATS, &format));
+    AUTO_PTR(database) database = NULL;
+    TRY(database_open(call->arguments.items[0], false, &database));
+    return export_write(database, (enum export_table)table, (enum export_format)format, stdout);
+}
+
+const struct command export_command = {
+    .name = "export",
+    .summary = "write results as CSV or JSON",
+    .arguments = "RESULTS [--format csv|json] [--table runs|boots|facts]",
+    .description = "The table of runs has a row for each run: its settings, then its outcome.",
+    .example =
+        "pgboot export results > runs.csv\npgboot export results --table facts --format json",
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .options =
+        (const struct command_option[]){
+            {"format", 0, "FORMAT", "csv (the default) or json"},
+            {"table", 0, "TABLE", "runs (the default), boots or facts"},
+            {0},
+        },
+    .run = run_export,
+};

@@ -1,0 +1,118 @@
+/* pgboot plan */
+#include "campaign/accelerator.h"
+#include "cli/wishes.h"
+#include "common/text.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+#define PLAN_FORMAT_VERSION 1
+
+static int64_t expected_seconds(const struct setup *setup, bool emulated)
+{
+    double seconds = 0;
+    for (size_t b = 0; b < setup->plan.boot_count; b++) {
+        const struct planned_boot *boot = &setup->plan.boots[b];
+        for (size_t run = 0; run < boot->run_count; run++) {
+            struct cost cost = demands_cost(boot, run, box_cpus(&setup->box), emulated);
+            seconds += cost.measured + cost.overhead;
+        }
+    }
+    return (int64_t)seconds + (seconds > 0);
+}
+
+static void list_builds(const struct materials *materials, struct strings *builds)
+{
+    for (size_t i = 0; i < materials->rows.count; i++) {
+        const struct fields *row = &materials->rows.items[i];
+        if (fields_get(row, "recipe"))
+            strings_addf(builds, "%s %s", fields_get(row, "kind"), fields_get(row, "name"));
+    }
+}
+
+static void print_text(const struct setup *setup, const struct strings *builds, bool emulated)
+{
+    const struct plan *plan = &setup->plan;
+    for (size_t i = 0; i < setup->experiment.axis_count; i++) {
+        const struct axis *axis = &setup->experiment.axes[i];
+        if (!axis->in_matrix && !text_has_word("kernel workload clients", axis->name))
+            continue;
+        printf("%s = ", axis->name);
+        for (size_t v = 0; v < axis->values.count; v++)
+            printf("%s%s", v ? ", " : "", *axis->values.items[v] ? axis->values.items[v] : "\"\"");
+        putchar('\n');
+    }
+    AUTO_FREE char *span = text_from_span(expected_seconds(setup, emulated));
+    printf("\ncells: %zu\nboots: %zu\nruns:  %zu\nloads: %zu\ntime:  about %s%s\n",
+           plan->cell_count, plan->boot_count, plan->run_count, plan->load_count, span,
+           emulated ? ", emulated" : "");
+    printf("box:   %s, %d CPUs, %s of memory\n", fields_get(&setup->box.values, "name"),
+           box_cpus(&setup->box), fields_get(&setup->box.values, "memory"));
+    AUTO_FREE char *list = strings_join(builds, ", ");
+    if (builds->count)
+        printf("built first, unless cached: %s\n", list);
+}
+
+static json_t *json_strings(const struct strings *list)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < list->count; i++) {
+        AUTO_FREE char *valid = text_valid_utf8(list->items[i]);
+        json_array_append_new(array, json_string(valid));
+    }
+    return array;
+}
+
+static void print_json(const struct setup *setup, const struct strings *builds, bool emulated)
+{
+    const struct plan *plan = &setup->plan;
+    json_t *axes = json_object();
+    for (size_t i = 0; i < setup->experiment.axis_count; i++) {
+        const struct axis *axis = &setup->experiment.axes[i];
+        if (axis->in_matrix)
+            json_object_set_new(axes, axis->name, json_strings(&axis->values));
+    }
+    json_t *root = json_pack(
+        "{s:i s:o s:I s:I s:I s:I s:I s:b s:o s:o s:o}", "version", PLAN_FORMAT_VERSION, "axes",
+        axes, "cells", (json_int_t)plan->cell_count, "boots", (json_int_t)plan->boot_count, "runs",
+        (json_int_t)plan->run_count, "loads", (json_int_t)plan->load_count, "seconds",
+        (json_int_t)expected_seconds(setup, emulated), "emulated", emulated, "builds",
+        json_strings(builds), "problems", json_strings(&setup->findings.problems), "warnings",
+        json_strings(&setup->findings.warnings));
+    json_dumpf(root, stdout, JSON_INDENT(2));
+    putchar('\n');
+    json_decref(root);
+}
+
+static struct error *run_plan(const struct call *call)
+{
+    size_t format = 0;
+    TRY(call_choice(call, "format", "text json", &format));
+    AUTO(wishes) wishes = {0};
+    AUTO(setup) setup = {0};
+    AUTO(strings) builds = {0};
+    wishes_from_call(call, &wishes);
+    preflight_plan(&setup, &wishes, NULL);
+    preflight_fit(&setup);
+    list_builds(&setup.materials, &builds);
+    (format == 0 ? print_text : print_json)(&setup, &builds,
+                                            accelerator_expect_emulation(&setup.box));
+    fflush(stdout);
+    return preflight_verdict(&setup);
+}
+
+const struct command plan_command = {
+    .name = "plan",
+    .summary = "show what an experiment would do, and what is wrong with it",
+    .arguments = "[EXPERIMENT] [--set NAME=VALUE]... [--box FILE] [--quick] [--format text|json]",
+    .description = "Nothing is built or booted. The exit status is 2 if there are problems.",
+    .example = "pgboot plan experiments/kernel-4.3.ini --box big.ini",
+    .max_arguments = 1,
+    .options =
+        (const struct command_option[]){
+            WISHES_OPTIONS,
+            {"format", 0, "FORMAT", "text (the default) or json"},
+            {0},
+        },
+    .run = run_plan,
+};

@@ -1,0 +1,46 @@
+/* pgboot run */
+#include "campaign/campaign.h"
+#include "cli/wishes.h"
+#include "report/summary.h"
+
+#include <stdio.h>
+#include <time.h>
+
+static struct error *run_run(const struct call *call)
+{
+    AUTO(wishes) wishes = {0};
+    wishes_from_call(call, &wishes);
+    char dated[64];
+    time_t now = time(NULL);
+    strftime(dated, sizeof(dated), "results-%Y%m%d-%H%M%S", localtime(&now));
+    const char *folder = fields_get_or(&call->options, "output", dated);
+    if (!*folder)
+        return error_input("-o needs the name of a folder");
+
+    AUTO(rows) runs = {0};
+    AUTO(buf) text = {0};
+    struct error *error = campaign_run(&wishes, folder, &runs);
+    summary_format(&runs, &text);
+    fputs(buf_text(&text), stdout);
+    fflush(stdout);
+    return error;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "boot the kernels of an experiment, and measure",
+    .arguments = "[EXPERIMENT] [--set NAME=VALUE]... [--box FILE] [--quick] [-o DIR]",
+    .description = "Running into the same folder again does what is still missing. Without an\n"
+                   "EXPERIMENT that is the folder's own, to which --set can add boots or kernels.\n"
+                   "`pgboot settings` lists the settings.",
+    .example = "pgboot run --set clients=1,4 --set duration=2s --set boots=1 -o results\n"
+               "pgboot run experiments/kernel-4.3.ini --box big.ini -o study",
+    .max_arguments = 1,
+    .options =
+        (const struct command_option[]){
+            WISHES_OPTIONS,
+            {"output", 'o', "DIR", "the results folder; by default results-DATE-TIME"},
+            {0},
+        },
+    .run = run_run,
+};

@@ -1,0 +1,71 @@
+/* pgboot settings */
+#include "common/settings.h"
+#include "cli/command.h"
+
+#include <stdio.h>
+
+static const char *const scope_titles[] = {
+    [SCOPE_CAMPAIGN] = "The campaign",
+    [SCOPE_BOOT] = "A change needs a reboot",
+    [SCOPE_DATA] = "A change needs a new load of the data",
+    [SCOPE_SERVER] = "A change needs a restart of the server",
+    [SCOPE_RUN] = "A change needs only another run",
+};
+
+static const char *const type_names[] = {
+    [TYPE_TEXT] = "text",
+    [TYPE_FILE] = "a path",
+    [TYPE_BOOL] = "yes, no",
+    [TYPE_CHOICE] = NULL,
+    [TYPE_COUNT] = "a count",
+    [TYPE_PER_CPU] = "a count, `N*cpus`",
+    [TYPE_NUMBER] = "a number",
+    [TYPE_DURATION] = "a time",
+    [TYPE_SIZE] = "a size",
+    [TYPE_CPUS] = "a count, a list",
+    [TYPE_CPU_LIST] = "a list of CPUs",
+    [TYPE_NUMA] = "`MODE:NODES`",
+};
+
+static const char introduction[] =
+    "# Settings\n\n"
+    "This page is the output of `pgboot settings`. A setting has one name: in\n"
+    "[experiment files](experiments.md), after `--set`, as `pgboot.NAME=VALUE` on the kernel's\n"
+    "command line, and in exported columns. One without a default is left as the system has it.\n"
+    "A time is written as `500ms`, `10s`, `5min` or `2h`, a size as `128kB` or `10GB`, a list as\n"
+    "`\"0-15,32-47\"`. A name marked with `?` may be made [optional](tuning.md).\n";
+
+static void print_row(const struct setting *setting)
+{
+    AUTO(strings) forms = {0};
+    strings_split(&forms, setting->words ? setting->words : "", " ");
+    if (type_names[setting->type])
+        strings_add(&forms, type_names[setting->type]);
+    AUTO_FREE char *values = strings_join(&forms, ", ");
+    const char *tick = *setting->otherwise ? "`" : "";
+    printf("| `%s%s`%s | %s | %s%s%s | ", setting->name, setting_is_family(setting) ? "NAME" : "",
+           setting->knob ? " ?" : "", values, tick, setting->otherwise, tick);
+    for (const char *c = setting->help; *c; c++)
+        printf("%s%c", *c == '|' ? "\\" : "", *c);
+    puts(" |");
+}
+
+static struct error *run_settings(const struct call *call)
+{
+    (void)call;
+    fputs(introduction, stdout);
+    for (const struct setting *setting = setting_table; setting->name; setting++) {
+        if (setting == setting_table || setting->scope != setting[-1].scope)
+            printf("\n## %s\n\n| name | values | default | meaning |\n|---|---|---|---|\n",
+                   scope_titles[setting->scope]);
+        print_row(setting);
+    }
+    return NULL;
+}
+
+const struct command settings_command = {
+    .name = "settings",
+    .summary = "print the reference of all settings, as Markdown",
+    .example = "pgboot settings | grep huge_pages",
+    .run = run_settings,
+};

@@ -1,0 +1,23 @@
+/* pgboot shell */
+#include "campaign/terminal.h"
+#include "cli/wishes.h"
+
+static struct error *run_shell(const struct call *call)
+{
+    AUTO(wishes) wishes = {0};
+    wishes_from_call(call, &wishes);
+    return terminal_run(&wishes);
+}
+
+const struct command shell_command = {
+    .name = "shell",
+    .summary = "boot to a BusyBox prompt, with PostgreSQL up and loaded",
+    .arguments = "[EXPERIMENT] [--set NAME=VALUE]... [--box FILE] [--quick]",
+    .description = "The guest is set up as for the experiment's first run. Commands can also be\n"
+                   "piped in. Nothing is kept.",
+    .example =
+        "pgboot shell --set scale=10\necho 'uname -r' | pgboot shell --set kernel=debian-6.12",
+    .max_arguments = 1,
+    .options = (const struct command_option[]){WISHES_OPTIONS, {0}},
+    .run = run_shell,
+};

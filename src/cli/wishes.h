@@ -1,0 +1,18 @@
+/* The arguments that run, plan and shell share. */
+#ifndef PGBOOT_CLI_WISHES_H
+#define PGBOOT_CLI_WISHES_H
+
+#include "campaign/preflight.h"
+#include "cli/command.h"
+
+/* clang-format off */
+#define WISHES_OPTIONS \
+    {"set", 0, "NAME=VALUE", "set or replace a setting; commas make an axis"}, \
+    {"box", 0, "FILE", "the box to use; by default QEMU with 2 CPUs"}, \
+    {"quick", 0, NULL, "shrink the experiment to a smoke test"}
+/* clang-format on */
+
+/* The wishes point into the call. */
+void wishes_from_call(const struct call *call, struct wishes *wishes);
+
+#endif

@@ -1,0 +1,52 @@
+/* An experiment: the values of each setting, what is excluded, and how to make its builds. */
+#ifndef PGBOOT_EXPERIMENT_EXPERIMENT_H
+#define PGBOOT_EXPERIMENT_EXPERIMENT_H
+
+#include "common/fields.h"
+#include "common/strings.h"
+
+#define EXPERIMENT_VERSION 1
+
+/* One setting with its canonical values; "" stands for absent. */
+struct axis {
+    char *name;
+    struct strings values;
+    char *where;    /* "clog.ini:7" or "--set"; NULL for a default */
+    char *base_dir; /* what its paths are relative to */
+    bool in_matrix;
+    bool optional;
+};
+
+/* [exclude LABEL], [kernel LABEL] or [postgres LABEL] */
+struct section {
+    char *kind;
+    char *label;
+    char *where;
+    struct fields lines;
+};
+
+/* Owns all that it holds. */
+struct experiment {
+    char *base_dir;
+    struct axis *axes; /* every setting that has a default or was given */
+    size_t axis_count;
+    struct section *sections;
+    size_t section_count;
+};
+
+/* Reads a file, or takes the defaults if path is NULL. What is wrong is added to problems. */
+void experiment_read(struct experiment *experiment, const char *path, struct strings *problems);
+/* Applies the NAME=VALUE,... of each --set. */
+void experiment_set(struct experiment *experiment, const struct strings *assignments,
+                    struct strings *problems);
+
+struct axis *experiment_axis(const struct experiment *experiment, const char *name);
+const struct section *experiment_section(const struct experiment *experiment, const char *kind,
+                                         const char *label);
+/* The first value of a setting that has a default and is a count. */
+int64_t experiment_count(const struct experiment *experiment, const char *name);
+bool axis_is_from_set(const struct axis *axis);
+
+void experiment_free(struct experiment *experiment);
+
+#endif

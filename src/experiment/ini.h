@@ -1,0 +1,29 @@
+/* The lines of an experiment or box file, read with inih, and the quoting of their values. */
+#ifndef PGBOOT_EXPERIMENT_INI_H
+#define PGBOOT_EXPERIMENT_INI_H
+
+#include "common/error.h"
+#include "common/strings.h"
+
+#define INI_MAX_BYTES (1 << 20)
+
+/* It lasts only for the call of the handler. */
+struct ini_line {
+    const char *where;   /* "clog.ini:7" */
+    const char *section; /* the first word of its header, in lower case; "" before any */
+    const char *label;   /* the rest of the header, or "" */
+    const char *name;
+    const char *value; /* with its quotes */
+};
+
+typedef struct error *ini_line_handler(void *context, const struct ini_line *line);
+
+/* Reads on after a bad line: each error, also the handler's, is added to problems. */
+void ini_read(const char *path, ini_line_handler *handle, void *context, struct strings *problems);
+
+/* Adds the values in text, without their quotes; split says whether commas part them. */
+struct error *ini_values(const char *text, bool split, struct strings *values);
+/* A value as it must be written to be read back. The caller frees it. */
+char *ini_quote(const char *value);
+
+#endif

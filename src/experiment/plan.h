@@ -1,0 +1,44 @@
+/* An experiment as an ordered list of boots. The order depends on the cells and the seed alone. */
+#ifndef PGBOOT_EXPERIMENT_PLAN_H
+#define PGBOOT_EXPERIMENT_PLAN_H
+
+#include "experiment/experiment.h"
+
+#define PLAN_MAX_CELLS 100000
+#define PLAN_MAX_RUNS 1000000
+
+struct cell {
+    struct fields settings;
+    char id[13];
+    bool writes; /* set by the caller before plan_order() */
+};
+
+struct planned_run {
+    const struct cell *cell;
+    int repeat; /* from 1 */
+    bool loads; /* the data is loaded anew before it */
+};
+
+struct planned_boot {
+    int round; /* from 1 */
+    struct planned_run *runs;
+    size_t run_count;
+};
+
+/* Owns all that it holds. Start from {0}. */
+struct plan {
+    struct cell *cells;
+    size_t cell_count;
+    struct planned_boot *boots;
+    size_t boot_count;
+    size_t run_count;
+    size_t load_count;
+};
+
+/* Makes a cell of each combination that is not excluded. Too many are refused, not expanded. */
+struct error *plan_expand(struct plan *plan, const struct experiment *experiment);
+/* Makes the boots from the cells. */
+void plan_order(struct plan *plan, const struct experiment *experiment);
+void plan_free(struct plan *plan);
+
+#endif

@@ -1,0 +1,17 @@
+/* An experiment as it was run: writing it out whole, and telling what a later one changes. */
+#ifndef PGBOOT_EXPERIMENT_SNAPSHOT_H
+#define PGBOOT_EXPERIMENT_SNAPSHOT_H
+
+#include "experiment/experiment.h"
+
+/* Appends an experiment file that needs no --set, no --quick and no default. */
+void snapshot_format(const struct experiment *experiment, struct buf *text);
+
+/* Adds a line for each change, other than more boots or more kernels. */
+void snapshot_compare(const struct experiment *before, const struct experiment *after,
+                      struct strings *changes);
+/* Adds "NAME was A, and is now B" for each name whose values differ. */
+void snapshot_compare_fields(const struct fields *before, const struct fields *after,
+                             struct strings *changes);
+
+#endif

@@ -1,0 +1,33 @@
+/* results.db as a file: its schema with the migrations, statements and transactions. */
+#ifndef PGBOOT_RESULTS_DATABASE_H
+#define PGBOOT_RESULTS_DATABASE_H
+
+#include "common/error.h"
+
+#include <sqlite3.h>
+#include <stdbool.h>
+
+struct database;
+
+/* Opens the database of a results folder; create makes both where they are missing. */
+struct error *database_open(const char *folder, bool create, struct database **database);
+/* What was not committed is undone. */
+void database_free(struct database *database);
+DEFINE_AUTO_PTR(database)
+
+/*
+ * Runs one statement, which must be a literal, since it stays prepared under its address. values
+ * ends with NULL; they are bound as text, and columns convert them. on_row may be NULL.
+ */
+typedef struct error *row_handler(void *context, sqlite3_stmt *row);
+struct error *database_query(struct database *database, const char *sql, const char *const *values,
+                             row_handler *on_row, void *context);
+/* Runs a statement that writes, in a transaction that lasts until database_commit(). */
+struct error *database_change(struct database *database, const char *sql, const char *const *values,
+                              bool *changed);
+struct error *database_commit(struct database *database);
+
+/* A column of a row; "" for NULL. It lasts until the handler returns. */
+const char *database_text(sqlite3_stmt *row, int column);
+
+#endif
