@@ -25,6 +25,15 @@ static void list_builtins(struct buf *text)
         buf_printf(text, "%-14s %s\n", names.items[i], script_builtin_title(names.items[i]));
 }
 
+static struct error *show_builtin(const char *name, struct buf *text)
+{
+    AUTO(buf) title = {0};
+    AUTO(buf) script = {0};
+    TRY(workload_read_builtin(name, &title, &script));
+    buf_printf(text, "-- %s\n%s", buf_text(&title), buf_text(&script));
+    return NULL;
+}
+
 /* Better now than after an hour's run. */
 static struct error *check_writable(const char *path)
 {
@@ -84,6 +93,8 @@ static struct error *dispatch(int argc, char **argv, struct buf *text)
         list_builtins(text);
         return NULL;
     }
+    if (options.show_script)
+        return show_builtin(options.show_script, text);
     if (options.initialize)
         return tables_load(&options);
     AUTO(workload) workload = {0};

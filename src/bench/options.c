@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <getopt.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -58,7 +59,7 @@ static struct error *set_seconds(void *field, const char *value)
     double seconds = 0;
     if (!text_to_double(value, &seconds) || seconds < 0 || seconds > 1e9)
         return error_input("\"%s\" is not a number of seconds, such as 10 or 0.5", value);
-    *(int64_t *)field = (int64_t)(seconds * 1e6) * 1000;
+    *(int64_t *)field = llround(seconds * 1e6) * 1000;
     return NULL;
 }
 
@@ -181,6 +182,7 @@ static const struct flag flags[] = {
     {"dialect", 0, "9.5|auto", FOR_RUN, set_dialect, AT(old_dialect),
      "with 9.5, each line of SQL is a statement"},
     {"check", 0, NULL, FOR_RUN, set_switch, AT(check), "only parse the scripts"},
+    {"show-script", 0, "NAME", FOR_RUN, set_text, AT(show_script), "only print a built-in"},
     {"client", 'c', "N", FOR_RUN, set_count, AT(clients), "connections (1)"},
     {"jobs", 'j', "N", FOR_RUN, set_count, AT(threads), "threads (1)"},
     {"time", 'T', "SECONDS", FOR_RUN, set_duration, AT(duration_ns), "measure for this long"},
@@ -221,7 +223,6 @@ static const struct flag flags[] = {
     LATER("quiet", 'q'),
     LATER("report-per-command", 'r'),
     LATER("sampling-rate", 0),
-    LATER("show-script", 0),
     LATER("tablespace", 0),
     LATER("vacuum-all", 'v'),
     LATER("verbose-errors", 0),

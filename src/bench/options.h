@@ -16,6 +16,7 @@ struct options {
     bool help;
     bool initialize;
     bool check;
+    const char *show_script;
 
     const char *host;
     const char *port;

@@ -25,8 +25,7 @@ static struct error *split_weight(char *name, bool is_file, int64_t *weight)
     return NULL;
 }
 
-/* The start of a name is enough if only one built-in has it. */
-static struct error *read_builtin(const char *start, struct buf *title, struct buf *text)
+struct error *workload_read_builtin(const char *start, struct buf *title, struct buf *text)
 {
     AUTO(strings) names = {0};
     script_builtin_names(&names);
@@ -63,7 +62,7 @@ static struct error *add_script(struct workload *workload, const struct field *g
     AUTO(buf) title = {0};
     AUTO(buf) text = {0};
     TRY(split_weight(name, is_file, &added.weight));
-    TRY(is_file ? read_file(name, &title, &text) : read_builtin(name, &title, &text));
+    TRY(is_file ? read_file(name, &title, &text) : workload_read_builtin(name, &title, &text));
     const struct script *earlier =
         workload->count ? workload->scripts[workload->count - 1].script : NULL;
     TRY(script_compile_after(earlier, dialect, buf_text(&title), buf_text(&text), &added.script));

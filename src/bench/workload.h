@@ -23,6 +23,8 @@ struct workload {
     int64_t scale;
 };
 
+/* Appends the title and the text of the one built-in whose name has this start. */
+struct error *workload_read_builtin(const char *start, struct buf *title, struct buf *text);
 /* Reads and compiles the scripts of the options. Every error is ERROR_INPUT. */
 struct error *workload_load(struct workload *workload, const struct options *options);
 /* The index of a script, drawn by weight. */

@@ -324,19 +324,24 @@ static struct error *parse_infix(struct parser *parser, struct expr **expr)
     return NULL;
 }
 
+static struct error *check_depth(const struct parser *parser, size_t depth)
+{
+    if (depth <= MOST_DEPTH)
+        return NULL;
+    return source_error(&parser->script->source, parser->token.start,
+                        "the expression is more than %d levels deep", MOST_DEPTH);
+}
+
 /* The longest expression whose operators bind more tightly than floor. */
 static struct error *parse_above(struct parser *parser, enum precedence floor, struct expr **expr)
 {
-    const char *start = parser->token.start;
-    if (parser->depth++ < MOST_DEPTH) {
-        TRY(parse_operand(parser, expr));
-        while (next_precedence(parser) > floor)
-            TRY(parse_infix(parser, expr));
-    }
-    if (parser->depth-- > MOST_DEPTH || (*expr)->height > MOST_DEPTH)
-        return source_error(&parser->script->source, start,
-                            "the expression is more than %d levels deep", MOST_DEPTH);
-    return NULL;
+    TRY(check_depth(parser, ++parser->depth));
+    TRY(parse_operand(parser, expr));
+    while (next_precedence(parser) > floor)
+        TRY(parse_infix(parser, expr));
+    parser->depth--;
+    /* A long sum makes a deep tree without any recursion here. */
+    return check_depth(parser, *expr ? (*expr)->height : 0);
 }
 
 static struct parser parser_at(struct script *script, const char *at)

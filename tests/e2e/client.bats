@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # pgboot-bench against a real server: loading, counting, connecting and failing.
-# shellcheck disable=SC2154 # bats's run sets stderr
+# shellcheck disable=SC2154,SC2030,SC2031 # run sets stderr, and each test is its own subshell
 
 load helpers
 load server
@@ -32,7 +32,7 @@ failed() {
 }
 
 describe_tables() {
-    "$SERVER_BIN/pg_dump" --schema-only | grep -v '^\\'
+    "$SERVER_BIN/pg_dump" --schema-only | grep -Ev '^.(un)?restrict '
     local table
     for table in accounts branches tellers history; do
         sql "SELECT md5(string_agg(ctid::text || t::text, ' ')) FROM pgbench_$table t"
@@ -119,6 +119,20 @@ client_cpu_seconds started_us"
         done
     done
     contains "$output" 'a reconstruction'
+}
+
+@test "pgbench can run the script that --show-script prints" {
+    pgboot-bench --show-script group-clog >shown.sql
+    equals "$(grep -c 'FOR UPDATE' shown.sql) $(grep -c SAVEPOINT shown.sql)" '3 2'
+    "$SERVER_BIN/pgbench" -n -f shown.sql
+}
+
+@test "it waits through old system calls, and a transaction needs no others" {
+    strace -f -c -U calls,name -o calls pgboot-bench -n -S -c 4 -j 2 -t 250 -R 1000
+    equals "$(awk '$2 ~ /epoll|select|ppoll/ { print $2 }' calls | sort | xargs)" \
+        'epoll_create epoll_ctl epoll_wait select'
+    equals "$(awk '$1 + 0 >= 200 { print $2 }' calls |
+        grep -Evx 'sendto|recvfrom|epoll_wait|select|clock_gettime')" total
 }
 
 @test "it connects by flags or by a connection string" {

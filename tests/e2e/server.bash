@@ -1,6 +1,8 @@
 # A private PostgreSQL and PgBouncer from Debian's packages, on Unix sockets alone.
 # shellcheck shell=bash
 
+load guest
+
 SERVER_BIN=/usr/lib/postgresql/15/bin
 
 # Neither program runs as root.
@@ -40,17 +42,6 @@ sql() {
     done
 }
 
-# eventually COMMAND...: repeats it until it succeeds, for up to a minute.
-eventually() {
-    local try
-    for ((try = 0; try < 600; try++)); do
-        "$@" && return
-        sleep 0.1
-    done
-    echo "this never succeeded: $*" >&2
-    return 1
-}
-
 # pooler_start MODE SIZE: a PgBouncer on port 6432 of the server's socket folder.
 pooler_start() {
     printf '%s\n' '[databases]' "* = host=$SERVER_DIR user=bench" '[pgbouncer]' 'auth_type = any' \
@@ -59,11 +50,11 @@ pooler_start() {
         >"$SERVER_DIR/pooler.ini"
     chmod a+r "$SERVER_DIR/pooler.ini"
     as_server_user /usr/sbin/pgbouncer -q -d "$SERVER_DIR/pooler.ini" 3>&-
-    eventually test -S "$SERVER_DIR/.s.PGSQL.6432" -a -s "$SERVER_DIR/pooler.pid"
+    wait_for test -S "$SERVER_DIR/.s.PGSQL.6432" -a -s "$SERVER_DIR/pooler.pid"
 }
 
 pooler_stop() {
     [[ -s $SERVER_DIR/pooler.pid ]] || return 0
     kill "$(<"$SERVER_DIR/pooler.pid")"
-    eventually test ! -e "$SERVER_DIR/pooler.pid"
+    wait_for test ! -e "$SERVER_DIR/pooler.pid"
 }
