@@ -6,24 +6,51 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static struct error *read_definitions(const char *file, struct strings *names)
+struct definitions {
+    const struct kconfig *fragments;
+    struct strings names;
+    struct strings outvoted; /* the members of each choice that the user's fragments make */
+};
+
+static void definitions_free(struct definitions *found)
+{
+    strings_free(&found->names);
+    strings_free(&found->outvoted);
+}
+
+static void end_choice(struct definitions *found, size_t first)
+{
+    bool is_made = false;
+    for (size_t i = first; i < found->names.count; i++)
+        is_made |= kconfig_enabled(found->fragments, found->names.items[i]);
+    for (size_t i = first; is_made && i < found->names.count; i++)
+        strings_add(&found->outvoted, found->names.items[i]);
+}
+
+static struct error *read_definitions(const char *file, struct definitions *found)
 {
     AUTO(buf) text = {0};
     TRY(file_read(file, KCONFIG_MAX_BYTES, &text));
+    size_t choice_start = found->names.count;
     char *cursor = text.data;
     for (char *line; (line = text_next_line(&cursor));) {
         AUTO(strings) words = {0};
-        if (strstr(line, "config"))
+        if (strstr(line, "config") || strstr(line, "choice"))
             strings_split(&words, line, " \t");
+        const char *keyword = words.count ? words.items[0] : "";
         if (words.count >= 2 &&
-            (text_equal(words.items[0], "config") || text_equal(words.items[0], "menuconfig")))
-            strings_add(names, words.items[1]);
+            (text_equal(keyword, "config") || text_equal(keyword, "menuconfig")))
+            strings_add(&found->names, words.items[1]);
+        else if (words.count == 1 && text_equal(keyword, "choice"))
+            choice_start = found->names.count;
+        else if (text_equal(keyword, "endchoice"))
+            end_choice(found, choice_start);
     }
     return NULL;
 }
 
 /* Adds the options that the Kconfig files define, but not those of other architectures. */
-static struct error *find_definitions(const char *folder, struct strings *names)
+static struct error *find_definitions(const char *folder, struct definitions *found)
 {
     AUTO(strings) entries = {0};
     TRY(dir_list(folder, &entries));
@@ -35,55 +62,57 @@ static struct error *find_definitions(const char *folder, struct strings *names)
         if (lstat(path, &info) != 0)
             continue;
         if (S_ISDIR(info.st_mode) && (!is_arch || text_after(entry, "x86")))
-            TRY(find_definitions(path, names));
+            TRY(find_definitions(path, found));
         else if (S_ISREG(info.st_mode) && text_after(entry, "Kconfig"))
-            TRY(read_definitions(path, names));
+            TRY(read_definitions(path, found));
     }
     return NULL;
 }
 
 /* In a config that Kconfig wrote, these describe the tools of that day and are not requests. */
-static bool is_request(const struct kernel_recipe *recipe, const struct kconfig_option *option)
+static bool is_probed(const char *name)
 {
-    static const char *const probed[] = {"CC_",  "GCC_",    "CLANG_", "AS_",   "LD_",
-                                         "LLD_", "PAHOLE_", "RUSTC_", "HAVE_", "ARCH_"};
-    if (!recipe->has_base_file || kconfig_get(&recipe->fragments, option->name))
-        return true;
-    for (size_t i = 0; i < COUNT_OF(probed); i++)
-        if (text_after(option->name, probed[i]) && !text_after(option->name, "CC_OPTIMIZE"))
-            return false;
-    return true;
+    static const char *const prefixes[] = {"CC_",  "GCC_",    "CLANG_", "AS_",   "LD_",
+                                           "LLD_", "PAHOLE_", "RUSTC_", "HAVE_", "ARCH_"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (text_after(name, prefixes[i]) && !text_after(name, "CC_OPTIMIZE"))
+            return true;
+    return false;
 }
 
-static void describe(const struct kconfig_option *option, const char *granted, const char *unknown,
-                     struct strings *lines)
+/* Why the option is not as asked, or NULL if it is or if that is no news. The caller frees it. */
+static char *explain(const struct kconfig_option *option, const char *granted,
+                     const struct definitions *found)
 {
-    AUTO_FREE char *outcome = unknown ? xformat("this kernel has no such option%s", unknown)
-                              : kconfig_same_value(granted, "n")
-                                  ? xstrdup("it depends on an option that is off, or lost a choice")
-                                  : xformat("the build has %s", granted);
-    strings_addf(lines, "CONFIG_%s=%s was dropped: %s", option->name, option->value, outcome);
+    bool is_users = kconfig_get(found->fragments, option->name);
+    bool is_granted = kconfig_same_value(option->value, granted);
+    if (!is_users &&
+        (is_granted || is_probed(option->name) || strings_contain(&found->outvoted, option->name)))
+        return NULL;
+    if (!granted && !strings_contain(&found->names, option->name)) {
+        /* Shipped fragments and the configs of other versions hold unknown names on purpose. */
+        AUTO_FREE char *hint = is_users ? text_suggest(option->name, &found->names) : NULL;
+        return is_users ? xformat("this kernel has no such option%s", hint) : NULL;
+    }
+    if (is_granted)
+        return NULL;
+    return kconfig_same_value(granted, "n")
+               ? xstrdup("it depends on an option that is off, or lost a choice")
+               : xformat("the build has %s", granted);
 }
 
 struct error *kernel_find_dropped(const struct kernel_recipe *recipe, const struct kconfig *granted,
                                   const char *tree, struct strings *lines)
 {
-    AUTO(strings) defined = {0};
+    AUTO(definitions) found = {.fragments = &recipe->fragments};
     AUTO(strings) others = {0};
-    TRY(find_definitions(tree, &defined));
+    TRY(find_definitions(tree, &found));
     for (size_t i = 0; i < recipe->wanted.count; i++) {
         const struct kconfig_option *option = &recipe->wanted.options[i];
-        const char *value = kconfig_get(granted, option->name);
-        bool is_named = kconfig_get(&recipe->fragments, option->name);
-        if (kconfig_same_value(option->value, value) && (value || !is_named))
-            continue;
-        bool is_known = value || strings_contain(&defined, option->name);
-        /* Shipped fragments and the configs of other versions hold unknown names on purpose. */
-        if (is_known ? kconfig_same_value(option->value, value) || !is_request(recipe, option)
-                     : !is_named)
-            continue;
-        AUTO_FREE char *hint = is_known ? NULL : text_suggest(option->name, &defined);
-        describe(option, value, hint, is_named ? lines : &others);
+        AUTO_FREE char *cause = explain(option, kconfig_get(granted, option->name), &found);
+        if (cause)
+            strings_addf(kconfig_get(&recipe->fragments, option->name) ? lines : &others,
+                         "CONFIG_%s=%s was dropped: %s", option->name, option->value, cause);
     }
     for (size_t i = 0; i < others.count; i++)
         strings_add(lines, others.items[i]);

@@ -215,7 +215,7 @@ static struct error *make_entry(const struct parts *parts, const char *config, c
 static struct error *import_path(const char *path, const char *config, const char *modules,
                                  struct digest *id)
 {
-    AUTO(parts) parts = {0};
+    AUTO(parts) parts = {.layout = layouts};
     TRY(dir_exists(path) ? locate_in_folder(path, &parts) : locate_around_image(path, &parts));
     return make_entry(&parts, config, modules, id);
 }

@@ -133,7 +133,6 @@ static struct error *read_base(const struct reading *reading)
     }
     TRY(kernel_config_read(path, &recipe->wanted));
     strings_add(&recipe->inputs, path);
-    recipe->has_base_file = true;
     return recipe->wanted.count ? NULL : error_input("the config %s has no options", path);
 }
 

@@ -16,7 +16,6 @@ struct kernel_recipe {
     char *target;             /* what makes the config, such as defconfig; NULL for a file */
     struct kconfig wanted;    /* the base, then the fragments */
     struct kconfig fragments; /* only those that the user named */
-    bool has_base_file;
 
     char *cc;
     struct strings variables; /* NAME=VALUE */

@@ -15,6 +15,7 @@ make_tree() {
     mkdir -p linux/arch/x86
     cp "$TOP/tests/e2e/stand-in-bzimage.sh" linux/arch/x86/
     printf 'config HIDDEN\n\tbool\nconfig TYPE\n\tbool\n' >linux/Kconfig
+    printf '%s\n' choice "config HIDDEN_BY_CHOICE" "config CHOSEN" endchoice >linux/arch/x86/Kconfig
     printf '%s\n' '#include <stdio.h>' 'int main(void)' '{' '    puts("9.1.0" SUFFIX);' '}' \
         >linux/main.c
     sed 's/^    /\t/' >linux/Makefile <<'END'
@@ -158,8 +159,8 @@ publish() {
 
 @test "fragments go over the config, and dropped options are reported, also from the cache" {
     make_tree
-    printf 'CONFIG_HZ=250\nCONFIG_KEPT=y\n' >base
-    printf 'CONFIG_HZ=100\nCONFIG_HIDDEN=y\nCONFIG_TYPO=y\n' >mine
+    printf 'CONFIG_HZ=250\nCONFIG_KEPT=y\nCONFIG_HIDDEN_BY_CHOICE=y\n' >base
+    printf 'CONFIG_HZ=100\nCONFIG_HIDDEN=y\nCONFIG_TYPO=y\nCONFIG_CHOSEN=y\n' >mine
     for _ in built cached; do
         run -0 pgboot kernel build linux --config base --fragment mine --fragment qemu --name k
         contains "$output" "CONFIG_HIDDEN=y was dropped: it depends on an option that is off"
