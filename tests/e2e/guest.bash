@@ -6,7 +6,7 @@ IMAGE=$TOP/output/initramfs.cpio.gz
 # kernel_path NAME FIELD    where FIELD is image, config or modules
 kernel_path() {
     pgboot kernel list --format json |
-        jq -er --arg name "$1" --arg field "$2" '.kernels[] | select(.name == $name) | .[$field]'
+        jq -er --arg name "$1" --arg field "$2" '.[] | select(.name == $name) | .[$field]'
 }
 
 # boot_plain INITRAMFS CMDLINE [QEMU_OPTION]...    prints the console of Debian's kernel
