@@ -38,6 +38,7 @@ const struct kconfig_need kconfig_needs[] = {
     {"PCI", KCONFIG_USEFUL, NULL, NULL, "no disk and no watchdog is found"},
     {"ACPI", KCONFIG_USEFUL, NULL, NULL, "CPUs may be missed, and the box cannot turn itself off"},
     {"HOTPLUG_CPU", KCONFIG_USEFUL, "2.6.13", NULL, "the cpus setting cannot take CPUs offline"},
+    {"CPU_ISOLATION", KCONFIG_USEFUL, "4.15", NULL, "isolcpus= on the command line does nothing"},
     {"HUGETLBFS", KCONFIG_USEFUL, NULL, NULL, "PostgreSQL cannot use huge pages"},
     {"PERF_EVENTS PERF_COUNTERS", KCONFIG_USEFUL, "2.6.31", NULL,
      "a profile cannot use perf events"},

@@ -104,7 +104,8 @@ TEST(the_required_fragment_and_the_table_agree)
     /* These open menus, or are conveniences whose absence has no consequence to report. */
     strings_split(&known,
                   "64BIT EXPERIMENTAL BLK_DEV BLK_DEV_RAM PM PM_RUNTIME HOTPLUG DEBUG_KERNEL "
-                  "PARTITION_ADVANCED PROFILING MODULES DEVTMPFS IKCONFIG IKCONFIG_PROC",
+                  "PARTITION_ADVANCED INSTRUMENTATION PROFILING MODULES DEVTMPFS IKCONFIG "
+                  "IKCONFIG_PROC",
                   " ");
     for (size_t i = 0; i < fragment.count; i++) {
         const char *name = fragment.options[i].name;
