@@ -59,23 +59,6 @@ static void find_images(const char *root, const struct layout *layout, struct st
                 strings_add(images, names.items[i]);
 }
 
-static struct error *locate_in_folder(const char *root, struct parts *parts)
-{
-    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
-        AUTO(strings) images = {0};
-        find_images(root, &layouts[i], &images);
-        AUTO_FREE char *list = strings_join(&images, ", ");
-        if (images.count > 1)
-            return error_input("it holds several kernels (%s); give one of them", list);
-        if (images.count == 1) {
-            *parts = (struct parts){xstrdup(root), &layouts[i],
-                                    xformat("%s/%s/%s", root, layouts[i].image_folder, list)};
-            return NULL;
-        }
-    }
-    return error_input("it holds no kernel: no arch/x86/boot/bzImage, boot/vmlinuz-* or bzImage");
-}
-
 /* The folder that an image lies in tells which layout is around it. */
 static struct error *locate_around_image(const char *image, struct parts *parts)
 {
@@ -93,6 +76,21 @@ static struct error *locate_around_image(const char *image, struct parts *parts)
     }
     *parts = (struct parts){TAKE(folder), layout, TAKE(real)};
     return NULL;
+}
+
+static struct error *locate_in_folder(const char *root, struct parts *parts)
+{
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+        AUTO(strings) images = {0};
+        find_images(root, &layouts[i], &images);
+        AUTO_FREE char *list = strings_join(&images, ", ");
+        if (images.count > 1)
+            return error_input("it holds several kernels (%s); give one of them", list);
+        AUTO_FREE char *image = xformat("%s/%s/%s", root, layouts[i].image_folder, list);
+        if (images.count == 1)
+            return locate_around_image(image, parts);
+    }
+    return error_input("it holds no kernel: no arch/x86/boot/bzImage, boot/vmlinuz-* or bzImage");
 }
 
 /* The first of the places that exists, or NULL. */

@@ -107,6 +107,7 @@ END
 @test "one kernel has one id, in whatever form and compression it comes" {
     installed root 5.4.9-1
     pgboot kernel import root --name folder
+    pgboot kernel import root/boot --name boot
     cp root/boot/vmlinuz-* image
     gzip <root/boot/config-5.4.9-1 >config.gz
     pgboot kernel import image --config config.gz --modules root/lib/modules/5.4.9-1 --name parts
@@ -126,7 +127,7 @@ END
     package second modules.deb -Zzstd
     pgboot kernel import image.deb modules.deb --name packages
     equals "$(pgboot kernel list --format json | jq -c '[length, (map(.id) | unique | length)]')" \
-        "[4,1]"
+        "[5,1]"
 }
 
 @test "parts that do not belong together are refused" {
