@@ -6,7 +6,7 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all all-tests deps run test test-unit test-e2e lint format clean
+.PHONY: all all-tests deps run test test-unit test-e2e test-kernels test-slow lint format clean
 
 all: output/pgboot
 
@@ -79,6 +79,15 @@ test-unit: $(UNIT_TESTS)
 
 test-e2e: all-tests
 	@scripts/run-tests.sh $(E2E_TESTS)
+
+# KERNELS may name some; by default all of the cache.
+test-kernels: all
+	@tests/kernels/run.sh output/test-kernels $(KERNELS)
+
+test-slow:
+	@scripts/deps.sh run test slow
+	@$(MAKE) all
+	@scripts/run-tests.sh $(sort $(wildcard tests/slow/*.bats))
 
 C_FILES := $(sort $(shell find src init tests rootfs -name '*.[ch]' 2>/dev/null))
 SHELL_FILES := $(sort $(wildcard .ci/run scripts/*.sh scripts/*/*.sh rootfs/packages/* \

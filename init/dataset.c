@@ -19,7 +19,7 @@ static const char warm_sql[] =
     "      WHERE i.indrelid = c.oid AND i.indisprimary AND a.attrelid = c.oid"
     "      AND a.attnum = i.indkey[0]) AS key FROM pg_class c"
     "    WHERE c.relkind = 'r' AND c.oid >= 16384 AND c.relpersistence <> 't' ORDER BY c.oid"
-    "  LOOP EXECUTE format('SELECT count(*) FROM (SELECT FROM %s%s OFFSET 0) r', t.name,"
+    "  LOOP EXECUTE format('SELECT count(*) FROM (SELECT 1 FROM %s%s OFFSET 0) r', t.name,"
     "    coalesce(' ORDER BY ' || quote_ident(t.key), '')); END LOOP;"
     "END $$";
 

@@ -93,7 +93,8 @@ struct error *orders_read(const char *root, const struct strings *cmdline, struc
         if (!text_equal(wish->name, "job"))
             TRY(error_wrap(override(job, wish->name, wish->value, &runs),
                            "pgboot.%s on the kernel's command line", wish->name));
-    for (int64_t run = 1; run <= runs; run++)
+    bool profiled = runs > 0 && fields_equal(&job->settings, "profile", "yes");
+    for (int64_t run = !profiled; run <= runs; run++)
         fields_setf(rows_add(&job->runs), "run", "%" PRId64, run);
     return NULL;
 }

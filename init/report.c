@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* Short lines: one damaged byte costs a whole line. */
-#define FACTS_BYTES 900
+#define PART_BYTES 900
 
 static struct {
     int fd;
@@ -84,6 +84,21 @@ struct deadline report_deadline(void)
     return line.deadline;
 }
 
+void report_list(const char *type, const char *name, const char *value, const struct fields *list)
+{
+    AUTO(buf) text = {0};
+    for (size_t i = 0; i < list->count;) {
+        AUTO(fields) part = {0};
+        fields_add(&part, name, value);
+        for (size_t bytes = 0; i < list->count && bytes < PART_BYTES; i++) {
+            fields_add(&part, list->items[i].name, list->items[i].value);
+            bytes += strlen(list->items[i].name) + strlen(list->items[i].value) + 2;
+        }
+        add_message(&text, type, &part);
+    }
+    send_messages(&text);
+}
+
 size_t report_facts(const struct fields *facts)
 {
     AUTO(buf) text = {0};
@@ -92,20 +107,10 @@ size_t report_facts(const struct fields *facts)
     size_t number = 0;
     while (number < line.fact_sets.count && !text_equal(line.fact_sets.items[number], digest.hex))
         number++;
-    if (number < line.fact_sets.count)
-        return number;
-    strings_add(&line.fact_sets, digest.hex);
-
-    buf_truncate(&text, 0);
-    for (size_t i = 0; i < facts->count;) {
-        AUTO(fields) part = {0};
-        fields_setf(&part, "set", "%zu", number);
-        for (size_t bytes = 0; i < facts->count && bytes < FACTS_BYTES; i++) {
-            fields_add(&part, facts->items[i].name, facts->items[i].value);
-            bytes += strlen(facts->items[i].name) + strlen(facts->items[i].value) + 2;
-        }
-        add_message(&text, "facts", &part);
+    if (number == line.fact_sets.count) {
+        AUTO_FREE char *set = xformat("%zu", number);
+        strings_add(&line.fact_sets, digest.hex);
+        report_list("facts", "set", set, facts);
     }
-    send_messages(&text);
     return number;
 }

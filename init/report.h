@@ -20,6 +20,8 @@ void report_step(const char *name, int64_t limit_ms);
 const char *report_step_name(void);
 struct deadline report_deadline(void);
 
+/* Sends a long list as several records of a type, each with this field first. */
+void report_list(const char *type, const char *name, const char *value, const struct fields *list);
 /* Sends a set of facts, unless this boot has sent the same one, and returns its number. */
 size_t report_facts(const struct fields *facts);
 

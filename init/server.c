@@ -52,9 +52,12 @@ static void set_base_config(const struct server *server, const struct fields *se
     fields_setf(config, "max_connections", "%" PRId64,
                 settings_default_connections(server->box_cpus));
     fields_setf(config, "shared_buffers", "%dMB", SETTINGS_SHARED_BUFFERS_MB);
+    fields_set(config, "restart_after_crash", "off");
+    AUTO_FREE char *version = file_read_value(CLUSTER_DIR "/PG_VERSION");
+    if (version && text_compare_versions(version, "9.4") < 0)
+        return;
     fields_set(config, "dynamic_shared_memory_type", "sysv");
     fields_set(config, "huge_pages", uses_huge_pages(settings, knobs) ? "on" : "off");
-    fields_set(config, "restart_after_crash", "off");
 }
 
 /* Finds the first alternative of a name that this server takes with the value. */

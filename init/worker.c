@@ -10,6 +10,7 @@
 #include "init/modules.h"
 #include "init/orders.h"
 #include "init/pooler.h"
+#include "init/profiler.h"
 #include "init/report.h"
 #include "init/rig.h"
 #include "init/shell.h"
@@ -35,6 +36,7 @@ struct run {
     struct fields settings;
     struct fields figures;
     struct fields result;
+    struct fields profile;
     struct knobs knobs; /* those that last for this run only */
     struct child pooler;
     struct klog log;
@@ -45,6 +47,7 @@ static void run_free(struct run *run)
     fields_free(&run->settings);
     fields_free(&run->figures);
     fields_free(&run->result);
+    fields_free(&run->profile);
     knobs_free(&run->knobs);
     child_free(&run->pooler);
     klog_free(&run->log);
@@ -79,6 +82,11 @@ static void derive_settings(struct run *run)
         settings_put(&run->settings, field->name, field->value);
 }
 
+static bool is_profiled(const struct run *run)
+{
+    return fields_equal(&run->result, "run", "0");
+}
+
 static struct error *measure(struct worker *worker, struct run *run)
 {
     const struct job *job = worker->rig.job;
@@ -92,7 +100,12 @@ static struct error *measure(struct worker *worker, struct run *run)
     health_before_run(&worker->health, &run->log, &run->knobs.facts);
     klog_free(&run->log);
     report_step("run", client_limit_ms(&run->settings));
+    AUTO(child) profiler = {0};
+    if (is_profiled(run))
+        TRY(profiler_start(&profiler, settings_get_ms(&run->settings, "warmup", 0)));
     struct error *error = client_run(job, &run->settings, &run->knobs, &run->figures);
+    if (!error && is_profiled(run))
+        error = profiler_finish(&profiler, &run->profile, &run->figures);
     klog_read(&run->log);
     health_after_run(&worker->health, &run->log);
     TRY(error);
@@ -139,6 +152,8 @@ static void add_circumstances(const struct worker *worker, struct run *run)
     fields_merge(&facts, &run->knobs.facts);
     size_t own = report_facts(&facts);
     fields_setf(&run->result, "facts", "%zu,%zu", report_facts(&rig->server.facts), own);
+    if (is_profiled(run))
+        report_list("profile", "key", fields_get_or(&run->result, "key", ""), &run->profile);
     fields_setf(&run->result, "taint", "%" PRId64, worker->health.taint);
     fields_merge(&run->result, &rig->storage.figures);
 
@@ -165,7 +180,10 @@ static void attempt(struct worker *worker, struct run *run)
         explain(worker, run, error, &run->result);
     } else {
         const struct health *health = &worker->health;
-        fields_set(&run->result, "status", health->status ? health->status : "ok");
+        fields_set(&run->result, "status",
+                   health->status     ? health->status
+                   : is_profiled(run) ? "profile"
+                                      : "ok");
         fields_merge(&run->result, &run->figures);
         if (health->cause)
             fields_set(&run->result, "error", health->cause);

@@ -30,6 +30,7 @@ static const struct key {
     {"wal_disk", SIZE, NULL, NULL},
     {"disk_bus", CHOICE, NULL, "virtio ide"},
     {"accelerator", CHOICE, "auto", "auto kvm tcg"},
+    {"firmware", CHOICE, NULL, "bios uefi"},
     {"machine", WORD, NULL, NULL},
     {"cpu_model", WORD, NULL, NULL},
     {"boot_timeout", DURATION, "2min", NULL},

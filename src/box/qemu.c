@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #define QEMU_PACKAGE "qemu-system-x86"
+#define UEFI_FIRMWARE "/usr/share/ovmf/OVMF.fd"
 #define FIRST_WITH_VIRTIO "2.6.25"
 
 /* On a busy host a guest's timer ticks late, and the kernel's check of it would panic. */
@@ -42,6 +43,10 @@ void qemu_check(const struct box *box, const char *oldest_kernel, struct strings
             problems,
             "the box's %d CPUs cannot be shared evenly among its sockets, threads and nodes",
             box_cpus(box));
+    if (fields_equal(values, "firmware", "uefi") && !file_exists(UEFI_FIRMWARE))
+        strings_add(problems, "firmware = uefi needs " UEFI_FIRMWARE ", of Debian's package ovmf");
+    if (fields_equal(values, "firmware", "uefi") && is_before(oldest_kernel, "3.6"))
+        strings_addf(problems, "Linux %s needs firmware = bios", oldest_kernel);
     if (is_before(oldest_kernel, FIRST_WITH_VIRTIO) && fields_equal(values, "disk_bus", "virtio") &&
         (box_size(box, "disk") || box_size(box, "wal_disk")))
         strings_addf(problems, "Linux %s has no virtio; the box needs disk_bus = ide",
@@ -116,6 +121,8 @@ struct error *qemu_start(const struct box *box, const struct launch *launch,
     strings_add_all(&argv, QEMU_PROGRAM, "-nodefaults", "-no-user-config", "-no-reboot", "-display",
                     "none", "-serial", "stdio", "-machine", fields_get(&box->values, "machine"),
                     "-append", launch->cmdline, NULL);
+    if (fields_equal(&box->values, "firmware", "uefi"))
+        strings_add_all(&argv, "-bios", UEFI_FIRMWARE, NULL);
     add_processors(box, &argv);
     add_memory(box, &argv);
     TRY(add_file("-kernel", launch->kernel, launch->work_dir, &argv));

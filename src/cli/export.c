@@ -16,7 +16,7 @@ static struct error *run_export(const struct call *call)
 const struct command export_command = {
     .name = "export",
     .summary = "write results as CSV or JSON",
-    .arguments = "RESULTS [--format csv|json] [--table runs|boots|facts]",
+    .arguments = "RESULTS [--format csv|json] [--table runs|boots|facts|profiles]",
     .description = "The table of runs has a row for each run: its settings, then its outcome.",
     .example =
         "pgboot export results > runs.csv\npgboot export results --table facts --format json",
@@ -25,7 +25,7 @@ const struct command export_command = {
     .options =
         (const struct command_option[]){
             {"format", 0, "FORMAT", "csv (the default) or json"},
-            {"table", 0, "TABLE", "runs (the default), boots or facts"},
+            {"table", 0, "TABLE", "runs (the default), boots, facts or profiles"},
             {0},
         },
     .run = run_export,

@@ -108,6 +108,9 @@ const struct setting setting_table[] = {
     {"pooler_cpus", TYPE_CPU_LIST, SCOPE_RUN, "", .help = "Pin the pooler to these CPUs.",
      .knob = true},
     {"pgbouncer.", TYPE_TEXT, SCOPE_RUN, "", .help = "A line of `pgbouncer.ini`.", .knob = true},
+    {"profile", TYPE_BOOL, SCOPE_RUN, "",
+     .help = "Add a run to each boot that finds where the CPUs spend their time. It has the "
+             "status `profile`, and is never averaged in."},
     {"seed", TYPE_COUNT, SCOPE_RUN, "1",
      .help = "Decides the order of boots and runs, and the client's random numbers.",
      .most = INT32_MAX},

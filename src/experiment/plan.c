@@ -131,29 +131,41 @@ static void add_round(struct plan *plan, int round, const struct slot *slots, si
     }
 }
 
+/* A slot for each run of a round. Until they are sorted, repeat tells only which is profiled. */
+static struct slot *make_slots(const struct plan *plan, int repeats, size_t *count)
+{
+    struct slot *slots = NULL;
+    for (size_t c = 0; c < plan->cell_count; c++) {
+        struct slot slot = make_slot(&plan->cells[c]);
+        bool profiled = fields_equal(&plan->cells[c].settings, "profile", "yes");
+        for (slot.run.repeat = !profiled; slot.run.repeat <= repeats; slot.run.repeat++) {
+            slot.keys[BY_RUN]++;
+            *ARRAY_PUSH(slots, *count) = slot;
+        }
+    }
+    return slots;
+}
+
 void plan_order(struct plan *plan, const struct experiment *experiment)
 {
-    size_t repeats = (size_t)experiment_count(experiment, "runs");
-    size_t count = plan->cell_count * repeats;
-    AUTO_FREE struct slot *plain = xcalloc(plan->cell_count, sizeof(*plain));
+    size_t count = 0;
+    AUTO_FREE struct slot *plain =
+        make_slots(plan, (int)experiment_count(experiment, "runs"), &count);
     AUTO_FREE struct slot *slots = xcalloc(count, sizeof(*slots));
-    for (size_t c = 0; c < plan->cell_count; c++)
-        plain[c] = make_slot(&plan->cells[c]);
-
     struct rng rng = {(uint64_t)experiment_count(experiment, "seed")};
     for (int round = 1; round <= experiment_count(experiment, "boots"); round++) {
         uint64_t salt = rng_next(&rng);
-        AUTO_FREE int *done = xcalloc(plan->cell_count, sizeof(int));
         for (size_t i = 0; i < count; i++) {
-            slots[i] = plain[i / repeats];
-            slots[i].keys[BY_RUN] += i % repeats;
+            slots[i] = plain[i];
             for (int level = 0; level < LEVELS; level++)
                 slots[i].keys[level] = rng_next(&(struct rng){slots[i].keys[level] ^ salt});
             slots[i].keys[BY_WRITING] = slots[i].run.cell->writes;
         }
         qsort(slots, count, sizeof(*slots), compare_slots);
+        AUTO_FREE int *done = xcalloc(plan->cell_count, sizeof(int));
         for (size_t i = 0; i < count; i++)
-            slots[i].run.repeat = ++done[slots[i].run.cell - plan->cells];
+            if (slots[i].run.repeat > 0)
+                slots[i].run.repeat = ++done[slots[i].run.cell - plan->cells];
         add_round(plan, round, slots, count);
     }
 }

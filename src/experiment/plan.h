@@ -15,7 +15,7 @@ struct cell {
 
 struct planned_run {
     const struct cell *cell;
-    int repeat; /* from 1 */
+    int repeat; /* from 1; 0 is the run that is profiled */
     bool loads; /* the data is loaded anew before it */
 };
 

@@ -89,7 +89,10 @@ static void add_cell(struct table *table, const struct entry *entries, size_t co
         strings_add(row, entries->cell.items[i]);
     AUTO_FREE double *values = xcalloc(count + 1, sizeof(double));
     size_t good = gather(entries, count, "tps", values);
-    strings_addf(row, "%zu/%zu", good, count);
+    size_t measured = 0;
+    for (size_t i = 0; i < count; i++)
+        measured += !fields_equal(entries[i].run, "run", "0");
+    strings_addf(row, "%zu/%zu", good, measured);
     add_median(row, values, good, 1);
     add_median(row, values, MIN_OF(good, 1), 1);
     add_median(row, values + (good ? good - 1 : 0), MIN_OF(good, 1), 1);
@@ -132,7 +135,7 @@ static void add_troubles(const struct rows *runs, struct buf *text)
         const struct fields *run = &runs->items[i];
         AUTO_FREE char *kind = xformat("%s on %s", fields_get_or(run, "status", "?"),
                                        fields_get_or(run, "kernel", "this kernel"));
-        if (fields_equal(run, "status", "ok"))
+        if (fields_equal(run, "status", "ok") || fields_equal(run, "status", "profile"))
             continue;
         fields_setf(&counts, kind, "%d", (int)fields_get_int(&counts, kind, 0) + 1);
         if (!fields_get(&causes, kind))
@@ -154,6 +157,8 @@ void summary_format(const struct rows *runs, struct buf *text)
     buf_add_text(text, "\ntps and latencies are medians over the runs that are ok.\n");
     if (rows_find(runs, "emulated", "yes"))
         buf_add_text(text, "The CPU was emulated: these figures show function, not speed.\n");
+    if (rows_find(runs, "status", "profile"))
+        buf_add_text(text, "`pgboot export --table profiles` has the profiles.\n");
     AUTO(strings) skipped = {0};
     for (size_t i = 0; i < runs->count; i++) {
         AUTO(strings) names = {0};

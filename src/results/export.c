@@ -19,6 +19,7 @@ static const struct {
     [EXPORT_RUNS] = {"runs", run_columns, tables_read_runs},
     [EXPORT_BOOTS] = {"boots", boot_columns, tables_read_boots},
     [EXPORT_FACTS] = {"facts", fact_columns, tables_read_facts},
+    [EXPORT_PROFILES] = {"profiles", profile_columns, tables_read_profiles},
 };
 
 /* Every plain setting, so that the header is stable, then the members of families that occur. */

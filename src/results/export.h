@@ -7,11 +7,12 @@
 #include <stdio.h>
 
 /* In the order of the words that name them. */
-#define EXPORT_TABLES "runs boots facts"
+#define EXPORT_TABLES "runs boots facts profiles"
 enum export_table {
     EXPORT_RUNS,
     EXPORT_BOOTS,
-    EXPORT_FACTS
+    EXPORT_FACTS,
+    EXPORT_PROFILES,
 };
 #define EXPORT_FORMATS "csv json"
 enum export_format {

@@ -32,6 +32,8 @@ const struct column run_columns[] = {
     {"data_disk_fsyncs_per_s", true},
     {"wal_disk_read_mb_per_s", true},
     {"wal_disk_fsyncs_per_s", true},
+    {"profile_samples", true},
+    {"profile_lost", true},
     {"taint", true},
     {"not_applied", false},
     {"derived", false},
@@ -61,6 +63,10 @@ const struct column boot_columns[] = {
 
 const struct column fact_columns[] = {
     {"boot", false}, {"set", true}, {"name", false}, {"value", false}, {0},
+};
+
+const struct column profile_columns[] = {
+    {"boot", false}, {"key", false}, {"stack", false}, {"samples", true}, {0},
 };
 
 static void copy_columns(const struct column *columns, const struct fields *from, struct fields *to)
@@ -243,24 +249,42 @@ struct error *tables_read_boots(struct database *database, struct rows *boots)
                           take_boot, &(struct boots_reader){database, boots});
 }
 
-static struct error *take_facts(void *facts, sqlite3_stmt *row)
+struct list_reader {
+    const struct column *columns;
+    struct rows *rows;
+};
+
+/* A list's record has a first field that says whose it is, and then a field for each item. */
+static struct error *take_list(void *context, sqlite3_stmt *record)
 {
+    const struct list_reader *reader = context;
     AUTO(fields) fields = {0};
-    TRY(fields_decode(&fields, database_text(row, 1)));
+    TRY(fields_decode(&fields, database_text(record, 1)));
     for (size_t i = 1; i < fields.count; i++) {
-        struct fields *fact = rows_add(facts);
-        fields_add(fact, "boot", database_text(row, 0));
-        fields_add(fact, "set", fields.items[0].value);
-        fields_add(fact, "name", fields.items[i].name);
-        fields_add(fact, "value", fields.items[i].value);
+        const char *values[] = {database_text(record, 0), fields.items[0].value,
+                                fields.items[i].name, fields.items[i].value};
+        struct fields *row = rows_add(reader->rows);
+        for (size_t c = 0; c < COUNT_OF(values); c++)
+            fields_add(row, reader->columns[c].name, values[c]);
     }
     return NULL;
 }
 
-struct error *tables_read_facts(struct database *database, struct rows *facts)
+static struct error *read_lists(struct database *database, const char *type,
+                                struct list_reader reader)
 {
     return database_query(database,
-                          "SELECT boot, body FROM records WHERE type = 'facts' "
+                          "SELECT boot, body FROM records WHERE type = ? "
                           "ORDER BY boot, from_host, number",
-                          NULL, take_facts, facts);
+                          (const char *[]){type, NULL}, take_list, &reader);
+}
+
+struct error *tables_read_facts(struct database *database, struct rows *facts)
+{
+    return read_lists(database, "facts", (struct list_reader){fact_columns, facts});
+}
+
+struct error *tables_read_profiles(struct database *database, struct rows *profiles)
+{
+    return read_lists(database, "profile", (struct list_reader){profile_columns, profiles});
 }

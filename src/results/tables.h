@@ -1,4 +1,4 @@
-/* The records of a results folder as tables: its runs, its boots and their facts. */
+/* The records of a results folder as tables: runs, boots, facts and profiles. */
 #ifndef PGBOOT_RESULTS_TABLES_H
 #define PGBOOT_RESULTS_TABLES_H
 
@@ -18,6 +18,7 @@ struct column {
 extern const struct column run_columns[];
 extern const struct column boot_columns[];
 extern const struct column fact_columns[];
+extern const struct column profile_columns[];
 
 /* Each adds rows in the order of the boots. A row lacks the columns that it has no value for. */
 
@@ -25,6 +26,7 @@ extern const struct column fact_columns[];
 struct error *tables_read_runs(struct database *database, struct rows *runs);
 struct error *tables_read_boots(struct database *database, struct rows *boots);
 struct error *tables_read_facts(struct database *database, struct rows *facts);
+struct error *tables_read_profiles(struct database *database, struct rows *profiles);
 
 /* Sets the boot_columns of one boot. */
 struct error *tables_read_boot(struct database *database, const char *id, struct fields *boot);
