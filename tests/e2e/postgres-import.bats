@@ -1,0 +1,57 @@
+#!/usr/bin/env bats
+# pgboot postgres import: other people's builds, each with its own libc, in the guest.
+
+load helpers
+
+DEBIAN=/usr/lib/postgresql/15
+
+# A cache of this test's own, with the user's kernels.
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    KERNEL=$(pgboot kernel list debian --format json | jq -r '.[0].image')
+    export PGBOOT_CACHE="$PWD/a cache"
+}
+
+# run_builds "A, B": boots once, and prints "NAME STATUS SERVER_VERSION" for each build.
+run_builds() {
+    pgboot run --set "postgres=$1" --set "kernel=$KERNEL" --set workload=tpcb-like --set duration=1s \
+        --set boots=1 -o results >&2
+    pgboot export results --format json |
+        jq -r '.[] | select(.tps | tonumber > 0) | "\(.postgres) \(.status) \(.postgres_version)"' | sort
+}
+
+@test "Debian's PostgreSQL runs beside the image's" {
+    [[ -x $DEBIAN/bin/postgres ]] || skip "Debian's postgresql-15 is not installed"
+    run -0 pgboot postgres import $DEBIAN --name debian-15
+    local version
+    version=$($DEBIAN/bin/postgres -V | cut -d ' ' -f 3)
+    equals "$output" "debian-15 is PostgreSQL $version on $(getconf GNU_LIBC_VERSION), for Linux 3.2.0 and later"
+    equals "$(run_builds "default, debian-15")" "debian-15 ok $version"$'\n'"default ok 15.18"
+}
+
+@test "conda-forge's 9.5 and 18 run in one boot, named by their folders" {
+    command -v micromamba >/dev/null || skip "micromamba is not installed"
+    for version in 9.5 18; do
+        micromamba create -q -y --no-rc -r "$PWD/mamba" -p "$PWD/pg-$version" --override-channels \
+            -c conda-forge "postgresql=$version" || skip "conda-forge's PostgreSQL $version cannot be had"
+    done
+    run -0 --separate-stderr run_builds "pg-9.5, pg-18"
+    [[ ${lines[0]} == "pg-18 ok 18."* && ${lines[1]} == "pg-9.5 ok 9.5."* ]]
+}
+
+@test "what is no installation is refused" {
+    mkdir -p prefix/{bin,share,lib}
+    run -2 pgboot postgres import prefix
+    contains "$output" "cannot import prefix: it has no bin/pg_config"
+    printf '#!/bin/sh\nprintf "%%s\\n" "%s/prefix/"bin "%s/prefix/"share "%s/prefix/"lib "PostgreSQL 15.1"\n' \
+        "$PWD" "$PWD" "$PWD" >prefix/bin/pg_config
+    chmod +x prefix/bin/pg_config
+    run -2 pgboot postgres import prefix
+    contains "$output" "prefix/bin/postgres"
+    cp prefix/bin/pg_config prefix/bin/postgres
+    run -2 pgboot postgres import prefix
+    contains "$output" "not an ELF program"
+    cp "$TOP/output/pgboot-bench" prefix/bin/postgres
+    run -2 pgboot postgres import prefix
+    contains "$output" "linked statically"
+}
