@@ -1,0 +1,46 @@
+#!/usr/bin/env bats
+# The image on Debian's kernel, under a filter that refuses what Linux 2.6.9 would refuse.
+
+load helpers
+load guest
+
+GUARD=$TOP/output/build/guard/guard.cpio.gz
+
+# boot_guarded CMDLINE    without a vDSO, the filter also sees which clocks are read
+boot_guarded() {
+    cat "$IMAGE" "$GUARD" >guarded.cpio.gz
+    boot_plain guarded.cpio.gz "quiet vdso=0 rdinit=/guard $1" -smp 2
+}
+
+runs_guarded() {
+    boot_guarded "pgboot.workload=$1 pgboot.duration=1s ${2-}" >console.log
+    tail -n 20 console.log | cut -c 1-500
+    grep -q 'guard: running /init' console.log
+    pgboot collect console.log -o results
+    equals "$(query results '.[] | "\(.workload) \(.status) \(.tps | tonumber > 0)"')" "$1 ok true"
+}
+
+answers() {
+    tr -d '\r' | sed -n 's/.*probe: //p'
+}
+
+@test "select-only needs nothing newer than 2.6.9, also at a rate through the pooler" {
+    runs_guarded select-only 'pgboot.pooler=pgbouncer pgboot.connection=tcp pgboot.rate=50'
+}
+
+@test "tpcb-like needs nothing newer than 2.6.9" {
+    runs_guarded tpcb-like
+}
+
+@test "group-clog needs nothing newer than 2.6.9" {
+    runs_guarded group-clog pgboot.protocol=prepared
+}
+
+@test "newer calls work without the guard, and under it fail as they do on 2.6.9" {
+    local expected=$TOP/tests/guard/answers-2.6.9.txt
+    boot_plain "$GUARD" 'quiet rdinit=/probe' | answers >free.txt
+    sed 's/: .*/: ok/' "$expected" | diff - free.txt
+    boot_guarded '-- /probe' | answers >guarded.txt
+    diff "$expected" guarded.txt
+    grep -qx 'epoll_create1: Function not implemented' guarded.txt
+}
