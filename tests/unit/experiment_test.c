@@ -1,0 +1,277 @@
+/* Experiment files, --set, --quick, plans and their checks. */
+#include "tests/unit/support.h"
+
+#include "common/settings.h"
+#include "common/text.h"
+#include "experiment/demands.h"
+#include "experiment/quick.h"
+#include "experiment/snapshot.h"
+
+#define GB (INT64_C(1) << 30)
+
+struct study {
+    struct experiment experiment;
+    struct plan plan;
+    struct strings problems;
+};
+
+static void study_free(struct study *study)
+{
+    experiment_free(&study->experiment);
+    plan_free(&study->plan);
+    strings_free(&study->problems);
+}
+
+/* sets has spaces between its assignments. */
+static void read_study(struct study *study, const char *text, const char *sets)
+{
+    AUTO(strings) assignments = {0};
+    strings_split(&assignments, sets, " ");
+    experiment_read(&study->experiment, scratch_file("x.ini", text), &study->problems);
+    experiment_set(&study->experiment, &assignments, &study->problems);
+}
+
+static void plan_study(struct study *study)
+{
+    assert_string_equal(study->problems.count ? study->problems.items[0] : "", "");
+    assert_ok(plan_expand(&study->plan, &study->experiment));
+    for (size_t i = 0; i < study->plan.cell_count; i++) {
+        struct cell *cell = &study->plan.cells[i];
+        cell->writes = !fields_equal(&cell->settings, "workload", "select-only");
+    }
+    plan_order(&study->plan, &study->experiment);
+}
+
+static void check_values(const struct study *study, const char *name, const char *expected)
+{
+    const struct axis *axis = experiment_axis(&study->experiment, name);
+    assert_non_null(axis);
+    AUTO_FREE char *joined = strings_join(&axis->values, "|");
+    assert_string_equal(joined, expected);
+}
+
+static const char example[] =
+    "\xef\xbb\xbf# a title\r\n\r\n[ Run ]\r\nVersion = 1\r\n  Workload = group-clog ; why\r\n"
+    "  mount_options = size=1g,mode=700\r\n[matrix]\r\nkernel = 4.2.8, 4.3.0\r\n"
+    "postgres = default, new\r\ncmdline = \"\", \"isolcpus=1,2 a=\"\"b ;c\"\"\" # note\r\n"
+    "[exclude old-and-new]\r\nkernel = 4.2.8\r\npostgres = new\r\n"
+    "[postgres new]\r\nsource = default\r\npatch = a.patch\r\npatch = \"b, c.patch\"\r\n"
+    "[pg]\r\nsearch_path = 'a, b ; it''s'\r\ncheckpoint_segments? = 192\r\n"
+    "[sysfs]\r\ndevices/pci0000:00/power = on\r\n";
+
+static void check_example(const struct study *study)
+{
+    check_values(study, "workload", "group-clog");
+    check_values(study, "mount_options", "size=1g,mode=700");
+    check_values(study, "cmdline", "|isolcpus=1,2 a=\"b ;c\"");
+    check_values(study, "pg.search_path", "a, b ; it's");
+    check_values(study, "sysfs.devices/pci0000:00/power", "on");
+    const struct section *recipe = experiment_section(&study->experiment, "postgres", "new");
+    assert_int_equal(recipe->lines.count, 3);
+    assert_string_equal(recipe->lines.items[2].value, "b, c.patch");
+    assert_int_equal(study->plan.cell_count, 6);
+    assert_true(settings_is_optional(&study->plan.cells[0].settings, "pg.checkpoint_segments"));
+}
+
+TEST(a_file_as_people_save_it_is_read_and_its_snapshot_is_the_same)
+{
+    AUTO(study) study = {0};
+    AUTO(study) again = {0};
+    AUTO(buf) snapshot = {0};
+    read_study(&study, example, "");
+    plan_study(&study);
+    check_example(&study);
+    snapshot_format(&study.experiment, &snapshot);
+    read_study(&again, snapshot.data, "");
+    plan_study(&again);
+    check_example(&again);
+    snapshot_compare(&study.experiment, &again.experiment, &again.problems);
+    assert_int_equal(again.problems.count, 0);
+    assert_string_equal(study.plan.boots[3].runs[0].cell->id, again.plan.boots[3].runs[0].cell->id);
+}
+
+TEST(slips_name_file_line_and_cause)
+{
+    static const char *const cases[][3] = {
+        {"[run]\n\ncleints = 4\n", "",
+         "x.ini:3: unknown setting \"cleints\"; did you mean \"clients\"?"},
+        {"[martix]\nclients = 4\n", "",
+         "x.ini:2: unknown section [martix]; did you mean \"matrix\"?"},
+        {"clients = 4\n", "", "x.ini:1: this line needs a section"},
+        {"[run]\nclients: 4\n", "", "x.ini:2: expected NAME = VALUE"},
+        {"[run\n", "", "x.ini:1: a section's header must end"},
+        {"[run]\nclients = 1, 4\n", "", "x.ini:2: several values belong under [matrix]"},
+        {"[run]\nscale = 1\n[matrix]\nscale = 2, 3\n", "", "x.ini:4: scale is already set at"},
+        {"[matrix]\nduration = 60s, 1min\n", "", "has the value \"1min\" twice"},
+        {"[matrix]\nclients = 1,,2\n", "", "a value is missing"},
+        {"[matrix]\ncmdline = \"a\n", "", "a double quote is not closed"},
+        {"[matrix]\nboots = 1, 2\n", "", "cannot be an axis"},
+        {"[run]\nversion = 2\n", "", "needs a newer pgboot"},
+        {"[matrix]\nkernel = alpha, b\n[exclude x]\nkernel = alhpa\n", "",
+         "did you mean \"alpha\"?"},
+        {"", "clients", "--set: expected NAME=VALUE"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(study) study = {0};
+        read_study(&study, cases[i][0], cases[i][1]);
+        assert_int_equal(study.problems.count, 1);
+        assert_contains(study.problems.items[0], cases[i][2]);
+    }
+}
+
+TEST(set_replaces_an_axis_and_a_huge_matrix_is_refused)
+{
+    AUTO(study) study = {0};
+    read_study(&study, example, "kernel=debian cpus=\"0-1,4\",2");
+    check_values(&study, "kernel", "debian");
+    check_values(&study, "cpus", "0-1,4|2");
+
+    AUTO(study) huge = {0};
+    AUTO(buf) text = {0};
+    buf_add_text(&text, "[matrix]\n");
+    for (int i = 0; i < 9; i++)
+        buf_printf(&text, "var.v%d = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9\n", i);
+    read_study(&huge, text.data, "");
+    assert_fails(plan_expand(&huge.plan, &huge.experiment), "1000000000 cells");
+}
+
+static const char mixed[] =
+    "[run]\nboots = 6\nruns = 2\n[matrix]\nkernel = a, b, c\nscale = 1, 2\n"
+    "workload = select-only, tpcb-like\nclients = 1, 2\npg.fsync = on, off\n";
+
+static char *describe_order(const struct plan *plan, const char *kernel)
+{
+    struct buf order = {0};
+    for (size_t b = 0; b < plan->boot_count; b++)
+        for (size_t i = 0; i < plan->boots[b].run_count; i++)
+            if (fields_equal(&plan->boots[b].runs[i].cell->settings, "kernel", kernel))
+                buf_printf(&order, "%s.%d ", plan->boots[b].runs[i].cell->id,
+                           plan->boots[b].runs[i].repeat);
+    return buf_take(&order);
+}
+
+TEST(rounds_are_balanced_and_no_load_is_wasted)
+{
+    AUTO(study) study = {0};
+    read_study(&study, mixed, "");
+    plan_study(&study);
+    assert_int_equal(study.plan.boot_count, 18);
+    AUTO(strings) seen = {0};
+    AUTO(strings) leaders = {0};
+    for (size_t b = 0; b < study.plan.boot_count; b++) {
+        const struct planned_boot *boot = &study.plan.boots[b];
+        const char *kernel = fields_get(&boot->runs[0].cell->settings, "kernel");
+        assert_int_equal(boot->round, b / 3 + 1);
+        assert_int_equal(boot->run_count, 32);
+        if (b % 3 == 0)
+            strings_add_once(&leaders, kernel);
+        for (size_t i = 0; i < boot->run_count; i++) {
+            const struct planned_run *run = &boot->runs[i];
+            AUTO_FREE char *key = xformat("%s %d %d", run->cell->id, boot->round, run->repeat);
+            strings_add_once(&seen, key);
+            assert_true(fields_equal(&run->cell->settings, "kernel", kernel));
+            assert_true(run->loads || (i > 0 && !run[-1].cell->writes));
+        }
+    }
+    assert_int_equal(seen.count, 18 * 32);
+    assert_true(leaders.count > 1);
+    /* Each writing run needs a load, and the reading ones use those. */
+    assert_int_equal(study.plan.load_count, 18 * 16);
+}
+
+TEST(the_seed_decides_the_order_and_another_kernel_leaves_it)
+{
+    static const char *const sets[] = {"", "", "seed=2", "kernel=c,d,b,a"};
+    AUTO(strings) orders = {0};
+    for (size_t i = 0; i < COUNT_OF(sets); i++) {
+        AUTO(study) study = {0};
+        read_study(&study, mixed, sets[i]);
+        plan_study(&study);
+        strings_add_owned(&orders, describe_order(&study.plan, "b"));
+    }
+    assert_string_equal(orders.items[0], orders.items[1]);
+    assert_string_not_equal(orders.items[0], orders.items[2]);
+    assert_string_equal(orders.items[0], orders.items[3]);
+}
+
+TEST(quick_shrinks_sizes_and_keeps_exclusions_and_what_was_set)
+{
+    AUTO(study) study = {0};
+    read_study(&study,
+               "[run]\nscale = 500\nduration = 5min\nclient_cpus = 5\n[pg]\nshared_buffers = 10GB\n"
+               "[matrix]\npostgres = a, b\ncpus = 60, 32\nclients = 6, 48, 192\n"
+               "[exclude x]\npostgres = b\ncpus = 32\n[exclude y]\nclients = 48\n",
+               "boots=2");
+    quick_shrink(&study.experiment, 2);
+    plan_study(&study);
+    check_values(&study, "scale", "1");
+    check_values(&study, "duration", "1s");
+    check_values(&study, "client_cpus", "1");
+    check_values(&study, "pg.shared_buffers", "64MB");
+    check_values(&study, "cpus", "1|2");
+    check_values(&study, "clients", "2|4");
+    assert_int_equal(study.plan.run_count, 2 * 6);
+}
+
+TEST(what_cannot_work_is_found_before_a_boot)
+{
+    static const char *const cases[][2] = {
+        {"clients=101", "101 clients need more than the 100 connections of pg.max_connections"},
+        {"clients=8*cpus pg.max_connections=15", "16 clients need more than the 15"},
+        {"scale=300", "needs at least 4756MB of memory"},
+        {"scale=300 storage=disk", "needs at least 4564MB of disk"},
+        {"pg.shared_buffers=10GB", "of memory, with its shared_buffers"},
+        {"cpus=3", "cpus = 3, but the box has 2 CPUs"},
+        {"server_cpus=2", "server_cpus = 2, but the box has 2 CPUs"},
+        {"filesystem=xfs", "filesystem has no effect without storage = disk"},
+        {"pgbouncer.pool_mode=session", "has no effect without pooler = pgbouncer"},
+        {"pooler=pgbouncer protocol=prepared", "pool_mode = session"},
+        {"driver=pgbench duration=1500ms", "whole seconds"},
+        {"clients=500 pooler=pgbouncer cpus?=64", NULL},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(study) study = {0};
+        read_study(&study, "", cases[i][0]);
+        plan_study(&study);
+        demands_check(&study.plan, &(struct capacity){2, 2 * GB, 4 * GB, 0}, &study.problems);
+        assert_int_equal(study.problems.count, cases[i][1] != NULL);
+        if (cases[i][1])
+            assert_contains(study.problems.items[0], cases[i][1]);
+    }
+}
+
+TEST(only_more_boots_and_kernels_continue_a_campaign)
+{
+    static const char *const cases[][2] = {
+        {"boots=9 kernel=d,c,b,a clients=2,1", NULL},
+        {"boots=5", "boots was 6, and is now 5"},
+        {"kernel=a,b,d", "kernel was a, b, c, and is now a, b, d"},
+        {"duration=1min", "duration was 10s, and is now 1min"},
+        {"pg.work_mem=1MB", "pg.work_mem was absent, and is now 1MB"},
+    };
+    AUTO(study) before = {0};
+    read_study(&before, mixed, "");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(study) after = {0};
+        read_study(&after, mixed, cases[i][0]);
+        snapshot_compare(&before.experiment, &after.experiment, &after.problems);
+        assert_int_equal(after.problems.count, cases[i][1] != NULL);
+        if (cases[i][1])
+            assert_string_equal(after.problems.items[0], cases[i][1]);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_file_as_people_save_it_is_read_and_its_snapshot_is_the_same),
+        cmocka_unit_test(slips_name_file_line_and_cause),
+        cmocka_unit_test(set_replaces_an_axis_and_a_huge_matrix_is_refused),
+        cmocka_unit_test(rounds_are_balanced_and_no_load_is_wasted),
+        cmocka_unit_test(the_seed_decides_the_order_and_another_kernel_leaves_it),
+        cmocka_unit_test(quick_shrinks_sizes_and_keeps_exclusions_and_what_was_set),
+        cmocka_unit_test(what_cannot_work_is_found_before_a_boot),
+        cmocka_unit_test(only_more_boots_and_kernels_continue_a_campaign),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
