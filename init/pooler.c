@@ -109,3 +109,8 @@ struct error *pooler_start(struct child *pooler, const struct fields *settings, 
                              confirm(setting, may_be_missing(settings, setting->name), knobs)));
     return NULL;
 }
+
+void pooler_add_log_tail(struct fields *error)
+{
+    program_add_log_tail(&service, "pooler_log", error);
+}

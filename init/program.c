@@ -38,7 +38,7 @@ struct error *program_query(const char *port, const char *database, const char *
     return program_run(&argv, rows);
 }
 
-char *program_log_tail(const char *log)
+static char *log_tail(const char *log)
 {
     char tail[TAIL_BYTES + 1] = "";
     AUTO_CLOSE int fd = open(log, O_RDONLY | O_CLOEXEC);
@@ -49,16 +49,25 @@ char *program_log_tail(const char *log)
     return xstrdup(text_last_lines(*whole ? whole : tail, TAIL_LINES));
 }
 
+void program_add_log_tail(const struct service *service, const char *name, struct fields *error)
+{
+    AUTO_FREE char *tail = log_tail(service->log);
+    if (*tail)
+        fields_set(error, name, tail);
+}
+
 /* The lines of a log that say why its server ended. */
 static char *complaints(const char *log)
 {
     static const char *const marks[] = {"FATAL", "PANIC", "ERROR", "parameter", NULL};
-    AUTO_FREE char *tail = program_log_tail(log);
+    AUTO_FREE char *tail = log_tail(log);
     AUTO(strings) lines = {0};
     char *cursor = tail;
-    for (const char *line; (line = text_next_line(&cursor));)
-        if (text_find_any(line, marks) && lines.count < 3)
+    for (const char *line; (line = text_next_line(&cursor));) {
+        bool last_resort = lines.count == 0 && !*cursor;
+        if (last_resort || (text_find_any(line, marks) && lines.count < 3))
             strings_addf(&lines, "; %s", line);
+    }
     return strings_join(&lines, "");
 }
 

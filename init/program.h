@@ -3,6 +3,7 @@
 #define PGBOOT_INIT_PROGRAM_H
 
 #include "common/child.h"
+#include "common/fields.h"
 
 /* Runs a program to its end. output gets its stdout, and may be NULL. */
 struct error *program_run(const struct strings *argv, struct buf *output);
@@ -24,7 +25,7 @@ struct service {
 struct error *program_serve(const struct service *service, const struct strings *argv,
                             struct child *child, struct buf *rows);
 
-/* The last lines of a log, or "". The caller frees them. */
-char *program_log_tail(const char *log);
+/* Sets a field to the last lines of a service's log, if there are any. */
+void program_add_log_tail(const struct service *service, const char *name, struct fields *error);
 
 #endif

@@ -169,7 +169,5 @@ void server_kill(struct server *server)
 
 void server_add_log_tail(struct fields *error)
 {
-    AUTO_FREE char *tail = program_log_tail(service.log);
-    if (*tail)
-        fields_set(error, "server_log", tail);
+    program_add_log_tail(&service, "server_log", error);
 }

@@ -135,6 +135,8 @@ static void explain(struct worker *worker, struct run *run, const struct error *
         fields_set(&record, "key", fields_get(&run->result, "key"));
     if (was_up || text_equal(symptoms.step, "start"))
         server_add_log_tail(&record);
+    if (run->pooler.pid || text_equal(symptoms.step, "pooler"))
+        pooler_add_log_tail(&record);
     symptoms.server_log = fields_get_or(&record, "server_log", "");
     symptoms.out_of_memory = run->log.out_of_memory;
     symptoms.full = storage_full(&worker->rig.storage);

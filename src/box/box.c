@@ -32,6 +32,7 @@ static const struct key {
     {"accelerator", CHOICE, "auto", "auto kvm tcg"},
     {"firmware", CHOICE, NULL, "bios uefi"},
     {"machine", WORD, NULL, NULL},
+    {"cmdline", WORD, NULL, NULL},
     {"cpu_model", WORD, NULL, NULL},
     {"boot_timeout", DURATION, "2min", NULL},
 };
@@ -39,7 +40,7 @@ static const struct key {
 static struct error *canonical(const struct key *key, const char *text, char **value)
 {
     static const char *const expected[] = {
-        [WORD] = "a name",
+        [WORD] = "some text",
         [CHOICE] = "one of",
         [COUNT] = "a whole number from 1 to 4096",
         [SIZE] = "a size of 16MB or more, such as 4GB",
@@ -137,8 +138,7 @@ struct error *box_outcome(struct session *session)
 
 const char *box_cmdline(const struct box *box)
 {
-    (void)box;
-    return qemu_cmdline;
+    return fields_get(&box->values, "cmdline");
 }
 
 void session_free(struct session *session)

@@ -14,9 +14,6 @@
 #define UEFI_FIRMWARE "/usr/share/ovmf/OVMF.fd"
 #define FIRST_WITH_VIRTIO "2.6.25"
 
-/* On a busy host a guest's timer ticks late, and the kernel's check of it would panic. */
-const char qemu_cmdline[] = "console=ttyS0,115200 no_timer_check";
-
 static bool is_before(const char *kernel, const char *release)
 {
     return kernel && text_compare_versions(kernel, release) < 0;
@@ -24,9 +21,18 @@ static bool is_before(const char *kernel, const char *release)
 
 void qemu_complete(struct box *box, const char *oldest_kernel)
 {
-    /* From QEMU 7.1 on, the PC reserves a range near 1 TB on which the oldest kernels panic. */
-    bool ancient = is_before(oldest_kernel, FIRST_WITH_VIRTIO);
-    box_default(box, "machine", ancient ? "pc-i440fx-7.0" : "pc");
+    /*
+     * From QEMU 7.1 on, the PC reserves a range near 1 TB on which 2.6.9 panics, and 2.6.18 can
+     * spin for ever on an emulated HPET.
+     */
+    bool ancient = is_before(oldest_kernel, "2.6.32");
+    box_default(box, "machine", ancient ? "pc-i440fx-7.0,hpet=off" : "pc");
+    /*
+     * On a busy host a guest's timer ticks late, and the kernel's check of it panics. Old kernels
+     * take no_timer_check to mean that the check has failed, and skip it only without the IO-APIC.
+     */
+    box_default(box, "cmdline",
+                ancient ? "console=ttyS0,115200 noapic" : "console=ttyS0,115200 no_timer_check");
     box_default(box, "disk_bus", is_before(oldest_kernel, "3.0") ? "ide" : "virtio");
     /* A kernel much older than the host's CPU can trip over its features. */
     if (is_before(oldest_kernel, "3.0"))

@@ -6,8 +6,6 @@
 
 #define QEMU_PROGRAM "qemu-system-x86_64"
 
-extern const char qemu_cmdline[];
-
 void qemu_complete(struct box *box, const char *oldest_kernel);
 void qemu_check(const struct box *box, const char *oldest_kernel, struct strings *problems);
 /* The accelerator must be kvm or tcg by now. */

@@ -34,18 +34,3 @@ meddling() {
     local inner="rdinit=/bin/sh -- -c \"($1) >/dev/null 2>&1 & exec /init\""
     printf 'cmdline="%s"' "${inner//\"/\"\"}"
 }
-
-# wait_for COMMAND...    tries it until it succeeds, for up to five minutes
-wait_for() {
-    local tries
-    for ((tries = 0; tries < 3000; tries++)); do
-        "$@" >/dev/null 2>&1 && return
-        sleep 0.1
-    done
-    echo "waited in vain for: $*" >&2
-    return 1
-}
-
-is_gone() {
-    [[ ! -e /proc/$1 ]] || grep -q '^State:.*zombie' "/proc/$1/status"
-}

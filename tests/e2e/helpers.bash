@@ -31,3 +31,18 @@ need_shared() {
     SHARED=$TOP/../shared
     [[ -d $SHARED ]] || skip "there is no ../shared"
 }
+
+# wait_for COMMAND...    tries it until it succeeds, for up to five minutes
+wait_for() {
+    local tries
+    for ((tries = 0; tries < 3000; tries++)); do
+        "$@" >/dev/null 2>&1 && return
+        sleep 0.1
+    done
+    echo "waited in vain for: $*" >&2
+    return 1
+}
+
+is_gone() {
+    [[ ! -e /proc/$1 ]] || grep -q '^State:.*zombie' "/proc/$1/status"
+}

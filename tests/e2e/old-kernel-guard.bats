@@ -44,3 +44,7 @@ answers() {
     diff "$expected" guarded.txt
     grep -qx 'epoll_create1: Function not implemented' guarded.txt
 }
+
+@test "a kernel without System V IPC is named by the guest" {
+    contains "$(boot_guarded sysvipc=off)" "pgboot: error: this kernel lacks System V IPC"
+}

@@ -1,7 +1,6 @@
 # A private PostgreSQL and PgBouncer from Debian's packages, on Unix sockets alone.
 # shellcheck shell=bash
 
-load guest
 
 SERVER_BIN=/usr/lib/postgresql/15/bin
 

@@ -15,6 +15,7 @@
 #include <sched.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
@@ -160,6 +161,11 @@ static void build(struct filter *filter)
     emit(filter, BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS);
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         emit_rule(filter, &rules[i]);
+    /* sysvipc=off on the kernel's command line stands in for a kernel without CONFIG_SYSVIPC. */
+    static const int ipc_calls[] = {SYS_shmget, SYS_shmat,  SYS_shmctl, SYS_shmdt,
+                                    SYS_semget, SYS_semctl, SYS_semop,  SYS_semtimedop};
+    for (size_t i = 0; getenv("sysvipc") && i < COUNT_OF(ipc_calls); i++)
+        emit_rule(filter, &(struct rule){.call = ipc_calls[i], .error = ENOSYS});
     emit(filter, BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
 }
 

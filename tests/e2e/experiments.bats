@@ -1,0 +1,83 @@
+#!/usr/bin/env bats
+# The shipped experiments: their plans at full size, and each as a smoke test under QEMU.
+
+load helpers
+load guest
+
+# quick NAME RUNS [ARGUMENT]...
+quick() {
+    local name=$1 runs=$2
+    shift 2
+    pgboot run "$TOP/experiments/$name.ini" --quick "$@" -o results
+    equals "$(query results 'map(select(.status == "ok" and .tps > 0)) | length')" "$runs"
+}
+
+# plan NAME JQ_FILTER    with nothing in the cache
+plan() {
+    PGBOOT_CACHE=$PWD/cache pgboot plan "$TOP/experiments/$1.ini" --format json \
+        --box "$TOP/experiments/boxes/qemu-4-socket.ini" 2>/dev/null | jq -r "$2"
+}
+
+@test "plan has the studies at their original size, and names all that the user must supply" {
+    equals "$(plan kernel-4.3 '[(.axes.kernel | length), .boots, .runs, .seconds > 270 * 300] | @tsv')" \
+        $'9\t45\t270\ttrue'
+    equals "$(plan kernel-4.3 '.problems | map(select(test("no kernel"))) | length')" 9
+    equals "$(plan cfs '.axes.clients | join(" ")')" "4 8 9 10 11 12 16 32"
+    contains "$(plan 60-cores '.problems[]')" 9.4-rwlock
+    equals "$(plan pgbouncer .cells)" 9
+    equals "$(plan clog-patches '[.boots, .runs] | @tsv')" $'20\t560'
+    for missing in 3.2.80 4.5.5 postgresql-2016 granular-locking.patch group-update.patch; do
+        contains "$(plan clog-patches '.problems[]')" "$missing"
+    done
+}
+
+@test "plan finds several problems at once, and still writes its JSON" {
+    printf '\\set a 1 +\nSELECT :a;\n' >bad.sql
+    printf '\\set a :b\nSELECT :a;\n' >needy.sql
+    printf '[run]\ncleints = 4\nclients = 500\nscale = 900\n[matrix]\n' >x.ini
+    printf 'workload = bad.sql, needy.sql, select-onyl\nkernel = nope\n' >>x.ini
+    run -2 --separate-stderr pgboot plan x.ini --box "$TOP/experiments/boxes/qemu-small.ini" --format json
+    for problem in 'x.ini:2: unknown setting "cleints"' 'no kernel "nope"' bad.sql:1: var.b \
+        'did you mean "select-only"' pg.max_connections 'scale 900 on tmpfs needs'; do
+        contains "$(jq -r '.problems[]' <<<"$output")" "$problem"
+    done
+}
+
+@test "the reference of the settings is the table's" {
+    diff <(pgboot settings) "$TOP/docs/settings.md"
+}
+
+@test "kernel-4.3.ini runs" {
+    quick kernel-4.3 6 --set kernel=debian
+    equals "$(query results 'map("\(.workload) \(.unlogged)") | unique | join(", ")')" \
+        "group-clog yes, select-only no, tpcb-like no"
+}
+
+@test "cfs.ini runs, with the real pgbench" {
+    quick cfs 8 --set kernel=debian-6.12
+    equals "$(query results 'all(.driver == "pgbench" and .threads == "1" and .latency_p99_ms > 0
+        and .transactions_done == 20 * (.clients | tonumber))')" true
+}
+
+@test "60-cores.ini runs, with profiles that have names" {
+    quick 60-cores 12 --set postgres=default
+    equals "$(query results 'map(select(.status == "profile" and .profile_samples > 0)) | length')" 12
+    equals "$(fact results knob.cpus | xargs)" "0 0-1"
+    stacks=$(query results 'map(.stack) | unique | .[]' profiles)
+    contains "$stacks" "postgres;base_yyparse"
+    grep -Eq '^kernel;_*(schedule|do_syscall_64|finish_task_switch)' <<<"$stacks"
+}
+
+@test "pgbouncer.ini runs" {
+    quick pgbouncer 3 --set postgres=default
+    equals "$(fact results knob.pgbouncer.application_name_add_host | xargs)" "0 1"
+}
+
+@test "clog-patches.ini runs" {
+    quick clog-patches 4 --set kernel=debian --set postgres=default,native
+    equals "$(query results 'map(.postgres_sha256) | unique | length')" 2
+}
+
+@test "own-schema.ini runs" {
+    quick own-schema 2 --set clients=2
+}
