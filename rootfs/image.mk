@@ -64,5 +64,3 @@ output/initramfs.cpio.gz output/manifest.json &: $(BUILD)/pgboot-pack $(GUEST)/i
 
 check-reproducible:
 	@scripts/check-reproducible.sh
-
--include tests/bench/bench.mk

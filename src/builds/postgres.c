@@ -14,7 +14,7 @@
 
 #define ARCHIVE_FILE "build.cpio.gz"
 
-static char *guest_folder(const struct digest *id)
+char *postgres_guest_folder(const struct digest *id)
 {
     return xformat("/pg/%.12s", id->hex);
 }
@@ -24,23 +24,27 @@ static char *archive_name(const struct digest *id)
     return xformat("postgres-%.12s", id->hex);
 }
 
-struct error *postgres_store(const char *tree, const char *symbols, const struct fields *facts,
-                             struct postgres *build)
+struct error *postgres_identify(const char *tree, const struct fields *facts, struct digest *id)
 {
     AUTO(source) contents = {0};
     TRY(source_identify(tree, NULL, NULL, &contents));
     AUTO(buf) identity = {0};
+    buf_printf(&identity, "%s ", contents.origin.hex);
     fields_encode(facts, &identity);
-    buf_add_text(&identity, contents.origin.hex);
-    struct digest id = sha256_of(identity.data, identity.length);
-    struct digest known;
-    if (cache_find(POSTGRES_KIND, id.hex, &known))
-        return postgres_load(&id, build);
+    *id = sha256_of(identity.data, identity.length);
+    return NULL;
+}
 
+struct error *postgres_store(const struct digest *id, const char *tree, const char *symbols,
+                             const struct fields *facts)
+{
+    struct digest known;
+    if (cache_find(POSTGRES_KIND, id->hex, &known))
+        return NULL;
     AUTO(cache_draft) draft = {0};
     TRY(cache_draft_start(POSTGRES_KIND, &draft));
-    AUTO_FREE char *name = archive_name(&id);
-    AUTO_FREE char *folder = guest_folder(&id);
+    AUTO_FREE char *name = archive_name(id);
+    AUTO_FREE char *folder = postgres_guest_folder(id);
     AUTO_FREE char *archive = path_resolve(draft.path, ARCHIVE_FILE);
     AUTO_PTR(bundle) bundle = bundle_new(name);
     TRY(bundle_add_tree(bundle, folder, tree));
@@ -48,15 +52,14 @@ struct error *postgres_store(const char *tree, const char *symbols, const struct
     AUTO_FREE char *kept = path_resolve(draft.path, "symbols");
     if (symbols && rename(symbols, kept) != 0)
         return error_system("cannot create %s", kept);
-    TRY(cache_commit(POSTGRES_KIND, &draft, &id, facts));
-    return postgres_load(&id, build);
+    return cache_commit(POSTGRES_KIND, &draft, id, facts);
 }
 
 struct error *postgres_load(const struct digest *id, struct postgres *build)
 {
     AUTO(fields) facts = {0};
     TRY(cache_read_facts(POSTGRES_KIND, id, &facts));
-    AUTO_FREE char *folder = guest_folder(id);
+    AUTO_FREE char *folder = postgres_guest_folder(id);
     *build = (struct postgres){
         .id = *id,
         .bindir = path_resolve(folder, fields_get_or(&facts, "bindir", "bin")),

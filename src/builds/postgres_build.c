@@ -248,7 +248,10 @@ static struct error *store(const struct order *order, const char *out, struct po
     fields_set(&facts, "min_kernel",
                order->native ? POSTGRES_NATIVE_KERNEL : POSTGRES_PORTABLE_KERNEL);
     fields_set(&facts, "bindir", "bin");
-    return postgres_store(installation, symbols, &facts, build);
+    struct digest id;
+    TRY(postgres_identify(installation, &facts, &id));
+    TRY(postgres_store(&id, installation, symbols, &facts));
+    return postgres_load(&id, build);
 }
 
 static struct error *build_afresh(const struct order *order, const struct source *source,

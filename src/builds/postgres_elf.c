@@ -88,3 +88,18 @@ struct error *elf_parse_libraries(const char *listing, struct fields *libraries)
     }
     return NULL;
 }
+
+void elf_move_paths(struct buf *file, const char *from, const char *to)
+{
+    char *end = file->data + file->length;
+    for (char *at = file->data; (at = memmem(at, (size_t)(end - at), from, strlen(from)));) {
+        AUTO_FREE char *moved = xformat("%s%s", to, at + strlen(from));
+        size_t room = strlen(at);
+        while (at + room < end && at[room] == '\0')
+            room++;
+        bool fits = strlen(moved) < room;
+        if (fits)
+            strncpy(at, moved, room);
+        at += strlen(fits ? to : from);
+    }
+}

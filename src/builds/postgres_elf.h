@@ -19,4 +19,8 @@ void elf_needs_free(struct elf_needs *needs);
 /* Adds a field NAME=PATH for each library in what a loader's --list printed. */
 struct error *elf_parse_libraries(const char *listing, struct fields *libraries);
 
+/* Replaces from by to in a file's C strings, in place. A string may grow into NULs that follow it.
+ */
+void elf_move_paths(struct buf *file, const char *from, const char *to);
+
 #endif

@@ -4,13 +4,14 @@
 
 #include "builds/postgres.h"
 
-/*
- * Makes an entry of the folder tree, which the guest will see at /pg/ID. The facts are version,
- * libc, min_kernel and bindir, the last from the top of the tree. symbols is a folder of unstripped
- * programs, which is moved into the entry, or NULL.
+/* The facts of a build are version, libc, min_kernel and bindir, the last from the top of its tree.
  */
-struct error *postgres_store(const char *tree, const char *symbols, const struct fields *facts,
-                             struct postgres *build);
+struct error *postgres_identify(const char *tree, const struct fields *facts, struct digest *id);
+/* Where the guest sees the tree. The caller frees it. */
+char *postgres_guest_folder(const struct digest *id);
+/* Makes an entry. symbols is a folder of unstripped programs, which is moved into it, or NULL. */
+struct error *postgres_store(const struct digest *id, const char *tree, const char *symbols,
+                             const struct fields *facts);
 struct error *postgres_load(const struct digest *id, struct postgres *build);
 
 /* The version of one of the image's sources. The caller frees *version. */

@@ -5,7 +5,7 @@
  *     libraries/   all that it loads, libc included
  *     loader/      its loader, under each program's name, since that becomes the process's name
  *
- * Each program is left as it is, and is started by a script that takes its place.
+ * Each program is started by a script that takes its place.
  */
 #include "builds/cache.h"
 #include "builds/postgres_elf.h"
@@ -276,6 +276,27 @@ static struct error *add_libraries(struct import *import)
     return NULL;
 }
 
+/*
+ * conda writes its prefix into the programs, after which they no longer look for their files beside
+ * themselves. So the copies are given their place in the guest in the same way.
+ */
+static struct error *leave_conda(const struct import *import, const struct digest *id)
+{
+    AUTO_FREE char *prefix = xstrndup(import->host.items[BIN], import->shared);
+    AUTO_FREE char *mark = xformat("%sconda-meta", prefix);
+    AUTO_FREE char *folder = postgres_guest_folder(id);
+    AUTO_FREE char *place = xformat("%s/pg/", folder);
+    static const char *const programs[] = {"postgres.elf", "initdb.elf"};
+    for (size_t i = 0; i < COUNT_OF(programs) && dir_exists(mark); i++) {
+        AUTO_FREE char *path = copy_path(import, BIN, programs[i]);
+        AUTO(buf) bytes = {0};
+        TRY(file_read(path, MAX_PROGRAM, &bytes));
+        elf_move_paths(&bytes, prefix, place);
+        TRY(file_write(path, bytes.data, bytes.length));
+    }
+    return NULL;
+}
+
 static struct error *gather(struct import *import, const char *prefix)
 {
     TRY(locate(import, prefix));
@@ -293,5 +314,9 @@ struct error *postgres_import(const char *prefix, struct postgres *build)
     AUTO_FREE char *tree = path_resolve(draft.path, "tree");
     AUTO(import) import = {.tree = tree};
     TRY(error_wrap(gather(&import, prefix), "cannot import %s", prefix));
-    return postgres_store(tree, NULL, &import.facts, build);
+    struct digest id;
+    TRY(postgres_identify(tree, &import.facts, &id));
+    TRY(leave_conda(&import, &id));
+    TRY(postgres_store(&id, tree, NULL, &import.facts));
+    return postgres_load(&id, build);
 }

@@ -5,7 +5,7 @@ load helpers
 
 # tps_of BUILD: from the export in the file "runs.json".
 tps_of() {
-    jq -e --arg build "$1" '.[] | select(.postgres == $build and .status == "ok") | .tps | tonumber' runs.json
+    jq -e --arg build "$1" '.runs[] | select(.postgres == $build and .status == "ok") | .tps' runs.json
 }
 
 @test "a patch that sleeps at commit at least halves the tps" {

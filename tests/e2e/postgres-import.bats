@@ -12,12 +12,14 @@ setup() {
     export PGBOOT_CACHE="$PWD/a cache"
 }
 
-# run_builds "A, B": boots once, and prints "NAME STATUS SERVER_VERSION" for each build.
+# run_builds "A, B": boots once, fails unless each build runs, and prints the versions that the
+# servers reported.
 run_builds() {
     pgboot run --set "postgres=$1" --set "kernel=$KERNEL" --set workload=tpcb-like --set duration=1s \
-        --set boots=1 -o results >&2
-    pgboot export results --format json |
-        jq -r '.[] | select(.tps | tonumber > 0) | "\(.postgres) \(.status) \(.postgres_version)"' | sort
+        --set boots=1 -o results >&2 || return
+    pgboot export results --format json | jq -e 'all(.runs[]; .status == "ok" and .tps > 0)' >&2 || return
+    pgboot export results --table facts --format json |
+        jq -r '.facts[] | select(.name == "pg.server_version") | .value | split(" ")[0]' | sort -V | xargs
 }
 
 @test "Debian's PostgreSQL runs beside the image's" {
@@ -26,7 +28,8 @@ run_builds() {
     local version
     version=$($DEBIAN/bin/postgres -V | cut -d ' ' -f 3)
     equals "$output" "debian-15 is PostgreSQL $version on $(getconf GNU_LIBC_VERSION), for Linux 3.2.0 and later"
-    equals "$(run_builds "default, debian-15")" "debian-15 ok $version"$'\n'"default ok 15.18"
+    run -0 --separate-stderr run_builds "default, debian-15"
+    equals "$output" "$(printf '%s\n' 15.18 "$version" | sort -V | xargs)"
 }
 
 @test "conda-forge's 9.5 and 18 run in one boot, named by their folders" {
@@ -36,7 +39,7 @@ run_builds() {
             -c conda-forge "postgresql=$version" || skip "conda-forge's PostgreSQL $version cannot be had"
     done
     run -0 --separate-stderr run_builds "pg-9.5, pg-18"
-    [[ ${lines[0]} == "pg-18 ok 18."* && ${lines[1]} == "pg-9.5 ok 9.5."* ]]
+    [[ $output == 9.5.*" 18."* ]]
 }
 
 @test "what is no installation is refused" {

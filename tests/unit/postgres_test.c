@@ -96,6 +96,18 @@ TEST(a_loader_listing_gives_each_library)
     assert_fails(elf_parse_libraries("\tlibx.so.2 => not found\n", &libraries), "needs libx.so.2");
 }
 
+TEST(paths_move_where_their_strings_have_room)
+{
+    static const char before[] = "/env/lib\0\0\0x/env/a /env/b\0\0\0\0\0/env/full\0y";
+    static const char after[] = "/pg/id/lib\0x/pg/id/a /pg/id/b\0/env/full\0y";
+    AUTO(buf) file = {0};
+    buf_add(&file, before, sizeof(before));
+    elf_move_paths(&file, "/env/", "/pg/id/");
+    assert_memory_equal(file.data, after, sizeof(before));
+    elf_move_paths(&file, "/pg/id/", "/env/");
+    assert_memory_equal(file.data, before, sizeof(before));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -104,6 +116,7 @@ int main(void)
         cmocka_unit_test(a_program_names_its_loader_and_oldest_kernel),
         cmocka_unit_test(a_cut_or_foreign_program_is_refused),
         cmocka_unit_test(a_loader_listing_gives_each_library),
+        cmocka_unit_test(paths_move_where_their_strings_have_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
