@@ -25,6 +25,7 @@ static void remember(struct journal *journal, const char *type, const struct fie
     if (text_equal(type, "boot")) {
         fields_merge_stripped(&journal->settings, RECORD_ASKED, fields);
         journal->emulated = fields_equal(fields, "emulated", "yes");
+        journal->lean = fields_equal(fields, "lean", "yes");
         return;
     }
     struct fields *outcome = rows_add(&journal->outcomes);
@@ -82,6 +83,9 @@ static void send_summary(const struct journal *journal)
         table_format(&table, &text);
     if (table.count > 1 && journal->emulated)
         buf_add_text(&text, "The CPU is emulated: these figures show function, not speed.\n");
+    if (journal->lean)
+        buf_add_text(&text, "With so little memory the tables were unlogged and the buffers tiny; "
+                            "give the box 256 MB or more.\n");
     buf_printf(&text, "%s\n", buf_text(&errors));
     journal->send(text.data);
 }

@@ -14,6 +14,7 @@ struct journal {
     struct rows outcomes;     /* for the summary */
     struct fields settings;   /* those that all runs share */
     bool emulated;
+    bool lean;
 };
 
 /* Sends a record. After a result it repeats the essential records. */

@@ -33,8 +33,8 @@ void klog_scan(struct klog *log, char *text)
             line = strchr(line, '>') + 1;
         line[strnlen(line, LINE_MAX_BYTES)] = '\0';
         /* The OOM killer prints a call trace, which is then no warning of its own. */
-        if (!log->out_of_memory && text_find_any(line, memory_shortages))
-            log->out_of_memory = xstrdup(line);
+        if (text_find_any(line, memory_shortages))
+            replace_string(&log->out_of_memory, line);
         else if (!log->warning && !log->out_of_memory && text_find_any(line, warnings))
             log->warning = xstrdup(line);
         replace_string(&log->last, line);

@@ -9,7 +9,7 @@
 struct klog {
     size_t lines;
     char *warning;       /* the first line of the first warning or oops */
-    char *out_of_memory; /* the first line about the OOM killer */
+    char *out_of_memory; /* the last line of the OOM killer, which names its victim */
     char *last;
     int64_t taint;
 };

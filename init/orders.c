@@ -6,6 +6,7 @@
 #include "common/settings.h"
 #include "common/sha256.h"
 #include "common/text.h"
+#include "init/lean.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -83,10 +84,12 @@ struct error *orders_read(const char *root, const struct strings *cmdline, struc
 
     AUTO_FREE char *path = xformat("%s" JOB_PATH, root);
     const char *expected = fields_get(&wishes, "job");
-    if (expected || file_exists(path))
+    if (expected || file_exists(path)) {
         TRY(read_job(path, expected, job));
-    else
+    } else {
         settings_add_defaults(&job->settings);
+        lean_adapt(root, job);
+    }
 
     int64_t runs = job->runs.count ? 0 : 1;
     FOR_EACH_FIELD (wish, &wishes)

@@ -1,5 +1,6 @@
 #include "init/placement.h"
 
+#include "common/cpulist.h"
 #include "common/file.h"
 #include "common/text.h"
 
@@ -13,20 +14,28 @@ static const char *const policies[] = {"default", "prefer", "bind", "interleave"
 /* The most that any kernel takes. */
 #define NODES_MAX 1024
 
+void placement_unpin(void)
+{
+    static struct cpulist first;
+    if (cpulist_count(&first) == 0)
+        syscall(SYS_sched_getaffinity, 0, sizeof(first), &first);
+    else
+        syscall(SYS_sched_setaffinity, 0, sizeof(first), &first);
+}
+
 static struct error *pin(struct placement *placement, const char *name, const char *value,
                          struct knobs *knobs)
 {
     struct cpulist wanted;
     struct cpulist found = {0};
     cpulist_parse(&wanted, value);
-    if (syscall(SYS_sched_getaffinity, 0, sizeof(found), &placement->before) < 0 ||
-        syscall(SYS_sched_setaffinity, 0, sizeof(wanted), &wanted) < 0)
+    if (syscall(SYS_sched_setaffinity, 0, sizeof(wanted), &wanted) < 0)
         return error_system("the kernel refuses these CPUs");
     placement->pinned = true;
     syscall(SYS_sched_getaffinity, 0, sizeof(found), &found);
     AUTO_FREE char *list = cpulist_format(&found);
     if (memcmp(&wanted, &found, sizeof(found)) != 0) {
-        syscall(SYS_sched_setaffinity, 0, sizeof(found), &placement->before);
+        placement_unpin();
         return error_failed("of these CPUs only %s are online", list);
     }
     knobs_note(knobs, name, list);
@@ -90,7 +99,7 @@ struct error *placement_set_numa(struct placement *placement, const struct field
 void placement_free(struct placement *placement)
 {
     if (placement->pinned)
-        syscall(SYS_sched_setaffinity, 0, sizeof(placement->before), &placement->before);
+        placement_unpin();
     if (placement->has_policy)
         syscall(SYS_set_mempolicy, 0, NULL, 0L);
     *placement = (struct placement){0};

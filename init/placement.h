@@ -5,15 +5,19 @@
 #ifndef PGBOOT_INIT_PLACEMENT_H
 #define PGBOOT_INIT_PLACEMENT_H
 
-#include "common/cpulist.h"
 #include "init/knobs.h"
 
-/* What to go back to; AUTO(placement) does that. Start from {0}. */
+/* What was taken on; AUTO(placement) drops it. Start from {0}. */
 struct placement {
     bool pinned;
     bool has_policy;
-    struct cpulist before;
 };
+
+/*
+ * Returns to the CPUs that the worker had at its first call. The kernel forgets those that were
+ * offline when a mask was set, so this is also due when they are back.
+ */
+void placement_unpin(void);
 
 /* Applies a setting such as "client_cpus", if it is there. */
 struct error *placement_pin(struct placement *placement, const struct fields *settings,

@@ -9,7 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define TAIL_BYTES 1500
+#define END_BYTES 32768
+#define LINE_BYTES 250
 #define TAIL_LINES 12
 
 struct error *program_run(const struct strings *argv, struct buf *output)
@@ -38,15 +39,18 @@ struct error *program_query(const char *port, const char *database, const char *
     return program_run(&argv, rows);
 }
 
+/* Without the indented rest of long messages, so that a statement cannot push out its error. */
 static char *log_tail(const char *log)
 {
-    char tail[TAIL_BYTES + 1] = "";
+    char end[END_BYTES + 1] = "";
     AUTO_CLOSE int fd = open(log, O_RDONLY | O_CLOEXEC);
-    off_t start = fd < 0 ? 0 : MAX_OF(lseek(fd, 0, SEEK_END) - TAIL_BYTES, 0);
-    if (fd < 0 || pread(fd, tail, TAIL_BYTES, start) <= 0)
-        return xstrdup("");
-    const char *whole = start > 0 && strchr(tail, '\n') ? strchr(tail, '\n') + 1 : tail;
-    return xstrdup(text_last_lines(*whole ? whole : tail, TAIL_LINES));
+    off_t start = fd < 0 ? 0 : MAX_OF(lseek(fd, 0, SEEK_END) - END_BYTES, 0);
+    AUTO(buf) tail = {0};
+    char *cursor = fd >= 0 && pread(fd, end, END_BYTES, start) > 0 ? end : NULL;
+    for (const char *line; (line = text_next_line(&cursor));)
+        if (*line != '\t' && (start == 0 || line != end))
+            buf_printf(&tail, "%.*s\n", LINE_BYTES, line);
+    return xstrdup(text_last_lines(buf_text(&tail), TAIL_LINES));
 }
 
 void program_add_log_tail(const struct service *service, const char *name, struct fields *error)

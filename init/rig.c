@@ -4,6 +4,8 @@
 #include "common/text.h"
 #include "init/cluster.h"
 #include "init/dataset.h"
+#include "init/lean.h"
+#include "init/placement.h"
 #include "init/report.h"
 #include "init/tuning.h"
 
@@ -62,6 +64,7 @@ static struct error *tune(struct rig *rig, const struct fields *settings)
 {
     report_step("tune", LONG_STEP_MS);
     TRY(fatal(rig, knobs_undo(&rig->knobs)));
+    placement_unpin();
     AUTO(strings) drives = {0};
     TRY(storage_find_disks(&rig->storage, settings, &drives));
     return tuning_apply("", settings, &drives, &rig->knobs);
@@ -78,7 +81,9 @@ static struct error *load(struct rig *rig, const char *bindir, const struct fiel
 {
     report_step("create", LONG_STEP_MS);
     TRY(storage_create(&rig->storage, settings));
-    TRY(cluster_create(bindir, fields_equal(settings, "wal_disk", "yes")));
+    TRY(cluster_create(bindir, fields_equal(settings, "wal_disk", "yes"), lean_applies(rig->job)));
+    if (lean_applies(rig->job))
+        lean_discard_files();
     TRY(start(rig, bindir, settings));
     report_step("load", rig_load_limit_ms(settings));
     return dataset_load(rig->job, settings);

@@ -129,7 +129,7 @@ static struct error *make_filesystem(struct storage *storage, const struct disk 
 static char *tmpfs_options(const char *options)
 {
     int64_t free_kb = system_memory("", "MemFree");
-    int64_t size_kb = MAX_OF(free_kb - (256 << 10), free_kb / 2);
+    int64_t size_kb = free_kb - MIN_OF(256 << 10, free_kb / 3);
     return xformat("size=%" PRId64 "k,%s", size_kb, options);
 }
 

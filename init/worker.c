@@ -1,5 +1,6 @@
 #include "init/worker.h"
 
+#include "common/crc32.h"
 #include "common/record.h"
 #include "common/settings.h"
 #include "common/text.h"
@@ -18,7 +19,7 @@
 #include "init/topology.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
+#include <string.h>
 
 #define FIRST_STEPS_MS 300000
 #define POOLER_MS 60000
@@ -80,6 +81,12 @@ static void derive_settings(struct run *run)
     fields_merge_prefixed(&run->result, RECORD_DERIVED, &derived);
     FOR_EACH_FIELD (field, &derived)
         settings_put(&run->settings, field->name, field->value);
+
+    /* A run that asked for the same rows as the one before it would find them cached. */
+    AUTO_FREE char *name =
+        xformat("%s %s %s", fields_get(&run->settings, "seed"),
+                fields_get_or(&run->result, "key", ""), fields_get_or(&run->result, "run", ""));
+    fields_setf(&run->settings, "seed", "%" PRIu32, crc32_add(0, name, strlen(name)));
 }
 
 static bool is_profiled(const struct run *run)
@@ -140,8 +147,9 @@ static void explain(struct worker *worker, struct run *run, const struct error *
     symptoms.server_log = fields_get_or(&record, "server_log", "");
     symptoms.out_of_memory = run->log.out_of_memory;
     symptoms.full = storage_full(&worker->rig.storage);
-    health_diagnose(&symptoms, outcome);
-    fields_merge(&record, outcome);
+    health_diagnose(&symptoms, &record);
+    fields_set(outcome, "status", fields_get(&record, "status"));
+    fields_set(outcome, "error", fields_get(&record, "error"));
     report_record("error", &record);
 }
 

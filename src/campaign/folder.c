@@ -106,6 +106,14 @@ void folder_compare_box(const struct folder *folder, struct setup *setup)
         strings_addf(&setup->findings.changes, "XFS was made for Linux %s, and would now be for %s",
                      before, oldest);
 
+    AUTO(box) suitable = {0};
+    box_complete(&suitable, oldest);
+    const char *machine = fields_get(&suitable.values, "machine");
+    if (older && !fields_equal(&setup->box.values, "machine", machine))
+        strings_addf(&setup->findings.warnings,
+                     "this campaign keeps its box, but Linux %s may need machine = %s", oldest,
+                     machine);
+
     AUTO(box) kept = {0};
     AUTO_FREE char *path = path_resolve(folder->path, BOX_FILE);
     preflight_read_box(&kept, path, &setup->findings.problems);

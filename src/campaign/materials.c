@@ -180,13 +180,11 @@ static void gather_build(struct materials *materials, const struct kind *kind, c
     find_recipe(kind, experiment, &request, &recipe);
     fields_set(&fresh, "kind", kind->name);
     fields_set(&fresh, "name", name);
-    AUTO_PTR(error) error = NULL;
     if (request.recipe)
         examine_recipe(kind, &request, &fresh);
     else
-        error = kind->obtain(&request, &fresh);
-    if (error)
-        strings_add(&request.findings->problems, error->message);
+        axis_blame(experiment_axis(experiment, kind->name), kind->obtain(&request, &fresh),
+                   &request.findings->problems);
 
     if (settled) {
         compare_with_kept(&fresh, kept, findings);

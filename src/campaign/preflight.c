@@ -1,5 +1,6 @@
 #include "campaign/preflight.h"
 
+#include "campaign/spelling.h"
 #include "common/job.h"
 #include "common/notice.h"
 #include "common/text.h"
@@ -126,6 +127,7 @@ void preflight_fit(struct setup *setup)
     demands_check(&setup->plan, &capacity, &setup->findings.problems);
     for (size_t i = 0; i < setup->plan.cell_count; i++)
         check_cell(setup, &setup->plan.cells[i].settings);
+    spelling_check(&setup->plan, &setup->materials, &setup->findings.problems);
     check_compilers(setup);
 }
 

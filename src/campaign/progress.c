@@ -31,7 +31,7 @@ char *progress_describe_cell(const struct experiment *experiment, const struct c
     for (size_t i = 0; i < experiment->axis_count; i++) {
         const struct axis *axis = &experiment->axes[i];
         const char *value = fields_get_or(&cell->settings, axis->name, "");
-        if (axis->values.count > 1 || text_equal(axis->name, "kernel"))
+        if (*value && (axis->values.count > 1 || text_equal(axis->name, "kernel")))
             strings_addf(&parts, "%s=%s", axis->name, value);
     }
     return strings_join(&parts, " ");

@@ -93,10 +93,9 @@ void scripts_gather(struct materials *materials, const struct experiment *experi
             continue;
         for (size_t i = 0; i < axis->values.count; i++) {
             const char *name = axis->values.items[i];
-            AUTO_PTR(error) error =
-                *name ? gather_script(materials, axis, name, plan, objects, findings) : NULL;
-            if (error)
-                strings_add_once(&findings->problems, error->message);
+            if (*name)
+                axis_blame(axis, gather_script(materials, axis, name, plan, objects, findings),
+                           &findings->problems);
         }
     }
 }

@@ -112,7 +112,7 @@ const struct setting setting_table[] = {
      .help = "Add a run to each boot that finds where the CPUs spend their time. It has the "
              "status `profile`, and is never averaged in."},
     {"seed", TYPE_COUNT, SCOPE_RUN, "1",
-     .help = "Decides the order of boots and runs, and the client's random numbers.",
+     .help = "Decides the order of boots and runs, and with a run's key its random numbers.",
      .most = INT32_MAX},
     {0},
 };

@@ -45,6 +45,15 @@ bool axis_is_from_set(const struct axis *axis)
     return text_equal(axis->where, FROM_SET);
 }
 
+void axis_blame(const struct axis *axis, struct error *error, struct strings *problems)
+{
+    if (axis->where && !axis_is_from_set(axis))
+        error = error_wrap(error, "%s", axis->where);
+    if (error)
+        strings_add_once(problems, error->message);
+    error_free(error);
+}
+
 /* As in postgresql.conf, a server's value may stand in single quotes. */
 static char *without_pg_quotes(const char *name, const char *text)
 {
@@ -119,21 +128,37 @@ static struct error *check_version(const char *text)
     return NULL;
 }
 
+/* The section that a line is in, which its first line creates. */
+static struct error *find_section(struct experiment *experiment, const struct ini_line *line,
+                                  struct section **found)
+{
+    if (!*line->label)
+        return error_input("[%s] needs a name, as in [%s first]", line->section, line->section);
+    *found = (struct section *)experiment_section(experiment, line->section, line->label);
+    if (*found && (*found)->header_line != line->header_line)
+        return error_input("there is a [%s %s] in line %zu already", line->section, line->label,
+                           (*found)->header_line);
+    if (!*found && experiment->section_count == SECTIONS_MAX)
+        return error_input("there are more than %d sections", SECTIONS_MAX);
+    if (!*found) {
+        *found = ARRAY_PUSH(experiment->sections, experiment->section_count);
+        **found = (struct section){.kind = xstrdup(line->section),
+                                   .label = xstrdup(line->label),
+                                   .where = xstrdup(line->where),
+                                   .header_line = line->header_line};
+    }
+    return NULL;
+}
+
 static struct error *add_to_section(struct experiment *experiment, const struct ini_line *line)
 {
     bool exclusion = text_equal(line->section, "exclude");
-    if (!*line->label && !exclusion)
-        return error_input("[%s] needs a name, as in [%s patched]", line->section, line->section);
-    struct section *section =
-        (struct section *)experiment_section(experiment, line->section, line->label);
-    if (!section && experiment->section_count == SECTIONS_MAX)
-        return error_input("there are more than %d sections", SECTIONS_MAX);
-    if (!section) {
-        section = ARRAY_PUSH(experiment->sections, experiment->section_count);
-        *section = (struct section){.kind = xstrdup(line->section),
-                                    .label = xstrdup(line->label),
-                                    .where = xstrdup(line->where)};
-    }
+    AUTO_FREE char *number = xformat("%zu", line->header_line);
+    struct ini_line named = *line;
+    if (exclusion && !*line->label)
+        named.label = number;
+    struct section *section = NULL;
+    TRY(find_section(experiment, &named, &section));
     AUTO_FREE char *name = NULL;
     AUTO(strings) values = {0};
     if (exclusion) {
@@ -141,7 +166,7 @@ static struct error *add_to_section(struct experiment *experiment, const struct 
         TRY(setting_parse_name(line->name, &name, &optional));
         TRY(parse_values(name, line->value, false, &values));
         if (fields_get(&section->lines, name))
-            return error_input("this section has %s already; give each exclusion its own name",
+            return error_input("this section has %s already; another value needs another section",
                                name);
     } else {
         name = text_lower(xstrdup(line->name));

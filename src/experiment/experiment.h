@@ -22,6 +22,7 @@ struct section {
     char *kind;
     char *label;
     char *where;
+    size_t header_line;
     struct fields lines;
 };
 
@@ -45,6 +46,8 @@ const struct section *experiment_section(const struct experiment *experiment, co
                                          const char *label);
 /* The first value of a setting that has a default and is a count. */
 int64_t experiment_count(const struct experiment *experiment, const char *name);
+/* Adds a problem with one of the axis's values, with where it was given, and frees the error. */
+void axis_blame(const struct axis *axis, struct error *error, struct strings *problems);
 bool axis_is_from_set(const struct axis *axis);
 
 void experiment_free(struct experiment *experiment);

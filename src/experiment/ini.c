@@ -22,6 +22,7 @@ struct reader {
     ini_line_handler *handle;
     void *context;
     struct strings *problems;
+    size_t header_line;
 };
 
 static void replace_all(char *text, char from, char to)
@@ -30,8 +31,11 @@ static void replace_all(char *text, char from, char to)
         *text = to;
 }
 
-/* inih's own search for comments knows nothing of quotes. */
-static void cut_comment(char *line)
+/*
+ * Outside quotes, of which inih knows nothing: cuts a comment off, and makes blanks of the no-break
+ * spaces that come with text from a web page or an e-mail.
+ */
+static void tidy_line(char *line)
 {
     char quote = '\0';
     for (char *c = line; *c; c++) {
@@ -40,6 +44,8 @@ static void cut_comment(char *line)
             quote = *c == quote ? '\0' : quote;
         } else if (*c == '"' || (*c == '\'' && after_space && strchr(c + 1, '\''))) {
             quote = *c;
+        } else if (text_after(c, "\xc2\xa0")) {
+            c[0] = c[1] = ' ';
         } else if (after_space && (*c == ';' || *c == '#')) {
             *c = '\0';
             return;
@@ -69,8 +75,10 @@ static char *next_line(char *out, int size, void *stream)
     if (!line || reader->problems->count >= PROBLEMS_MAX)
         return NULL;
     reader->number++;
-    cut_comment(line);
+    tidy_line(line);
     line = text_trim(line);
+    if (*line == '[')
+        reader->header_line = reader->number;
     const char *fault = fault_of(line);
     if (fault)
         strings_addf(reader->problems, "%s:%zu: %s", reader->path, reader->number, fault);
@@ -95,8 +103,9 @@ static int take_pair(void *user, const char *section, const char *name, const ch
     AUTO_FREE char *plain_value = unhide(value);
     char *label = text_trim(header);
     char *word = strsep(&label, " \t");
-    struct ini_line line = {where, text_lower(word), label ? text_trim(label) : "", plain_name,
-                            plain_value};
+    struct ini_line line = {
+        where,      text_lower(word), label ? text_trim(label) : "", reader->header_line,
+        plain_name, plain_value};
     AUTO_PTR(error) error = reader->handle(reader->context, &line);
     if (error)
         strings_addf(reader->problems, "%s: %s", where, error->message);
@@ -114,7 +123,7 @@ void ini_read(const char *path, ini_line_handler *handle, void *context, struct 
     ini_allow_multiline = false;
     ini_allow_inline_comments = false;
     ini_max_line = LINE_MAX_BYTES;
-    struct reader reader = {path, text.data, 0, handle, context, problems};
+    struct reader reader = {path, text.data, 0, handle, context, problems, 0};
     int line = ini_parse_stream(next_line, &reader, take_pair, &reader);
     if (line != 0)
         strings_addf(problems, "%s:%d: this line cannot be read", path, line);

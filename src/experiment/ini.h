@@ -12,6 +12,7 @@ struct ini_line {
     const char *where;   /* "clog.ini:7" */
     const char *section; /* the first word of its header, in lower case; "" before any */
     const char *label;   /* the rest of the header, or "" */
+    size_t header_line;  /* where that header is */
     const char *name;
     const char *value; /* with its quotes */
 };

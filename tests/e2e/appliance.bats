@@ -14,6 +14,12 @@ load guest
     equals "$(query results 'map("\(.clients) \(.duration) \(.status)")[]')" "3 1s ok"
 }
 
+@test "the default benchmark fits into QEMU's default memory, and says how" {
+    boot_plain "$IMAGE" pgboot.duration=1s -m 128 >console.log
+    grep -aEq '^select-only +1 +2 .* ok' console.log
+    contains "$(cat console.log)" "With so little memory"
+}
+
 @test "an initramfs that is cut short says so, and no benchmark runs" {
     head -c $(($(stat -c %s "$IMAGE") * 9 / 10)) "$IMAGE" >cut.gz
     boot_plain cut.gz "" >console.log

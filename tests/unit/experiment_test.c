@@ -51,7 +51,7 @@ static void check_values(const struct study *study, const char *name, const char
 }
 
 static const char example[] =
-    "\xef\xbb\xbf# a title\r\n\r\n[ Run ]\r\nVersion = 1\r\n  Workload = group-clog ; why\r\n"
+    "\xef\xbb\xbf# a title\r\n\r\n[ Run ]\r\nVersion =\xc2\xa0 1\r\n  Workload = group-clog ; why\r\n"
     "  mount_options = size=1g,mode=700\r\n[matrix]\r\nkernel = 4.2.8, 4.3.0\r\n"
     "postgres = default, new\r\ncmdline = \"\", \"isolcpus=1,2 a=\"\"b ;c\"\"\" # note\r\n"
     "[exclude old-and-new]\r\nkernel = 4.2.8\r\npostgres = new\r\n"
@@ -109,6 +109,8 @@ TEST(slips_name_file_line_and_cause)
         {"[run]\nversion = 2\n", "", "needs a newer pgboot"},
         {"[matrix]\nkernel = alpha, b\n[exclude x]\nkernel = alhpa\n", "",
          "did you mean \"alpha\"?"},
+        {"[exclude a]\nscale = 2\n[exclude a]\nclients = 2\n", "",
+         "x.ini:4: there is a [exclude a] in line 1"},
         {"", "clients", "--set: expected NAME=VALUE"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
