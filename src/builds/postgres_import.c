@@ -31,17 +31,18 @@ enum folder {
 };
 
 struct import {
-    struct strings host;   /* the folders, by enum folder */
-    size_t shared;         /* the length of the parent that they have in common */
-    const char *tree;      /* where the copy is made */
-    char *loader;          /* on the host */
-    struct fields library; /* the path of each, by the name that it is loaded under */
+    char *host[FOLDER_COUNT]; /* the folders */
+    size_t shared;            /* the length of the parent that they have in common */
+    const char *tree;         /* where the copy is made */
+    char *loader;             /* on the host */
+    struct fields library;    /* the path of each, by the name that it is loaded under */
     struct fields facts;
 };
 
 static void import_free(struct import *import)
 {
-    strings_free(&import->host);
+    for (enum folder folder = 0; folder < FOLDER_COUNT; folder++)
+        free(import->host[folder]);
     free(import->loader);
     fields_free(&import->library);
     fields_free(&import->facts);
@@ -55,13 +56,12 @@ static struct error *ask(const struct strings *argv, struct buf *answer)
                      answer);
 }
 
-static size_t shared_parent_length(const struct strings *folders)
+static size_t shared_parent_length(char *const folders[FOLDER_COUNT])
 {
-    const char *first = folders->items[0];
+    const char *first = folders[0];
     size_t length = (size_t)(path_name(first) - first);
-    for (size_t i = 1; i < folders->count; i++)
-        while (length > 0 &&
-               (first[length - 1] != '/' || strncmp(first, folders->items[i], length) != 0))
+    for (size_t i = 1; i < FOLDER_COUNT; i++)
+        while (length > 0 && (first[length - 1] != '/' || strncmp(first, folders[i], length) != 0))
             length--;
     return length;
 }
@@ -89,22 +89,22 @@ static struct error *locate(struct import *import, const char *prefix)
         if (*path != '/' || strstr(path, "/../") || text_ends_with(path, "/..") ||
             !dir_exists(path))
             return error_input("pg_config names %s, which is not a plain path to a folder", path);
-        strings_add(&import->host, path);
+        import->host[folder] = xstrdup(path);
     }
-    import->shared = shared_parent_length(&import->host);
-    fields_setf(&import->facts, "bindir", "pg/%s", import->host.items[BIN] + import->shared);
+    import->shared = shared_parent_length(import->host);
+    fields_setf(&import->facts, "bindir", "pg/%s", import->host[BIN] + import->shared);
     fields_set(&import->facts, "min_kernel", POSTGRES_NATIVE_KERNEL);
     return NULL;
 }
 
 static char *host_path(const struct import *import, enum folder folder, const char *name)
 {
-    return xformat("%s/%s", import->host.items[folder], name);
+    return xformat("%s/%s", import->host[folder], name);
 }
 
 static char *copy_path(const struct import *import, enum folder folder, const char *name)
 {
-    return xformat("%s/pg/%s/%s", import->tree, import->host.items[folder] + import->shared, name);
+    return xformat("%s/pg/%s/%s", import->tree, import->host[folder] + import->shared, name);
 }
 
 /* Follows links, as their targets will not be in the guest. One that leads nowhere is left out. */
@@ -209,7 +209,7 @@ static bool module_fits(const struct import *import, const char *path)
 static struct error *add_modules(const struct import *import)
 {
     AUTO(strings) names = {0};
-    TRY(dir_list(import->host.items[MODULES], &names));
+    TRY(dir_list(import->host[MODULES], &names));
     for (size_t i = 0; i < names.count; i++) {
         AUTO_FREE char *path = host_path(import, MODULES, names.items[i]);
         /* initdb cannot do without these two. */
@@ -237,9 +237,9 @@ static bool is_server_data(const char *name)
 static struct error *add_share(const struct import *import)
 {
     AUTO(strings) names = {0};
-    TRY(dir_list(import->host.items[SHARE], &names));
+    TRY(dir_list(import->host[SHARE], &names));
     if (!strings_contain(&names, "postgres.bki"))
-        return error_input("%s has no postgres.bki, which initdb needs", import->host.items[SHARE]);
+        return error_input("%s has no postgres.bki, which initdb needs", import->host[SHARE]);
     for (size_t i = 0; i < names.count; i++)
         if (is_server_data(names.items[i]))
             TRY(copy_over(import, SHARE, names.items[i]));
@@ -282,7 +282,7 @@ static struct error *add_libraries(struct import *import)
  */
 static struct error *leave_conda(const struct import *import, const struct digest *id)
 {
-    AUTO_FREE char *prefix = xstrndup(import->host.items[BIN], import->shared);
+    AUTO_FREE char *prefix = xstrndup(import->host[BIN], import->shared);
     AUTO_FREE char *mark = xformat("%sconda-meta", prefix);
     AUTO_FREE char *folder = postgres_guest_folder(id);
     AUTO_FREE char *place = xformat("%s/pg/", folder);
@@ -313,7 +313,9 @@ struct error *postgres_import(const char *prefix, struct postgres *build)
     TRY(cache_draft_start(POSTGRES_KIND, &draft));
     AUTO_FREE char *tree = path_resolve(draft.path, "tree");
     AUTO(import) import = {.tree = tree};
-    TRY(error_wrap(gather(&import, prefix), "cannot import %s", prefix));
+    struct error *error = gather(&import, prefix);
+    if (error)
+        return error_wrap(error, "cannot import %s", prefix);
     struct digest id;
     TRY(postgres_identify(tree, &import.facts, &id));
     TRY(leave_conda(&import, &id));

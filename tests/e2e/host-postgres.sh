@@ -43,7 +43,8 @@ host_start() {
 host_cleanup() {
     [ -n "${HOST:-}" ] || return 0
     for lock in "$HOST"/*/data/postmaster.pid; do
-        [ -f "$lock" ] && kill -QUIT "$(head -n 1 "$lock")" || continue
+        [ -f "$lock" ] || continue
+        kill -QUIT "$(head -n 1 "$lock")" || continue
         while [ -f "$lock" ]; do sleep 0.1; done
     done
     rm -rf "$HOST"
