@@ -345,7 +345,8 @@ char *text_suggest(const char *word, const struct strings *choices)
 {
     const char *best = NULL;
     size_t limit = MIN_OF(strlen(word) / 3 + 1, 3);
-    for (size_t i = 0; i < choices->count; i++) {
+    /* One version is no misspelling of another. */
+    for (size_t i = 0; i < choices->count && !isdigit((unsigned char)*word); i++) {
         size_t distance = edit_distance(word, choices->items[i]);
         if (distance < limit || (distance == limit && !best)) {
             best = choices->items[i];

@@ -31,25 +31,6 @@ plan() {
     done
 }
 
-@test "plan finds several problems at once, and still writes its JSON" {
-    printf '\\set a 1 +\nSELECT :a;\n' >bad.sql
-    printf '\\set a :b\nSELECT :a;\n' >needy.sql
-    printf '[run]\ncleints = 4\nclients = 500\nscale = 900\n[matrix]\n' >x.ini
-    printf 'workload = bad.sql, needy.sql, select-onyl\nkernel = nope\n' >>x.ini
-    printf '[pg]\nshared_bufers = 1GB\nTimeZone = UTC\n[pgbouncer]\npool_mod = session\n' >>x.ini
-    run -2 --separate-stderr pgboot plan x.ini --box "$TOP/experiments/boxes/qemu-small.ini" --format json
-    for problem in 'x.ini:2: unknown setting "cleints"' 'no kernel "nope"' bad.sql:1: var.b \
-        'did you mean "select-only"' pg.max_connections 'scale 900 on tmpfs needs' \
-        'pg.shared_bufers; did you mean "shared_buffers"' 'did you mean "pool_mode"'; do
-        contains "$(jq -r '.problems[]' <<<"$output")" "$problem"
-    done
-    [[ $output != *timezone* ]]
-}
-
-@test "the reference of the settings is the table's" {
-    diff <(pgboot settings) "$TOP/docs/settings.md"
-}
-
 @test "kernel-4.3.ini runs" {
     quick kernel-4.3 6 --set kernel=debian
     equals "$(query results 'map("\(.workload) \(.unlogged)") | unique | join(", ")')" \

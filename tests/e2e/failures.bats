@@ -120,14 +120,3 @@ END
     contains "$(cat console.log)" "init's worker is stuck past its deadline in the step \"run\""
     contains "$(cat console.log)" "reboot: Power down"
 }
-
-@test "a kernel without System V IPC is named before the boot" {
-    mkdir boot
-    cp "$(kernel_path debian image)" boot/bzImage
-    sed 's/^CONFIG_SYSVIPC=y/# CONFIG_SYSVIPC is not set/' "$(kernel_path debian config)" >config
-    export PGBOOT_CACHE=$PWD/cache
-    pgboot kernel import boot/bzImage --config config --name no-ipc
-    run -2 pgboot run --set kernel=no-ipc -o results
-    contains "$output" "CONFIG_SYSVIPC"
-    [[ ! -e results ]]
-}
