@@ -111,7 +111,7 @@ static struct error *unknown_build(const char *name)
 {
     AUTO(fields) entries = {0};
     AUTO(strings) names = {0};
-    strings_add_all(&names, POSTGRES_DEFAULT, "native", NULL);
+    strings_add_all(&names, POSTGRES_DEFAULT, POSTGRES_NATIVE, NULL);
     if (strings_contain(&names, name))
         return error_input("\"%s\" has not been built yet; the first run that needs it does so",
                            name);
@@ -137,10 +137,8 @@ struct error *postgres_find(const char *name, const char *base_dir, struct postg
 {
     /* The recipe comes before the name, so that "native" follows the image's source and musl. */
     AUTO(fields) recipe = {0};
-    if (postgres_recipe_builtin(name, &recipe)) {
-        TRY(postgres_recipe_build(&recipe, base_dir, build));
-        return cache_set_name(POSTGRES_KIND, name, &build->id);
-    }
+    if (postgres_recipe_builtin(name, &recipe))
+        return postgres_recipe_build(&recipe, base_dir, build);
     struct digest id;
     AUTO_FREE char *prefix = path_resolve(base_dir, name);
     if (!*name || text_equal(name, POSTGRES_DEFAULT) || cache_find(POSTGRES_KIND, name, &id) ||

@@ -11,6 +11,8 @@
 #define POSTGRES_KIND "postgres"
 /* The name of the image's own build, and of its source. */
 #define POSTGRES_DEFAULT "default"
+/* The same source with PostgreSQL's own choice of system calls. */
+#define POSTGRES_NATIVE "native"
 
 /* Owns its strings. */
 struct postgres {

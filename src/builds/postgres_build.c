@@ -35,7 +35,7 @@ static void order_free(struct order *order)
 
 bool postgres_recipe_builtin(const char *name, struct fields *recipe)
 {
-    if (!text_equal(name, "native"))
+    if (!text_equal(name, POSTGRES_NATIVE))
         return false;
     fields_add(recipe, "source", POSTGRES_DEFAULT);
     fields_add(recipe, "native", "yes");
@@ -287,7 +287,9 @@ struct error *postgres_recipe_build(const struct fields *recipe, const char *bas
     AUTO_CLOSE int lock = -1;
     TRY(cache_lock(POSTGRES_KIND, &key, &lock));
     struct digest id;
-    if (cache_recall(POSTGRES_KIND, &key, &id))
-        return postgres_load(&id, build);
-    return build_afresh(&order, &source, &key, build);
+    TRY(cache_recall(POSTGRES_KIND, &key, &id) ? postgres_load(&id, build)
+                                               : build_afresh(&order, &source, &key, build));
+    bool is_builtin = order.native && text_equal(order.source, POSTGRES_DEFAULT) &&
+                      !order.patches.count && !order.options.count;
+    return is_builtin ? cache_set_name(POSTGRES_KIND, POSTGRES_NATIVE, &build->id) : NULL;
 }

@@ -97,7 +97,7 @@ make_failing_tree() {
     export PGBOOT_POSTGRES_MIRROR=file://$PWD/mirror
     printf '%064d  postgresql-16.1.tar.bz2\n' 0 >mirror/v16.1/postgresql-16.1.tar.bz2.sha256
     run -1 pgboot postgres build 16.1
-    contains "$output" "SHA-256"
+    contains "$output" "has the wrong checksum"
     (cd mirror/v16.1 && sha256sum postgresql-16.1.tar.bz2 >postgresql-16.1.tar.bz2.sha256)
     run -1 pgboot postgres build 16.1
     contains "$output" "error: downloaded"
