@@ -12,10 +12,11 @@ sql() {
     host_client default psql -XAtc "$1"
 }
 
+# wait_for_transactions COUNT CLIENT_PID
 wait_for_transactions() {
     local goal=$(($(sql 'SELECT count(*) FROM pgbench_history') + $1))
     until (($(sql 'SELECT count(*) FROM pgbench_history') >= goal)); do
-        sql "SELECT 1 FROM pg_stat_activity WHERE application_name = 'pgbench'" | grep -q 1 || return
+        kill -0 "$2" || return
         sleep 0.5
     done
 }
@@ -23,18 +24,18 @@ wait_for_transactions() {
 # trace_warm_backend COUNT PGBENCH_OPTION...: leaves in the file "calls" what `strace -c` saw during
 # at least COUNT transactions. The subshell becomes strace, which may then trace its descendants.
 trace_warm_backend() (
-    local count=$1 tracer=$BASHPID backend
+    local count=$1 tracer=$BASHPID client backend
     shift
     host_start default
     host_client default pgbench -q -i 2>/dev/null
     host_client default pgbench -n -T 600 "$@" >/dev/null 2>&1 3>&- &
-    until backend=$(sql "SELECT pid FROM pg_stat_activity WHERE application_name = 'pgbench'") &&
-        [[ $backend ]]; do sleep 0.1; done
-    wait_for_transactions "$count"
+    client=$!
+    wait_for_transactions "$count" "$client"
+    backend=$(sql "SELECT pid FROM pg_stat_activity WHERE application_name = 'pgbench'")
     {
         # Long enough for an allocator that purges on a timer to do so.
         sleep 2
-        wait_for_transactions "$count" || true
+        wait_for_transactions "$count" "$client" || true
         kill -INT "$tracer"
     } 3>&- &
     exec strace -q -c -U name,calls -e trace=%memory,sendto -o calls -p "$backend"
