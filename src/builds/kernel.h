@@ -49,9 +49,9 @@ void kernel_recipe_check(const struct fields *recipe, const char *base_dir,
 struct error *kernel_recipe_build(const struct fields *recipe, const char *base_dir,
                                   struct kernel *kernel);
 
-/* What the kernel's config lacks: problems stop the image, warnings only limit it. */
-struct error *kernel_check(const struct kernel *kernel, struct strings *problems,
-                           struct strings *warnings);
+/* What the kernel's config lacks, as kconfig_check() has it; uses may be NULL. */
+struct error *kernel_check(const struct kernel *kernel, const struct strings *uses,
+                           struct strings *problems, struct strings *warnings);
 
 void kernel_free(struct kernel *kernel);
 

@@ -45,8 +45,8 @@ struct error *kernel_config_require_complete(const struct kconfig *config, const
                        path);
 }
 
-struct error *kernel_check(const struct kernel *kernel, struct strings *problems,
-                           struct strings *warnings)
+struct error *kernel_check(const struct kernel *kernel, const struct strings *uses,
+                           struct strings *problems, struct strings *warnings)
 {
     if (!kernel->config) {
         strings_add(warnings, "its config is unknown, so it was not checked");
@@ -54,6 +54,6 @@ struct error *kernel_check(const struct kernel *kernel, struct strings *problems
     }
     AUTO(kconfig) config = {0};
     TRY(kernel_config_of(kernel, &config));
-    kconfig_check(&config, kernel->modules != NULL, problems, warnings);
+    kconfig_check(&config, kernel->modules != NULL, uses, problems, warnings);
     return NULL;
 }

@@ -5,6 +5,7 @@
 #include "campaign/scripts.h"
 #include "common/file.h"
 #include "common/places.h"
+#include "common/settings.h"
 #include "common/text.h"
 
 #include <string.h>
@@ -51,6 +52,7 @@ static struct error *keep_copy(struct materials *materials, const char *path, st
 /* What one kind of build is asked for. recipe is NULL for a name or a path. */
 struct request {
     struct materials *materials;
+    const struct plan *plan;
     const char *name;
     const struct fields *recipe;
     const char *base_dir;
@@ -62,6 +64,24 @@ static void add_named(struct strings *to, const char *kind, const char *name, st
     for (size_t i = 0; i < from->count; i++)
         strings_addf(to, "%s %s: %s", kind, name, from->items[i]);
     strings_free(from);
+}
+
+/* Adds "name=value" for each setting that the kernel's cells cannot do without. */
+static void list_uses(const struct request *request, struct strings *uses)
+{
+    for (size_t i = 0; i < request->plan->cell_count; i++) {
+        const struct fields *given = &request->plan->cells[i].settings;
+        if (!fields_equal(given, "kernel", request->name))
+            continue;
+        AUTO(fields) settings = {0};
+        fields_merge(&settings, given);
+        settings_derive(given, 1, &settings);
+        FOR_EACH_FIELD (field, &settings) {
+            AUTO_FREE char *use = xformat("%s=%s", field->name, field->value);
+            if (!strchr(field->name, '.') && !settings_is_optional(given, field->name))
+                strings_add_once(uses, use);
+        }
+    }
 }
 
 static struct error *obtain_kernel(const struct request *request, struct fields *row)
@@ -80,7 +100,9 @@ static struct error *obtain_kernel(const struct request *request, struct fields 
         TRY(keep_copy(request->materials, kernel.config, row, "config_sha256"));
     AUTO(strings) problems = {0};
     AUTO(strings) warnings = {0};
-    TRY(kernel_check(&kernel, &problems, &warnings));
+    AUTO(strings) uses = {0};
+    list_uses(request, &uses);
+    TRY(kernel_check(&kernel, &uses, &problems, &warnings));
     add_named(&request->findings->problems, "kernel", request->name, &problems);
     add_named(&request->findings->warnings, "kernel", request->name, &warnings);
     return NULL;
@@ -169,14 +191,15 @@ static void compare_with_kept(const struct fields *fresh, const struct fields *k
 }
 
 static void gather_build(struct materials *materials, const struct kind *kind, const char *name,
-                         const struct experiment *experiment, struct findings *findings)
+                         const struct experiment *experiment, const struct plan *plan,
+                         struct findings *findings)
 {
     struct fields *kept = (struct fields *)materials_find(materials, kind->name, name);
     bool settled = kept && files_remain(kept);
     AUTO(findings) unheeded = {0};
     AUTO(fields) recipe = {0};
     AUTO(fields) fresh = {0};
-    struct request request = {materials, name, .findings = settled ? &unheeded : findings};
+    struct request request = {materials, plan, name, .findings = settled ? &unheeded : findings};
     find_recipe(kind, experiment, &request, &recipe);
     fields_set(&fresh, "kind", kind->name);
     fields_set(&fresh, "name", name);
@@ -239,14 +262,14 @@ void materials_gather(struct materials *materials, const struct experiment *expe
         for (size_t i = 0; i < plan->cell_count; i++)
             strings_add_once(&names, fields_get(&plan->cells[i].settings, kinds[k].name));
         for (size_t i = 0; i < names.count; i++)
-            gather_build(materials, &kinds[k], names.items[i], experiment, findings);
+            gather_build(materials, &kinds[k], names.items[i], experiment, plan, findings);
     }
     check_replacements(materials, findings);
     scripts_gather(materials, experiment, plan, objects, findings);
 }
 
 struct error *materials_build(struct materials *materials, const struct experiment *experiment,
-                              struct findings *findings)
+                              const struct plan *plan, struct findings *findings)
 {
     for (size_t i = 0; i < materials->rows.count; i++) {
         struct fields *row = &materials->rows.items[i];
@@ -254,7 +277,8 @@ struct error *materials_build(struct materials *materials, const struct experime
             if (!fields_equal(row, "kind", kinds[k].name) || fields_get(row, "sha256"))
                 continue;
             AUTO(fields) recipe = {0};
-            struct request request = {materials, fields_get(row, "name"), .findings = findings};
+            struct request request = {materials, plan, fields_get(row, "name"),
+                                      .findings = findings};
             find_recipe(&kinds[k], experiment, &request, &recipe);
             TRY(error_wrap(kinds[k].obtain(&request, row), "%s %s", kinds[k].name, request.name));
         }

@@ -30,7 +30,7 @@ void materials_gather(struct materials *materials, const struct experiment *expe
                       struct plan *plan, const char *objects, struct findings *findings);
 /* Builds what is yet to be built. */
 struct error *materials_build(struct materials *materials, const struct experiment *experiment,
-                              struct findings *findings);
+                              const struct plan *plan, struct findings *findings);
 
 /* A row, or NULL. */
 const struct fields *materials_find(const struct materials *materials, const char *kind,

@@ -3,6 +3,7 @@
 #include "campaign/spelling.h"
 #include "common/job.h"
 #include "common/notice.h"
+#include "common/settings.h"
 #include "common/text.h"
 #include "experiment/ini.h"
 #include "experiment/quick.h"
@@ -69,9 +70,8 @@ static void check_cell(struct setup *setup, const struct fields *settings)
                                    fields_get(build, "name"), fields_get_or(build, "libc", "?"),
                                    least, name, release));
 
-    bool uses_disk =
-        fields_equal(settings, "storage", "disk") || fields_equal(settings, "wal_disk", "yes");
-    if (uses_disk && text_equal(fields_get_or(settings, "filesystem", "ext4"), "ext4") &&
+    if (settings_use_disks(settings) &&
+        text_equal(fields_get_or(settings, "filesystem", "ext4"), "ext4") &&
         text_compare_versions(release, "2.6.28") < 0)
         add_problem(setup,
                     xformat("the kernel \"%s\" is older than ext4; set filesystem = ext3", name));
@@ -157,7 +157,7 @@ struct error *preflight_complete(struct setup *setup)
     preflight_fit(setup);
     TRY(preflight_verdict(setup));
 
-    TRY(materials_build(&setup->materials, &setup->experiment, &setup->findings));
+    TRY(materials_build(&setup->materials, &setup->experiment, &setup->plan, &setup->findings));
     box_free(&setup->box);
     fields_merge(&setup->box.values, &given.values);
     preflight_fit(setup);

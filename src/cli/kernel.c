@@ -71,7 +71,7 @@ static struct error *run_build(const struct call *call)
     TRY(kernel_recipe_build(&recipe, ".", &kernel));
     AUTO(strings) problems = {0};
     AUTO(strings) limits = {0};
-    TRY(kernel_check(&kernel, &problems, &limits));
+    TRY(kernel_check(&kernel, NULL, &problems, &limits));
     for (size_t i = 0; i < problems.count; i++)
         notice_warning("%s", problems.items[i]);
     return name_kernel(call, &kernel);
@@ -143,7 +143,7 @@ static struct error *check_one(const char *name, const struct subject *subject)
     TRY(kernel_config_require_complete(&subject->config, name));
     AUTO(strings) problems = {0};
     AUTO(strings) warnings = {0};
-    kconfig_check(&subject->config, subject->has_modules, &problems, &warnings);
+    kconfig_check(&subject->config, subject->has_modules, NULL, &problems, &warnings);
     print_list("What stops the image:", &problems);
     print_list("What limits it:", &warnings);
     if (problems.count)

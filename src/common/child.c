@@ -1,5 +1,6 @@
 #include "common/child.h"
 
+#include "common/file.h"
 #include "common/interrupt.h"
 #include "common/text.h"
 
@@ -149,6 +150,21 @@ static struct error *start_captured(struct child *child, struct child_spec spec,
     return error;
 }
 
+/* Ten lines of stderr: from the first that starts with the program's name, or else the last. */
+static const char *pick_complaint(const char *program, char *text)
+{
+    AUTO_FREE char *mark = xformat("\n%s:", path_name(program));
+    char *start = text_after(text, mark + 1) ? text : strstr(text, mark);
+    if (!start)
+        return text_last_lines(text_trim(text), 10);
+    char *end = start;
+    for (int lines = 0; end && lines < 10; lines++)
+        end = strchr(end + 1, '\n');
+    if (end)
+        *end = '\0';
+    return text_trim(start);
+}
+
 struct error *child_run(const struct child_spec *spec, struct deadline deadline, struct buf *output)
 {
     const char *program = spec->argv->items[0];
@@ -175,7 +191,7 @@ struct error *child_run(const struct child_spec *spec, struct deadline deadline,
     if (child.status == 0)
         return NULL;
     AUTO_FREE char *end = child_describe_end(&child);
-    const char *tail = complaints.length ? text_last_lines(text_trim(complaints.data), 10) : "";
+    const char *tail = complaints.length ? pick_complaint(program, complaints.data) : "";
     return error_failed("%s %s%s%s", program, end, *tail ? ": " : "", tail);
 }
 

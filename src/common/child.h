@@ -42,7 +42,7 @@ char *child_describe_end(const struct child *child);
 
 /*
  * Runs a program to its end, and fails unless it exits with 0. If output is not NULL it gets the
- * program's stdout, and an error quotes the end of its stderr. Stops at the deadline or on Ctrl-C.
+ * program's stdout, and an error quotes from its stderr. Stops at the deadline or on Ctrl-C.
  */
 struct error *child_run(const struct child_spec *spec, struct deadline deadline,
                         struct buf *output);

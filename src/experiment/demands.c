@@ -154,7 +154,7 @@ static void check_unused(const struct plan *plan, struct strings *problems)
     bool any_pooler = false;
     for (size_t i = 0; i < plan->cell_count; i++) {
         const struct fields *settings = &plan->cells[i].settings;
-        any_disk |= on_disk(settings) || fields_equal(settings, "wal_disk", "yes");
+        any_disk |= settings_use_disks(settings);
         any_pooler |= fields_equal(settings, "pooler", "pgbouncer");
     }
     for (size_t i = 0; i < plan->cell_count; i++) {

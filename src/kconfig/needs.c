@@ -54,6 +54,19 @@ const struct kconfig_need kconfig_needs[] = {
     {0},
 };
 
+/* The needs that only one setting has. A QEMU box's disks have no partitions. */
+static const char *const only_uses[][2] = {
+    {"INET", "connection=tcp"},
+    {"HUGETLBFS", "huge_pages=yes"},
+    {"PERF_EVENTS PERF_COUNTERS", "profile=yes"},
+    {"BLOCK", "storage=disk"},
+    {"MSDOS_PARTITION", ""},
+    {"EFI_PARTITION", ""},
+    {"EXT3_FS EXT4_FS", "filesystem=ext3"},
+    {"EXT4_FS", "filesystem=ext4"},
+    {"XFS_FS", "filesystem=xfs"},
+};
+
 /* Aids to debugging that cost so much that the figures say little about the kernel without them. */
 static const char *const costly[] = {
     "KASAN",      "KCSAN",         "KMSAN",          "KMEMCHECK",        "LOCKDEP",
@@ -100,11 +113,23 @@ static void check_need(const struct kconfig *config, bool has_modules,
                      need->consequence);
 }
 
-void kconfig_check(const struct kconfig *config, bool has_modules, struct strings *problems,
-                   struct strings *warnings)
+static const char *only_use(const struct kconfig_need *need)
 {
-    for (const struct kconfig_need *need = kconfig_needs; need->options; need++)
-        check_need(config, has_modules, need, need->weight == KCONFIG_VITAL ? problems : warnings);
+    for (size_t i = 0; i < COUNT_OF(only_uses); i++)
+        if (text_equal(only_uses[i][0], need->options))
+            return only_uses[i][1];
+    return NULL;
+}
+
+void kconfig_check(const struct kconfig *config, bool has_modules, const struct strings *uses,
+                   struct strings *problems, struct strings *warnings)
+{
+    for (const struct kconfig_need *need = kconfig_needs; need->options; need++) {
+        const char *use = uses ? only_use(need) : NULL;
+        if (!use || strings_contain(uses, use))
+            check_need(config, has_modules, need,
+                       use || need->weight == KCONFIG_VITAL ? problems : warnings);
+    }
     for (size_t i = 0; i < COUNT_OF(costly); i++)
         if (kconfig_enabled(config, costly[i]))
             strings_addf(warnings, "CONFIG_%s is on: this aid to debugging distorts every figure",

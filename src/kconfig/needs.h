@@ -24,9 +24,11 @@ extern const struct kconfig_need kconfig_needs[];
 
 /*
  * Adds a sentence for each thing lacking: problems stop the image, warnings only limit it or
- * distort its figures. has_modules says whether the kernel's modules are at hand.
+ * distort its figures. has_modules says whether the kernel's modules are at hand. uses is NULL, or
+ * an experiment's settings as "filesystem=xfs": what only one setting needs is then a problem if
+ * the experiment has that setting, and passed over if not.
  */
-void kconfig_check(const struct kconfig *config, bool has_modules, struct strings *problems,
-                   struct strings *warnings);
+void kconfig_check(const struct kconfig *config, bool has_modules, const struct strings *uses,
+                   struct strings *problems, struct strings *warnings);
 
 #endif

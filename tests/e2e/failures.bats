@@ -81,12 +81,12 @@ ok kernel-warning kernel-warning"
 
 @test "a kernel that panics or stays silent costs a deadline, and the other goes on" {
     printf '[box]\nboot_timeout = 10s\n' >box.ini
-    run -1 pgboot run --quick --set boots=2 --set "cmdline=rdinit=/none,rdinit=/bin/sleep -- 999" \
+    run -1 pgboot run --quick --set boots=2 --set "cmdline=rdinit=/bin/sleep -- 999" \
         --box box.ini -o results
-    equals "$(query results 'map(.status) | join(" ")')" "boot-failed boot-failed boot-failed boot-failed"
+    equals "$(query results 'map(.status) | join(" ")')" "boot-failed boot-failed"
     contains "$output" "passed its deadline before init spoke"
-    # Two attempts each; the second round is not tried.
-    equals "$(grep -al 'Linux version' results/logs/*.log | wc -l)" 4
+    # Two attempts; the second round is not tried.
+    equals "$(grep -c ': boot debian' <<<"$output")" 2
 
     run -1 pgboot run --quick --set 'cmdline="",rdinit=/none' -o mixed
     equals "$(query mixed 'map(.status) | sort | join(" ")')" "boot-failed ok"

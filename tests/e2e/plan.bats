@@ -31,6 +31,15 @@ load kernel
     [[ ! -e results ]]
 }
 
+@test "what only one setting needs is a problem with that setting, and not mentioned without it" {
+    whole_config 4.3.0 | sed 's/^CONFIG_XFS_FS=.*/# CONFIG_XFS_FS is not set/' >config
+    bzimage 4.3.0 config >no-xfs
+    run -0 pgboot plan --set kernel=no-xfs --set storage=disk
+    lacks "$output" XFS
+    run -2 pgboot plan --set kernel=no-xfs --set storage=disk --set filesystem=ext4,xfs
+    contains "$output" "no CONFIG_XFS_FS"
+}
+
 @test "a kernel too old for a build's libc, a file system or a command line is refused" {
     bzimage 2.6.18 >old
     bzimage 3.2.80 >newer

@@ -121,8 +121,8 @@ END
     cat >probe.sql <<'END'
 SELECT 1 / (:scale = 2)::int;
 DO $$ DECLARE plan json; BEGIN
-    EXECUTE 'EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) SELECT count(*) FROM t' INTO plan;
-    ASSERT ((plan->0->'Plan'->>'Shared Read Blocks')::int > 50) = (:cold = 1), plan;
+    EXECUTE 'EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) SELECT count(pad) FROM t' INTO plan;
+    ASSERT ((plan->0->'Plan'->>'Shared Read Blocks')::int > 50) = (:cold = 1);
     ASSERT (SELECT count(*) FROM t) = 1500;
 END $$;
 DELETE FROM t;

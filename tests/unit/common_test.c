@@ -114,6 +114,8 @@ TEST(a_child_that_fails_or_lingers_is_explained)
     strings_add_all(&argv, "sh", "-c", "echo out; echo why >&2; exit 3", NULL);
     assert_fails(child_run(&spec, DEADLINE_NEVER, &output), "sh exited with status 3: why");
     assert_string_equal(output.data, "out\n");
+    replace_string(&argv.items[2], "exec >&2; echo step; echo 'sh: cause'; seq 50; exit 1");
+    assert_fails(child_run(&spec, DEADLINE_NEVER, &output), "status 1: sh: cause\n1\n");
     replace_string(&argv.items[2], "exec sleep 60");
     assert_fails(child_run(&spec, deadline_in_ms(50), &output), "did not finish in time");
     replace_string(&argv.items[0], "no-such-program");

@@ -24,7 +24,7 @@ static char *findings(const char *text)
     AUTO(kconfig) config = parsed(text);
     AUTO(strings) problems = {0};
     AUTO(strings) warnings = {0};
-    kconfig_check(&config, true, &problems, &warnings);
+    kconfig_check(&config, true, NULL, &problems, &warnings);
     AUTO_FREE char *first = strings_join(&problems, "\n!");
     AUTO_FREE char *second = strings_join(&warnings, "\n");
     return xformat("!%s\n%s", first, second);
