@@ -90,7 +90,7 @@ test-slow:
 	@scripts/run-tests.sh $(sort $(wildcard tests/slow/*.bats))
 
 C_FILES := $(sort $(shell find src init tests rootfs -name '*.[ch]' 2>/dev/null))
-SHELL_FILES := $(sort $(wildcard .ci/run scripts/*.sh scripts/*/*.sh rootfs/packages/* \
+SHELL_FILES := $(sort $(wildcard .ci/run scripts/*.sh scripts/*/*.sh rootfs/packages/* rootfs/support/*.sh \
 	tests/*/*.sh tests/*/*.bash tests/*/*.bats))
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))

@@ -34,7 +34,7 @@ static const char *run_boot(struct boot *boot)
 {
     system_mount();
     AUTO_FREE char *cmdline = file_read_value("/proc/cmdline");
-    orders_split_cmdline(cmdline ? cmdline : "", &boot->cmdline);
+    strings_split_quoted(&boot->cmdline, cmdline ? cmdline : "", "\"");
     console_open(&boot->cmdline);
     console_write("\n");
 

@@ -8,26 +8,11 @@
 #include "common/text.h"
 #include "init/lean.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
 static const char cut_short[] =
     "the initramfs was cut short or damaged on its way, or is too large for this box's memory";
-
-void orders_split_cmdline(const char *cmdline, struct strings *words)
-{
-    AUTO(buf) word = {0};
-    bool quoted = false;
-    do {
-        if (*cmdline == '"')
-            quoted = !quoted;
-        else if (*cmdline && (quoted || !isspace((unsigned char)*cmdline)))
-            buf_add_char(&word, *cmdline);
-        else if (word.length)
-            strings_add_owned(words, buf_take(&word));
-    } while (*cmdline++);
-}
 
 static struct error *read_job(const char *path, const char *expected, struct job *job)
 {

@@ -7,9 +7,6 @@
 
 #define IMAGE_ARCHIVE "image"
 
-/* Adds the words of the kernel's command line, without their double quotes. */
-void orders_split_cmdline(const char *cmdline, struct strings *words);
-
 /* root is "" in the guest. Even after an error, job->boot holds what could be read. */
 struct error *orders_read(const char *root, const struct strings *cmdline, struct job *job);
 

@@ -56,6 +56,7 @@ static void set_base_config(const struct server *server, const struct fields *se
     AUTO_FREE char *version = file_read_value(CLUSTER_DIR "/PG_VERSION");
     if (version && text_compare_versions(version, "9.4") < 0)
         return;
+    /* With posix, a native build would need fallocate() on tmpfs, which came with Linux 3.5. */
     fields_set(config, "dynamic_shared_memory_type", "sysv");
     fields_set(config, "huge_pages", uses_huge_pages(settings, knobs) ? "on" : "off");
 }

@@ -197,21 +197,8 @@ static char *default_compiler(const struct strings *variables)
 /* Splits at blanks outside of single or double quotes, and expands nothing. */
 static struct error *split_command(const char *command, struct strings *words)
 {
-    for (const char *c = command; *(c += strspn(c, " \t"));) {
-        AUTO(buf) word = {0};
-        for (; *c && !strchr(" \t", *c); c++) {
-            const char *close = *c == '"' || *c == '\'' ? strchr(c + 1, *c) : c;
-            if (!close)
-                return error_input("a quote is not closed in: %s", command);
-            if (close == c)
-                buf_add_char(&word, *c);
-            else
-                buf_add(&word, c + 1, (size_t)(close - c - 1));
-            c = close;
-        }
-        strings_add_owned(words, buf_take(&word));
-    }
-    return NULL;
+    bool closed = strings_split_quoted(words, command, "\"'");
+    return closed ? NULL : error_input("a quote is not closed in: %s", command);
 }
 
 /* make runs in another folder, so a program that is given by a relative path needs a full one. */

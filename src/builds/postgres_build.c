@@ -76,33 +76,12 @@ static void read_source(const struct fields *recipe, const char *base_dir, struc
                      path);
 }
 
-/* One line may hold several options. Double or single quotes keep words together. */
-static bool split_options(const char *text, struct strings *options)
-{
-    AUTO(buf) word = {0};
-    char quote = '\0';
-    for (;; text++) {
-        if (!*text || (!quote && strchr(" \t", *text))) {
-            if (word.length)
-                strings_add_owned(options, buf_take(&word));
-            if (!*text)
-                return !quote;
-        } else if (*text == quote) {
-            quote = '\0';
-        } else if (!quote && strchr("\"'", *text)) {
-            quote = *text;
-        } else {
-            buf_add_char(&word, *text);
-        }
-    }
-}
-
 static void read_options(const char *text, struct order *order, struct strings *problems)
 {
     static const char *const ours[] = {"--prefix", "--exec-prefix", "--bindir",
                                        "--libdir", "--data",        "CC="};
     size_t first = order->options.count;
-    if (!split_options(text, &order->options))
+    if (!strings_split_quoted(&order->options, text, "\"'"))
         strings_addf(problems, "configure has a quote that is not closed: %s", text);
     for (size_t i = first; i < order->options.count; i++) {
         const char *option = order->options.items[i];

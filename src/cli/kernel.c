@@ -2,7 +2,7 @@
 #include "builds/kernel.h"
 #include "builds/cache.h"
 #include "builds/kernel_config.h"
-#include "cli/command.h"
+#include "cli/listing.h"
 #include "common/file.h"
 #include "common/interrupt.h"
 #include "common/notice.h"
@@ -11,7 +11,6 @@
 #include "kconfig/diff.h"
 #include "kconfig/needs.h"
 
-#include <jansson.h>
 #include <stdio.h>
 
 /* Without --name, a kernel is called by its release. */
@@ -218,55 +217,24 @@ static const struct command check_command = {
     .run = run_check,
 };
 
-static void add_row(struct table *table, const char *name, const struct kernel *kernel)
+static struct error *describe(const char *name, struct strings *row, json_t **object)
 {
-    struct strings *row = table_add_row(table);
-    strings_add(row, *name ? name : "-");
-    strings_addf(row, "%.12s", kernel->id.hex);
-    strings_add_all(row, kernel->release, kernel->config ? "yes" : "no",
-                    kernel->modules ? "yes" : "no", kernel->compiler ? kernel->compiler : "-",
-                    NULL);
-}
-
-static json_t *as_json(const char *name, const struct kernel *kernel)
-{
-    return json_pack("{s:s?, s:s, s:s, s:s?, s:s, s:s?, s:s?, s:s?}", "name", *name ? name : NULL,
-                     "id", kernel->id.hex, "release", kernel->release, "compiler", kernel->compiler,
-                     "image", kernel->image, "config", kernel->config, "modules", kernel->modules,
-                     "modules_virtual", kernel->modules_virtual);
+    AUTO(kernel) kernel = {0};
+    TRY(kernel_find_cached(name, &kernel));
+    strings_addf(row, "%.12s", kernel.id.hex);
+    strings_add_all(row, kernel.release, kernel.config ? "yes" : "no",
+                    kernel.modules ? "yes" : "no", kernel.compiler ? kernel.compiler : "-", NULL);
+    *object = json_pack("{s:s, s:s, s:s?, s:s, s:s?, s:s?, s:s?}", "id", kernel.id.hex, "release",
+                        kernel.release, "compiler", kernel.compiler, "image", kernel.image,
+                        "config", kernel.config, "modules", kernel.modules, "modules_virtual",
+                        kernel.modules_virtual);
+    return NULL;
 }
 
 static struct error *run_list(const struct call *call)
 {
-    size_t is_json = 0;
-    TRY(call_choice(call, "format", "text json", &is_json));
-    AUTO(fields) entries = {0};
-    for (size_t i = 0; i < call->arguments.count; i++)
-        fields_add(&entries, call->arguments.items[i], call->arguments.items[i]);
-    if (!entries.count)
-        TRY(cache_list(KERNEL_KIND, &entries));
-    AUTO(table) table = {0};
-    strings_add_all(table_add_row(&table), "name", "id", "release", "config", "modules", "compiler",
-                    NULL);
-    json_auto_t *list = json_array();
-    FOR_EACH_FIELD (entry, &entries) {
-        AUTO(kernel) kernel = {0};
-        TRY(kernel_find_cached(entry->value, &kernel));
-        add_row(&table, entry->name, &kernel);
-        if (is_json && json_array_append_new(list, as_json(entry->name, &kernel)) != 0)
-            return error_failed("JSON cannot hold %s, which is not UTF-8", kernel.image);
-    }
-    AUTO(buf) text = {0};
-    table_format(&table, &text);
-    if (is_json) {
-        json_dumpf(list, stdout, JSON_INDENT(2));
-        putchar('\n');
-    } else if (entries.count) {
-        fputs(buf_text(&text), stdout);
-    } else {
-        notice("the cache has no kernel; see pgboot kernel --help");
-    }
-    return NULL;
+    return listing_run(
+        &(struct listing){KERNEL_KIND, NULL, "release config modules compiler", describe}, call);
 }
 
 static const struct command list_command = {
@@ -275,11 +243,7 @@ static const struct command list_command = {
     .arguments = "[KERNEL...] [--format text|json]",
     .example = "pgboot kernel list\npgboot kernel list debian --format json",
     .max_arguments = SIZE_MAX,
-    .options =
-        (const struct command_option[]){
-            {"format", 0, "FORMAT", "text, or json, which has the paths of the files"},
-            {0},
-        },
+    .options = listing_options,
     .run = run_list,
 };
 

@@ -1,11 +1,9 @@
 /* pgboot postgres: build, import and list. */
 #include "builds/postgres.h"
 #include "builds/cache.h"
-#include "cli/command.h"
-#include "common/table.h"
+#include "cli/listing.h"
 #include "common/text.h"
 
-#include <jansson.h>
 #include <stdio.h>
 
 static struct error *check_name_option(const struct call *call)
@@ -90,48 +88,23 @@ static const struct command import_command = {
     .run = run_import,
 };
 
-static void add_row(struct table *table, const char *name, const struct postgres *build)
+static struct error *describe(const char *name, struct strings *row, json_t **object)
 {
-    struct strings *row = table_add_row(table);
-    strings_add(row, *name ? name : "-");
-    strings_addf(row, "%.12s", build->id.hex);
-    strings_add_all(row, build->version, build->libc, build->min_kernel, NULL);
-}
-
-static json_t *as_json(const char *name, const struct postgres *build)
-{
-    return json_pack("{s:s?, s:s, s:s, s:s, s:s, s:s, s:s?}", "name", *name ? name : NULL, "id",
-                     build->id.hex, "version", build->version, "libc", build->libc, "min_kernel",
-                     build->min_kernel, "bindir", build->bindir, "archive", build->archive);
+    AUTO(postgres) build = {0};
+    TRY(postgres_find_cached(name, &build));
+    strings_addf(row, "%.12s", build.id.hex);
+    strings_add_all(row, build.version, build.libc, build.min_kernel, NULL);
+    *object = json_pack("{s:s, s:s, s:s, s:s, s:s, s:s?}", "id", build.id.hex, "version",
+                        build.version, "libc", build.libc, "min_kernel", build.min_kernel, "bindir",
+                        build.bindir, "archive", build.archive);
+    return NULL;
 }
 
 static struct error *run_list(const struct call *call)
 {
-    size_t is_json = 0;
-    TRY(call_choice(call, "format", "text json", &is_json));
-    AUTO(fields) entries = {0};
-    for (size_t i = 0; i < call->arguments.count; i++)
-        fields_add(&entries, call->arguments.items[i], call->arguments.items[i]);
-    if (!entries.count) {
-        fields_add(&entries, POSTGRES_DEFAULT, POSTGRES_DEFAULT);
-        TRY(cache_list(POSTGRES_KIND, &entries));
-    }
-    AUTO(table) table = {0};
-    strings_add_all(table_add_row(&table), "name", "id", "version", "libc", "min_kernel", NULL);
-    json_auto_t *list = json_array();
-    FOR_EACH_FIELD (entry, &entries) {
-        AUTO(postgres) build = {0};
-        TRY(postgres_find_cached(entry->value, &build));
-        add_row(&table, entry->name, &build);
-        if (is_json && json_array_append_new(list, as_json(entry->name, &build)) != 0)
-            return error_failed("JSON cannot hold %s, which is not UTF-8", build.archive);
-    }
-    AUTO(buf) text = {0};
-    table_format(&table, &text);
-    if (is_json)
-        json_dumpf(list, stdout, JSON_INDENT(2));
-    fputs(is_json ? "\n" : buf_text(&text), stdout);
-    return NULL;
+    return listing_run(
+        &(struct listing){POSTGRES_KIND, POSTGRES_DEFAULT, "version libc min_kernel", describe},
+        call);
 }
 
 static const struct command list_command = {
@@ -140,11 +113,7 @@ static const struct command list_command = {
     .arguments = "[BUILD...] [--format text|json]",
     .example = "pgboot postgres list\npgboot postgres list native --format json",
     .max_arguments = SIZE_MAX,
-    .options =
-        (const struct command_option[]){
-            {"format", 0, "FORMAT", "text, or json, which has the paths"},
-            {0},
-        },
+    .options = listing_options,
     .run = run_list,
 };
 

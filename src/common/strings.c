@@ -52,6 +52,25 @@ void strings_split(struct strings *list, const char *text, const char *separator
     }
 }
 
+bool strings_split_quoted(struct strings *list, const char *text, const char *quotes)
+{
+    static const char blanks[] = " \t\n";
+    char quote = '\0';
+    while (*(text += strspn(text, blanks))) {
+        struct buf word = {0};
+        for (; *text && (quote || !strchr(blanks, *text)); text++) {
+            if (*text == quote)
+                quote = '\0';
+            else if (!quote && strchr(quotes, *text))
+                quote = *text;
+            else
+                buf_add_char(&word, *text);
+        }
+        strings_add_owned(list, buf_take(&word));
+    }
+    return !quote;
+}
+
 bool strings_contain(const struct strings *list, const char *text)
 {
     for (size_t i = 0; i < list->count; i++)

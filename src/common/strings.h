@@ -21,6 +21,8 @@ void strings_add_all(struct strings *list, ...) __attribute__((sentinel));
 void strings_add_once(struct strings *list, const char *text);
 /* Adds the non-empty pieces of text between any of the separators. */
 void strings_split(struct strings *list, const char *text, const char *separators);
+/* Adds the words between blanks. Any of the quotes keeps blanks in; false if one is not closed. */
+bool strings_split_quoted(struct strings *list, const char *text, const char *quotes);
 
 bool strings_contain(const struct strings *list, const char *text);
 /* Sorts by bytes, whatever the locale. */

@@ -125,7 +125,7 @@ TEST(facts_are_read_and_what_is_missing_is_absent)
 static struct error *read_orders(const char *root, const char *cmdline, struct job *job)
 {
     AUTO(strings) words = {0};
-    orders_split_cmdline(cmdline, &words);
+    strings_split_quoted(&words, cmdline, "\"");
     job_free(job);
     return orders_read(scratch_path(root), &words, job);
 }

@@ -1,0 +1,13 @@
+/* musl's epoll_wait() tries epoll_pwait first, which would cost old kernels a failed call each
+ * time. */
+#include <sys/epoll.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's --wrap chooses the name. */
+int __wrap_epoll_wait(int fd, struct epoll_event *events, int count, int timeout);
+
+int __wrap_epoll_wait(int fd, struct epoll_event *events, int count, int timeout)
+{
+    return (int)syscall(SYS_epoll_wait, fd, events, count, timeout);
+}
