@@ -57,13 +57,14 @@ static struct error *open_rings(struct sampling *sampling)
     for (int cpu = cpulist_last(&online); cpu >= 0; cpu--) {
         if (!cpulist_has(&online, cpu))
             continue;
-        AUTO_CLOSE int fd = (int)syscall(SYS_perf_event_open, &event, -1, cpu, -1, 0L);
+        int fd = (int)syscall(SYS_perf_event_open, &event, -1, cpu, -1, 0L);
         void *page = mmap(NULL, PAGE + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-        if (fd < 0 || page == MAP_FAILED)
+        if (page == MAP_FAILED) {
+            auto_close(&fd);
             return error_failed("cannot set profile = yes: this kernel has no perf events "
                                 "(CONFIG_PERF_EVENTS, from 2.6.31)");
+        }
         *ARRAY_PUSH(sampling->rings, sampling->count) = (struct ring){fd, page};
-        fd = -1;
     }
     return NULL;
 }

@@ -185,7 +185,7 @@ void system_shut_down(const char *how)
     /* Where power-off is missing the caller of reboot() exits, which PID 1 must not. */
     if (fork() == 0) {
         reboot(text_equal(how, "reboot") ? RB_AUTOBOOT
-               : text_equal(how, "halt") ? RB_HALT_SYSTEM
+               : text_equal(how, "halt") ? (int)RB_HALT_SYSTEM
                                          : RB_POWER_OFF);
         _exit(0);
     }

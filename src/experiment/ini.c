@@ -41,7 +41,8 @@ static void tidy_line(char *line)
     for (char *c = line; *c; c++) {
         bool after_space = c == line || isspace((unsigned char)c[-1]);
         if (quote) {
-            quote = *c == quote ? '\0' : quote;
+            if (*c == quote)
+                quote = '\0';
         } else if (*c == '"' || (*c == '\'' && after_space && strchr(c + 1, '\''))) {
             quote = *c;
         } else if (text_after(c, "\xc2\xa0")) {

@@ -92,6 +92,8 @@ static void shrink_axis(struct experiment *experiment, struct axis *axis, const 
                         int box_cpus)
 {
     struct strings *values = &axis->values;
+    if (!values->items)
+        return;
     qsort(values->items, values->count, sizeof(char *), compare_values);
     size_t first = !*values->items[0];
     struct strings shrunk = {0};

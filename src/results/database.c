@@ -135,20 +135,20 @@ static struct error *migrate(struct database *database)
     return database_commit(database);
 }
 
-struct error *database_open(const char *folder, bool create, struct database **opened)
+struct error *database_open(const char *folder, bool create, struct database **database)
 {
-    AUTO_PTR(database) database = xcalloc(1, sizeof(*database));
+    AUTO_PTR(database) opened = xcalloc(1, sizeof(*opened));
     /* SQLite may take a name that starts with "file:" for a URI. */
-    database->path = xformat("%s%s/results.db", text_after(folder, "file:") ? "./" : "", folder);
+    opened->path = xformat("%s%s/results.db", text_after(folder, "file:") ? "./" : "", folder);
     if (create)
         TRY(dir_create(folder));
-    else if (!file_exists(database->path))
+    else if (!file_exists(opened->path))
         return error_input("%s is not a results folder: it has no results.db", folder);
-    if (sqlite3_open(database->path, &database->handle) != SQLITE_OK)
-        return failure(database);
-    sqlite3_busy_timeout(database->handle, 60000);
-    TRY(migrate(database));
-    *opened = TAKE(database);
+    if (sqlite3_open(opened->path, &opened->handle) != SQLITE_OK)
+        return failure(opened);
+    sqlite3_busy_timeout(opened->handle, 60000);
+    TRY(migrate(opened));
+    *database = TAKE(opened);
     return NULL;
 }
 

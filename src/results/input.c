@@ -29,6 +29,8 @@ struct input {
     } kind;
     z_stream gzip;
     int gzip_state;
+    unsigned char piece[1 << 16]; /* as it was read */
+    unsigned char plain[1 << 16]; /* inflated */
 };
 
 static void input_free(struct input *input)
@@ -68,35 +70,35 @@ static struct error *set_up_terminal(struct input *input, int64_t baud)
     return NULL;
 }
 
-static struct error *take_gzip(struct input *input, unsigned char *data, size_t length)
+static struct error *take_gzip(struct input *input, size_t length)
 {
     z_stream *stream = &input->gzip;
-    stream->next_in = data;
+    stream->next_in = input->piece;
     stream->avail_in = (uInt)length;
     while (input->gzip_state != Z_DATA_ERROR && (stream->avail_in > 0 || stream->avail_out == 0)) {
-        unsigned char plain[1 << 16];
         if (input->gzip_state == Z_STREAM_END && stream->avail_in == 0)
             break;
         if (input->gzip_state == Z_STREAM_END)
             inflateReset(stream);
-        stream->next_out = plain;
-        stream->avail_out = sizeof(plain);
+        stream->next_out = input->plain;
+        stream->avail_out = sizeof(input->plain);
         int state = inflate(stream, Z_NO_FLUSH);
         input->gzip_state = state >= Z_OK || state == Z_BUF_ERROR ? state : Z_DATA_ERROR;
-        TRY(collector_feed(input->collector, input->name, plain,
-                           sizeof(plain) - stream->avail_out));
+        TRY(collector_feed(input->collector, input->name, input->plain,
+                           sizeof(input->plain) - stream->avail_out));
     }
     return NULL;
 }
 
-static struct error *take(struct input *input, unsigned char *data, size_t length)
+static struct error *take(struct input *input, size_t length)
 {
+    const unsigned char *data = input->piece;
     if (input->kind == UNKNOWN) {
         bool magic = length >= 3 && data[0] == 0x1f && data[1] == 0x8b && data[2] == Z_DEFLATED;
         input->kind = magic && inflateInit2(&input->gzip, 16 + MAX_WBITS) == Z_OK ? GZIP : PLAIN;
     }
     if (input->kind == GZIP)
-        return take_gzip(input, data, length);
+        return take_gzip(input, length);
     return collector_feed(input->collector, input->name, data, length);
 }
 
@@ -117,12 +119,11 @@ static void follow_rotation(struct input *input)
 static struct error *read_all(struct input *input, const struct input_options *options)
 {
     for (int patience_ms = 0; !interrupted();) {
-        unsigned char piece[1 << 16];
         bool ready = poll(&(struct pollfd){.fd = input->fd, .events = POLLIN}, 1, patience_ms) > 0;
-        ssize_t length = ready ? read(input->fd, piece, sizeof(piece)) : -1;
+        ssize_t length = ready ? read(input->fd, input->piece, sizeof(input->piece)) : -1;
         patience_ms = IDLE_MS;
         if (length > 0) {
-            TRY(take(input, piece, (size_t)length));
+            TRY(take(input, (size_t)length));
             continue;
         }
         /* A terminal whose other end has gone fails with EIO. */

@@ -1,7 +1,7 @@
 # For tests that boot a guest, with plain QEMU or through pgboot, and read its results.
 # shellcheck shell=bash
 
-IMAGE=$TOP/output/initramfs.cpio.gz
+export IMAGE=$TOP/output/initramfs.cpio.gz
 
 # kernel_path NAME FIELD    where FIELD is image, config or modules
 kernel_path() {

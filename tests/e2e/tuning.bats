@@ -118,7 +118,7 @@ INSERT INTO t SELECT n, repeat('x', 500) FROM generate_series(1, 1000 * :scale) 
 END
     echo "DELETE FROM t WHERE id > 1500;" >setup.sql
     # A division by zero fails the run.
-    cat >probe.sql <<'END'
+    cat >probe.sql <<'SQL'
 SELECT 1 / (:scale = 2)::int;
 DO $$ DECLARE plan json; BEGIN
     EXECUTE 'EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) SELECT count(pad) FROM t' INTO plan;
@@ -126,7 +126,7 @@ DO $$ DECLARE plan json; BEGIN
     ASSERT (SELECT count(*) FROM t) = 1500;
 END $$;
 DELETE FROM t;
-END
+SQL
     run_probe "runs = 2
 scale = 2
 storage = disk
