@@ -77,7 +77,7 @@ build_into_cache() {
     echo "  BUILD   $(pin "$name" | cut -d ' ' -f 1-2)" >&2
     tar -x --no-same-owner --no-same-permissions --strip-components=1 -C "$work/source" -f "$tarball"
     if ! run_recipe >"$entry.log" 2>&1; then
-        grep -m 1 -E 'error[: ]|undefined reference|\*\*\*' "$entry.log" >&2 || tail -n 5 "$entry.log" >&2
+        grep -m 1 -E 'error[: ]|undefined reference|^make.*\*\*\*' "$entry.log" >&2 || tail -n 5 "$entry.log" >&2
         die "the build of $name failed; its log is $entry.log"
     fi
     rm -rf "$entry.part"
