@@ -4,7 +4,7 @@
 set -eu
 
 lists=$(dirname "$0")/deps
-wanted=$(for group in "$@"; do sed 's/#.*//' "$lists/$group"*.txt; done)
+wanted=$(for group in "$@"; do sed 's/#.*//' "$lists/$group"*.txt; done | xargs -n 1 | sort -u)
 
 if ! command -v dpkg-query >/dev/null; then
     echo "This is not Debian, so nothing is installed. See $lists for what is needed." >&2

@@ -60,8 +60,13 @@ char *build_log_first_error(const char *output)
     AUTO(strings) lines = {0};
     strings_split(&lines, output, "\r\n");
     size_t first = 0;
-    while (first < lines.count && !states_error(lines.items[first]))
-        first++;
+    /* configure starts each line of a long warning with stars. */
+    for (bool warning = false; first < lines.count; first++) {
+        const char *line = lines.items[first];
+        warning = strstr(line, "WARNING:") || (warning && strncmp(line, "***", 3) == 0);
+        if (!warning && states_error(line))
+            break;
+    }
     /* make's "*** [target] Error 1" only reports what the lines before it explain. */
     size_t end = MIN_OF(first + 1, lines.count);
     if (first == lines.count || strstr(lines.items[first], "*** ["))

@@ -43,6 +43,10 @@ static void show(const struct progress *progress)
     double waited = (double)(clock_now_us() - progress->last_done_us) / 1e6;
     double seconds =
         progress->left.measured + progress->left.overhead * progress->overhead_factor - waited;
+    /* However long the current run's overhead takes, the measuring is still to come. */
+    double runs = (double)MAX_OF(progress->runs_left, 1);
+    seconds = MAX_OF(seconds,
+                     progress->left.measured * (runs - text_equal(progress->step, "run")) / runs);
     AUTO_FREE char *left = text_from_span(MAX_OF((int64_t)seconds, 1));
     const struct cell *cell = progress->cell ? progress->cell : progress->boot->runs[0].cell;
     AUTO_FREE char *described = progress_describe_cell(&progress->setup->experiment, cell);

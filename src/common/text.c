@@ -344,9 +344,9 @@ static size_t edit_distance(const char *a, const char *b)
 char *text_suggest(const char *word, const struct strings *choices)
 {
     const char *best = NULL;
-    size_t limit = MIN_OF(strlen(word) / 3 + 1, 3);
-    /* One version is no misspelling of another. */
-    for (size_t i = 0; i < choices->count && !isdigit((unsigned char)*word); i++) {
+    /* Any two versions are only a few edits apart. */
+    size_t limit = isdigit((unsigned char)*word) ? 1 : MIN_OF(strlen(word) / 3 + 1, 3);
+    for (size_t i = 0; i < choices->count; i++) {
         size_t distance = edit_distance(word, choices->items[i]);
         if (distance < limit || (distance == limit && !best)) {
             best = choices->items[i];

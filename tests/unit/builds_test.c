@@ -103,6 +103,8 @@ TEST(the_first_error_is_picked_from_a_build_s_output)
          "  x.c:(.text+0x1): undefined reference to `y'"},
         {"1\n2\n3\nodd complaint\nmake[1]: *** [x] Error 1\nmake: *** [all] Error 2",
          "  2\n  3\n  odd complaint\n  make[1]: *** [x] Error 1"},
+        {"configure: WARNING:\n*** Without Bison\n*** no\nCC a.o\na.c:1: error: real",
+         "  a.c:1: error: real"},
         {"only this", "  only this"},
         {"", ""},
     };
