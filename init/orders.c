@@ -10,6 +10,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/utsname.h>
 
 static const char cut_short[] =
     "the initramfs was cut short or damaged on its way, or is too large for this box's memory";
@@ -73,6 +74,10 @@ struct error *orders_read(const char *root, const struct strings *cmdline, struc
         TRY(read_job(path, expected, job));
     } else {
         settings_add_defaults(&job->settings);
+        /* Only a job knows a kernel's name in the cache. */
+        struct utsname names = {0};
+        uname(&names);
+        fields_set(&job->settings, "kernel", names.release);
         lean_adapt(root, job);
     }
 

@@ -14,6 +14,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
+#include <sys/random.h>
 #include <sys/reboot.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -73,11 +74,7 @@ static const struct {
     {SYS_setgroups, "users (CONFIG_MULTIUSER): PostgreSQL does not run as root"},
 };
 
-/*
- * Newer kernels hold back the first reader of /dev/urandom, PostgreSQL among them, for a second or
- * more while they gather entropy. A benchmark has no secrets, so timing jitter is enough.
- */
-static void seed_random(void)
+static void add_entropy(int fd)
 {
     struct sha256 hash = sha256_start();
     for (int i = 0; i < 64; i++)
@@ -86,9 +83,25 @@ static void seed_random(void)
         int bits;
         int size;
         struct digest bytes;
-    } entropy = {256, 64, sha256_finish(&hash)};
-    AUTO_CLOSE int fd = open("/dev/urandom", O_WRONLY | O_CLOEXEC);
+    } entropy = {512, 64, sha256_finish(&hash)};
     ioctl(fd, ADD_ENTROPY, &entropy);
+}
+
+/*
+ * getrandom(), which mke2fs and glibc call, blocks until the kernel has gathered entropy: on an
+ * idle box, for minutes. A benchmark has no secrets, so timing jitter is enough. From 3.17 to 4.7
+ * it reaches getrandom()'s pool only in small portions, so it is added until the call works.
+ */
+static void seed_random(void)
+{
+    AUTO_CLOSE int fd = open("/dev/urandom", O_WRONLY | O_CLOEXEC);
+    for (int round = 0; round < 200; round++) {
+        char byte = 0;
+        add_entropy(fd);
+        if (getrandom(&byte, 1, GRND_NONBLOCK) >= 0 || errno != EAGAIN)
+            return;
+        clock_sleep_ms(1);
+    }
 }
 
 void system_mount(void)

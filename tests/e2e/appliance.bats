@@ -12,6 +12,7 @@ load guest
     contains "$summary" "reboot: Power down"
     pgboot collect console.log -o results
     equals "$(query results 'map("\(.clients) \(.duration) \(.status)")[]')" "3 1s ok"
+    equals "$(query results '.[0].kernel')" "$(kernel_path debian release)"
 }
 
 @test "the default benchmark fits into QEMU's default memory, and says how" {

@@ -3,7 +3,7 @@
 
 export IMAGE=$TOP/output/initramfs.cpio.gz
 
-# kernel_path NAME FIELD    where FIELD is image, config or modules
+# kernel_path NAME FIELD    where FIELD is image, config, modules or release
 kernel_path() {
     pgboot kernel list --format json |
         jq -er --arg name "$1" --arg field "$2" '.[] | select(.name == $name) | .[$field]'
