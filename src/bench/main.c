@@ -96,7 +96,9 @@ static struct error *dispatch(int argc, char **argv, struct buf *text)
     if (options.show_script)
         return show_builtin(options.show_script, text);
     if (options.initialize)
-        return tables_load(&options);
+        return tables_load(&options, &(struct tables_options){.scale = options.scale,
+                                                              .no_vacuum = options.no_vacuum,
+                                                              .unlogged = options.unlogged});
     AUTO(workload) workload = {0};
     TRY(workload_load(&workload, &options));
     return options.check ? NULL : run(&options, &workload, text);

@@ -26,7 +26,7 @@ static const struct filled_table {
 
 struct load {
     PGconn *connection;
-    const struct options *options;
+    const struct tables_options *options;
     int64_t scale;
 };
 
@@ -115,7 +115,7 @@ static struct error *add_keys(const struct load *load)
     return NULL;
 }
 
-struct error *tables_load(const struct options *options)
+struct error *tables_load(const struct options *options, const struct tables_options *wanted)
 {
     static const struct {
         const char *name;
@@ -129,11 +129,11 @@ struct error *tables_load(const struct options *options)
     };
     AUTO_PTR(pg_conn) connection = NULL;
     TRY(connection_open(options, &connection));
-    struct load load = {connection, options, MAX_OF(options->scale, 1)};
+    struct load load = {connection, wanted, MAX_OF(wanted->scale, 1)};
     AUTO(strings) times = {0};
     int64_t began_us = clock_now_us();
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
-        if (steps[i].run == vacuum_tables && options->no_vacuum)
+        if (steps[i].run == vacuum_tables && wanted->no_vacuum)
             continue;
         fprintf(stderr, "%s...\n", steps[i].name);
         int64_t step_us = clock_now_us();
@@ -154,6 +154,25 @@ struct error *tables_read_scale(PGconn *connection, int64_t *scale)
         error = error_failed("pgbench_branches is empty");
     return error_wrap(error, "the built-in workloads need the tables of pgboot-bench -i in \"%s\"",
                       PQdb(connection));
+}
+
+struct error *tables_read_partitions(PGconn *connection, const char **method, int64_t *count)
+{
+    *method = NULL;
+    *count = 0;
+    if (PQserverVersion(connection) < 100000)
+        return NULL;
+    AUTO_PTR(pg_result) result = NULL;
+    TRY(connection_query(connection,
+                         "SELECT partstrat, (SELECT count(*) FROM pg_catalog.pg_inherits "
+                         "WHERE inhparent = partrelid) FROM pg_catalog.pg_partitioned_table "
+                         "WHERE partrelid = pg_catalog.to_regclass('pgbench_accounts')",
+                         PGRES_TUPLES_OK, &result));
+    if (PQntuples(result) == 1 && text_to_int(PQgetvalue(result, 0, 1), count)) {
+        char strategy = *PQgetvalue(result, 0, 0);
+        *method = strategy == 'r' ? "range" : strategy == 'h' ? "hash" : "list";
+    }
+    return NULL;
 }
 
 struct error *tables_tidy(PGconn *connection)

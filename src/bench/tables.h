@@ -3,11 +3,14 @@
 #define PGBOOT_BENCH_TABLES_H
 
 #include "bench/connection.h"
+#include "bench/tables_options.h"
 
-/* Drops, creates and fills them, vacuums them and adds their keys. Tells stderr of each step. */
-struct error *tables_load(const struct options *options);
+/* Takes the steps of -i, and tells stderr of each. options only say where to connect. */
+struct error *tables_load(const struct options *options, const struct tables_options *wanted);
 /* The scale at which they were loaded. */
 struct error *tables_read_scale(PGconn *connection, int64_t *scale);
+/* How the accounts are partitioned. *method is static text, or NULL if they are not. */
+struct error *tables_read_partitions(PGconn *connection, const char **method, int64_t *count);
 /* Vacuums the small tables and empties the history. */
 struct error *tables_tidy(PGconn *connection);
 

@@ -9,11 +9,35 @@ struct error *evaluate_set(const struct script *script, const struct instruction
                            struct scope *scope);
 struct error *evaluate_sleep(const struct script *script, const struct instruction *sleep,
                              struct scope *scope, int64_t *nanoseconds);
+/* Stores the index of the instruction to go on with, which may be the script's count. */
+struct error *evaluate_branch(const struct script *script, const struct instruction *branch,
+                              struct scope *scope, size_t *position);
 
 /* Replaces text with the statement, its variables filled in. One that is not set stays as it is. */
 void evaluate_text(const struct statement *statement, struct scope *scope, struct buf *text);
 /* Stores a text for each reference of the statement. They belong to the variables. */
 struct error *evaluate_parameters(const struct script *script, const struct instruction *sql,
                                   struct scope *scope, const char **values);
+
+/*
+ * For each result of a statement that captures (for \gset: for its last result only), with the
+ * number of its rows, 0 for a command. Sets *wanted if the last row is to be captured.
+ */
+struct error *evaluate_rows(const struct script *script, const struct instruction *sql, size_t rows,
+                            bool *wanted);
+/*
+ * Captures one column of that row; SQL's NULL is an empty text. last is the run's last compiled
+ * script, which has the names of all.
+ */
+struct error *evaluate_capture(const struct script *script, const struct instruction *sql,
+                               const struct script *last, const char *column, struct span text,
+                               struct scope *scope);
+
+/* Replaces line with what \shell or \setshell gives to "/bin/sh -c". */
+struct error *evaluate_command(const struct script *script, const struct instruction *shell,
+                               struct scope *scope, struct buf *line);
+/* Sets the variable of \setshell from all that its command printed. Its status does not count. */
+struct error *evaluate_output(const struct script *script, const struct instruction *setshell,
+                              const char *output, struct scope *scope);
 
 #endif

@@ -42,26 +42,63 @@ struct reference {
     size_t slot;
 };
 
+/* What becomes of a statement's rows; see evaluate_capture(). */
+enum capture {
+    CAPTURE_NONE,
+    CAPTURE_GSET,
+    CAPTURE_ASET,
+};
+
+/* Statements joined by "\;" are one of these, with a plain ";" between them and several results. */
 struct statement {
     struct buf text;
     char *with_parameters; /* the text with $1, $2 and so on for its references */
     struct reference *references;
     size_t count;
+    enum capture capture;
+    char *prefix; /* of the captured variables' names */
 };
 
+/*
+ * There is one instruction for each of pgbench's commands, so they have its numbers and its lines
+ * under -r. Each but INSTRUCTION_BRANCH is followed by the next in the array.
+ */
 enum instruction_kind {
-    INSTRUCTION_SQL,
-    INSTRUCTION_SET,
-    INSTRUCTION_SLEEP,
+    INSTRUCTION_SQL,      /* with its \gset or \aset */
+    INSTRUCTION_SET,      /* evaluate_set() */
+    INSTRUCTION_SLEEP,    /* evaluate_sleep() */
+    INSTRUCTION_BRANCH,   /* \if, \elif, \else or \endif: evaluate_branch() */
+    INSTRUCTION_SHELL,    /* evaluate_command(); a status other than 0 is a failure */
+    INSTRUCTION_SETSHELL, /* evaluate_command(), then evaluate_output() */
+    /*
+     * The compiler refuses what is wrong whichever way the branches go. The rest is left to the
+     * client: a start or a capture inside a pipeline, and a sync or an end outside of one, a
+     * pipeline that the script leaves open, and one under the simple protocol.
+     */
+    INSTRUCTION_START_PIPELINE,
+    INSTRUCTION_SYNC_PIPELINE,
+    INSTRUCTION_END_PIPELINE,
+};
+
+enum branch {
+    BRANCH_IF,
+    BRANCH_ELIF,
+    BRANCH_ELSE,
+    BRANCH_ENDIF,
 };
 
 struct instruction {
     enum instruction_kind kind;
-    const char *at; /* in the source */
-    struct statement statement;
-    struct expr *expr; /* the value to set, or the time to sleep */
-    size_t slot;       /* what is set */
-    int64_t unit_ns;   /* of the time to sleep */
+    const char *at;             /* in the source */
+    char *title;                /* what -r shows of it */
+    struct statement statement; /* SQL, or the command line for the shell */
+    struct expr *expr;          /* the value to set, the time to sleep, or the condition */
+    size_t slot;                /* what is set */
+    int64_t unit_ns;            /* of the time to sleep */
+    enum branch branch;
+    size_t otherwise; /* the index of a branch's next \elif, \else or \endif */
+    /* The index of a branch's \endif; for \startpipeline, of the next \endpipeline. */
+    size_t end;
 };
 
 struct script {

@@ -18,6 +18,9 @@ DEFINE_AUTO_PTR(script)
 /* True only if it is plain from the text that the script changes and locks no row. */
 bool script_only_reads(const struct script *script);
 
+/* An ERROR_INPUT if the script always starts a pipeline, which the simple protocol cannot do. */
+struct error *script_check_simple(const struct script *script);
+
 /* Adds, once each, the variables that expressions read before any \set and that need a -D. */
 void script_free_variables(const struct script *script, struct strings *names);
 
