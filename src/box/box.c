@@ -1,93 +1,73 @@
 #include "box/box.h"
 
-#include "box/qemu.h"
+#include "box/keys.h"
+#include "box/kind.h"
+#include "common/settings.h"
 #include "common/text.h"
 
-#include <inttypes.h>
-#include <signal.h>
-#include <stdlib.h>
+#include <string.h>
 
-static const struct key {
-    const char *name;
-    enum {
-        WORD,
-        CHOICE,
-        COUNT,
-        SIZE,
-        DURATION
-    } type;
-    const char *otherwise;
-    const char *choices;
-} keys[] = {
-    {"kind", CHOICE, "qemu", "qemu"},
-    {"name", WORD, NULL, NULL},
-    {"cpus", COUNT, "2", NULL},
-    {"sockets", COUNT, NULL, NULL},
-    {"threads_per_core", COUNT, NULL, NULL},
-    {"numa_nodes", COUNT, NULL, NULL},
-    {"memory", SIZE, NULL, NULL},
-    {"disk", SIZE, NULL, NULL},
-    {"wal_disk", SIZE, NULL, NULL},
-    {"disk_bus", CHOICE, NULL, "virtio ide"},
-    {"accelerator", CHOICE, "auto", "auto kvm tcg"},
-    {"firmware", CHOICE, NULL, "bios uefi"},
-    {"machine", WORD, NULL, NULL},
-    {"cmdline", WORD, NULL, NULL},
-    {"cpu_model", WORD, NULL, NULL},
-    {"boot_timeout", DURATION, "2min", NULL},
-};
-
-static struct error *canonical(const struct key *key, const char *text, char **value)
+const struct box_kind *box_kind(const struct box *box)
 {
-    static const char *const expected[] = {
-        [WORD] = "some text",
-        [CHOICE] = "one of",
-        [COUNT] = "a whole number from 1 to 4096",
-        [SIZE] = "a size of 16MB or more, such as 4GB",
-        [DURATION] = "a time such as 90s",
-    };
-    AUTO_FREE char *word = text_lower(xstrdup(text));
-    int64_t number = 0;
-    if (key->type == WORD && *text)
-        *value = xstrdup(text);
-    if (key->type == CHOICE && text_has_word(key->choices, word))
-        *value = xstrdup(word);
-    if (key->type == COUNT && text_to_int(text, &number) && number >= 1 && number <= 4096)
-        *value = xformat("%" PRId64, number);
-    if (key->type == SIZE && text_to_size(text, &number) && number >= 16 << 20)
-        *value = text_from_size(number >> 20 << 20);
-    if (key->type == DURATION && text_to_duration(text, &number) && number > 0)
-        *value = text_from_duration(number);
-    if (*value)
-        return NULL;
-    return error_input("%s takes %s%s%s, not \"%s\"", key->name, expected[key->type],
-                       key->choices ? ": " : "", key->choices ? key->choices : "", text);
+    static const struct box_kind *const kinds[] = {&manual_kind};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (fields_equal(&box->values, "kind", kinds[i]->name))
+            return kinds[i];
+    return &qemu_kind;
 }
 
-struct error *box_set(struct box *box, const char *section, const char *name, const char *value)
+/* A key's name in its section, or NULL if it is in another. */
+static const char *name_in(const struct box_key *key, const char *section)
 {
-    if (!text_equal(section, "box"))
-        return error_input("this line belongs under [box], the only section of a box file");
+    AUTO_FREE char *prefix = xformat("%s.", section);
+    if (text_equal(section, "box"))
+        return strchr(key->name, '.') ? NULL : key->name;
+    return text_after(key->name, prefix);
+}
+
+static struct error *refuse_key(const char *section, const char *name)
+{
+    AUTO(strings) sections = {0};
+    AUTO(strings) names = {0};
+    for (const struct box_key *key = box_keys; key->name; key++) {
+        const char *dot = strchr(key->name, '.');
+        AUTO_FREE char *its = dot ? xstrndup(key->name, (size_t)(dot - key->name)) : xstrdup("box");
+        strings_add_once(&sections, its);
+        if (name_in(key, section))
+            strings_add(&names, name_in(key, section));
+    }
+    AUTO_FREE char *list = strings_join(&sections, "], [");
+    if (!names.count)
+        return error_input("this line belongs under one of [%s]", list);
+    AUTO_FREE char *from_file = xformat("%s_file", name);
+    if (text_has_word("password token", name) && strings_contain(&names, from_file))
+        return error_input("the results keep the box file, so use %s_file or %s_env", name, name);
+    AUTO_FREE char *hint = text_suggest(name, &names);
+    return error_input("unknown key \"%s\"%s", name, hint);
+}
+
+struct error *box_set(struct box *box, const char *section, const char *name, const char *value,
+                      const char *folder)
+{
     AUTO_FREE char *lower = text_lower(xstrdup(name));
     int64_t version = 0;
-    if (text_equal(lower, "version")) {
+    if (text_equal(section, "box") && text_equal(lower, "version")) {
         bool known = text_to_int(value, &version) && version >= 1 && version <= BOX_VERSION;
         return known ? NULL : error_input("this pgboot does not know version %s", value);
     }
-    AUTO(strings) names = {0};
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        strings_add(&names, keys[i].name);
-        if (!text_equal(keys[i].name, lower))
-            continue;
-        if (fields_get(&box->values, lower))
-            return error_input("%s is set twice", lower);
-        AUTO_FREE char *text = NULL;
-        TRY(canonical(&keys[i], value, &text));
-        fields_set(&box->values, lower, text);
-        return NULL;
-    }
-    AUTO_FREE char *hint = text_suggest(lower, &names);
-    return error_input("unknown key \"%s\"%s", name, hint);
+    const struct box_key *key = box_keys;
+    while (key->name && !text_equal(name_in(key, section), lower))
+        key++;
+    if (!key->name)
+        return refuse_key(section, lower);
+    if (fields_get(&box->values, key->name) && !text_equal(key->name, "directory"))
+        return error_input("%s is set twice", lower);
+    AUTO_FREE char *text = NULL;
+    TRY(box_key_parse(key, value, folder, &text));
+    fields_set(&box->values, key->name, text);
+    if (key->type == KEY_COMMAND && !fields_get(&box->values, "directory"))
+        return box_set(box, "box", "directory", ".", folder);
+    return NULL;
 }
 
 void box_default(struct box *box, const char *name, const char *value)
@@ -96,18 +76,45 @@ void box_default(struct box *box, const char *name, const char *value)
         fields_set(&box->values, name, value);
 }
 
+/* A machine that is booted by hand may be described by the file of any box. */
+static bool has_key(const struct box_kind *kind, const struct box_key *key)
+{
+    return !key->kinds || text_has_word(key->kinds, kind->name) ||
+           (kind == &manual_kind && !text_equal(key->name, "accelerator"));
+}
+
 void box_complete(struct box *box, const char *oldest_kernel)
 {
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (keys[i].otherwise)
-            box_default(box, keys[i].name, keys[i].otherwise);
-    box_default(box, "name", fields_get(&box->values, "kind"));
-    qemu_complete(box, oldest_kernel);
+    const struct box_kind *kind = box_kind(box);
+    for (const struct box_key *key = box_keys; key->name; key++)
+        if (key->otherwise && has_key(kind, key))
+            box_default(box, key->name, key->otherwise);
+    kind->complete(box, oldest_kernel);
+    box_default(box, "name", kind->name);
 }
 
 void box_check(const struct box *box, const char *oldest_kernel, struct strings *problems)
 {
-    qemu_check(box, oldest_kernel, problems);
+    const struct box_kind *kind = box_kind(box);
+    size_t before = problems->count;
+    FOR_EACH_FIELD (field, &box->values) {
+        const struct box_key *key = box_key_find(field->name);
+        AUTO_FREE char *label = box_key_label(field->name);
+        if (!has_key(kind, key) && !text_equal(key->name, "directory"))
+            strings_addf(problems, "%s is for a box of the kind %s, but this one has kind = %s",
+                         label, key->kinds, kind->name);
+    }
+    if (problems->count > before)
+        return;
+    if (fields_equal(&box->values, "firmware", "uefi") && oldest_kernel &&
+        text_compare_versions(oldest_kernel, "3.6") < 0)
+        strings_addf(problems, "Linux %s needs firmware = bios", oldest_kernel);
+    kind->check(box, oldest_kernel, problems);
+}
+
+bool box_is_virtual(const struct box *box)
+{
+    return box_kind(box) == &qemu_kind;
 }
 
 int box_cpus(const struct box *box)
@@ -121,29 +128,38 @@ int64_t box_size(const struct box *box, const char *name)
     return text_to_size(fields_get_or(&box->values, name, ""), &bytes) ? bytes : 0;
 }
 
+int64_t box_ms(const struct box *box, const char *name)
+{
+    return settings_get_ms(&box->values, name, 0);
+}
+
+char *box_cmdline(const struct box *box)
+{
+    const char *own = fields_get_or(&box->values, "cmdline", "");
+    const char *device = fields_get(&box->values, "console.device");
+    if (!device || strstr(own, "console="))
+        return xstrdup(own);
+    /* The screen too, for whoever walks up to a box that hangs. */
+    return xformat("console=tty0 console=%s%s%s", device, *own ? " " : "", own);
+}
+
+void box_identity(const struct box *box, struct fields *values)
+{
+    FOR_EACH_FIELD (field, &box->values)
+        if (!box_key_find(field->name)->incidental)
+            fields_set(values, field->name, field->value);
+}
+
+void box_require(const struct box *box, const char *name, const char *reason,
+                 struct strings *problems)
+{
+    AUTO_FREE char *label = box_key_label(name);
+    AUTO_FREE char *problem = xformat("the box file lacks %s, which %s needs", label, reason);
+    if (!fields_get(&box->values, name))
+        strings_add_once(problems, problem);
+}
+
 void box_free(struct box *box)
 {
     fields_free(&box->values);
-}
-
-struct error *box_start(const struct box *box, const struct launch *launch, struct session *session)
-{
-    return qemu_start(box, launch, session);
-}
-
-struct error *box_outcome(struct session *session)
-{
-    return qemu_outcome(session);
-}
-
-const char *box_cmdline(const struct box *box)
-{
-    return fields_get(&box->values, "cmdline");
-}
-
-void session_free(struct session *session)
-{
-    auto_close(&session->fd);
-    child_stop(&session->child, SIGKILL, 0);
-    free(TAKE(session->log));
 }

@@ -1,19 +1,23 @@
-/* A box: something that boots a kernel and shows its console. Each kind has a file of its own. */
+/* A box as its file describes it: something that boots a kernel and shows its console. */
 #ifndef PGBOOT_BOX_BOX_H
 #define PGBOOT_BOX_BOX_H
 
-#include "common/child.h"
 #include "common/fields.h"
+#include "common/strings.h"
 
 #define BOX_VERSION 1
 
-/* The lines of a box file's [box], in canonical form. Start from {0}. */
+/*
+ * The lines of a box file, in canonical form. Those of [box] have their own names, and the others
+ * their section's before them: "console.kind". Start from {0}.
+ */
 struct box {
     struct fields values;
 };
 
-/* Takes one line of a box file. */
-struct error *box_set(struct box *box, const char *section, const char *name, const char *value);
+/* Takes one line of a box file. folder is what its paths are relative to. */
+struct error *box_set(struct box *box, const char *section, const char *name, const char *value,
+                      const char *folder);
 /* Sets a value that the file left out. */
 void box_default(struct box *box, const char *name, const char *value);
 /* Fills in all that does not depend on the size of the experiment. oldest_kernel may be NULL. */
@@ -21,33 +25,23 @@ void box_complete(struct box *box, const char *oldest_kernel);
 /* Adds what is wrong with the box, or with it for this kernel. */
 void box_check(const struct box *box, const char *oldest_kernel, struct strings *problems);
 
+/* Whether pgboot makes the machine, in the size that it is asked for. */
+bool box_is_virtual(const struct box *box);
+/* For estimates: 2 if a real machine's file does not say. */
 int box_cpus(const struct box *box);
 /* In bytes; 0 if it is absent. */
 int64_t box_size(const struct box *box, const char *name);
+/* In milliseconds; 0 if it is absent. */
+int64_t box_ms(const struct box *box, const char *name);
+/* The words that this box needs on the kernel's command line. The caller frees them. */
+char *box_cmdline(const struct box *box);
+
+/* Adds the values that can change a measurement, unlike addresses and time limits. */
+void box_identity(const struct box *box, struct fields *values);
+/* Adds a problem if the value is absent. reason is what needs it: "kind = ipmi". */
+void box_require(const struct box *box, const char *name, const char *reason,
+                 struct strings *problems);
+
 void box_free(struct box *box);
-
-/* What to boot. */
-struct launch {
-    const char *kernel;
-    const char *initramfs;
-    const char *cmdline;
-    const char *work_dir; /* for the box's own files; the caller removes it */
-};
-
-/* A running boot. AUTO(session) stops it. Start from {.fd = -1}. */
-struct session {
-    int fd; /* the console, which ends when the box does */
-    struct child child;
-    char *log; /* the path of the box's own complaints */
-};
-
-struct error *box_start(const struct box *box, const struct launch *launch,
-                        struct session *session);
-/* After the console has ended: an error if the box itself failed, and not just its guest. */
-struct error *box_outcome(struct session *session);
-void session_free(struct session *session);
-
-/* The words that this box needs on the kernel's command line. */
-const char *box_cmdline(const struct box *box);
 
 #endif

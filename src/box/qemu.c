@@ -1,15 +1,19 @@
 #include "box/qemu.h"
 
+#include "box/kind.h"
+#include "box/stream.h"
 #include "common/diskmark.h"
 #include "common/file.h"
 #include "common/text.h"
+#include "image/bundle.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
+#define QEMU_PROGRAM "qemu-system-x86_64"
 #define QEMU_PACKAGE "qemu-system-x86"
 #define UEFI_FIRMWARE "/usr/share/ovmf/OVMF.fd"
 #define FIRST_WITH_VIRTIO "2.6.25"
@@ -19,8 +23,11 @@ static bool is_before(const char *kernel, const char *release)
     return kernel && text_compare_versions(kernel, release) < 0;
 }
 
-void qemu_complete(struct box *box, const char *oldest_kernel)
+static void complete(struct box *box, const char *oldest_kernel)
 {
+    box_default(box, "cpus", "2");
+    box_default(box, "boot_timeout", "2min");
+    box_default(box, "attempts", "2");
     /*
      * From QEMU 7.1 on, the PC reserves a range near 1 TB on which 2.6.9 panics, and 2.6.18 can
      * spin for ever on an emulated HPET.
@@ -39,7 +46,7 @@ void qemu_complete(struct box *box, const char *oldest_kernel)
         box_default(box, "cpu_model", "qemu64");
 }
 
-void qemu_check(const struct box *box, const char *oldest_kernel, struct strings *problems)
+static void check(const struct box *box, const char *oldest_kernel, struct strings *problems)
 {
     const struct fields *values = &box->values;
     int64_t per_core =
@@ -51,8 +58,6 @@ void qemu_check(const struct box *box, const char *oldest_kernel, struct strings
             box_cpus(box));
     if (fields_equal(values, "firmware", "uefi") && !file_exists(UEFI_FIRMWARE))
         strings_add(problems, "firmware = uefi needs " UEFI_FIRMWARE ", of Debian's package ovmf");
-    if (fields_equal(values, "firmware", "uefi") && is_before(oldest_kernel, "3.6"))
-        strings_addf(problems, "Linux %s needs firmware = bios", oldest_kernel);
     if (is_before(oldest_kernel, FIRST_WITH_VIRTIO) && fields_equal(values, "disk_bus", "virtio") &&
         (box_size(box, "disk") || box_size(box, "wal_disk")))
         strings_addf(problems, "Linux %s has no virtio; the box needs disk_bus = ide",
@@ -120,9 +125,14 @@ static struct error *add_file(const char *option, const char *path, const char *
     return NULL;
 }
 
-struct error *qemu_start(const struct box *box, const struct launch *launch,
-                         struct session *session)
+/* The accelerator must be kvm or tcg by now. */
+static struct error *start(struct session *session, const struct launch *launch)
 {
+    const struct box *box = session->driver->box;
+    struct stream *stream = session->state = xcalloc(1, sizeof(*stream));
+    stream->fd = -1;
+    AUTO_FREE char *initramfs = path_resolve(launch->work_dir, "initramfs");
+    TRY(bundle_join(launch->archives, initramfs));
     AUTO(strings) argv = {0};
     strings_add_all(&argv, QEMU_PROGRAM, "-nodefaults", "-no-user-config", "-no-reboot", "-display",
                     "none", "-serial", "stdio", "-machine", fields_get(&box->values, "machine"),
@@ -132,35 +142,51 @@ struct error *qemu_start(const struct box *box, const struct launch *launch,
     add_processors(box, &argv);
     add_memory(box, &argv);
     TRY(add_file("-kernel", launch->kernel, launch->work_dir, &argv));
-    TRY(add_file("-initrd", launch->initramfs, launch->work_dir, &argv));
+    strings_add_all(&argv, "-initrd", path_name(initramfs), NULL);
     TRY(add_disk(box, "disk", "data", launch->work_dir, &argv));
     TRY(add_disk(box, "wal_disk", "wal", launch->work_dir, &argv));
 
-    session->log = xformat("%s/qemu.log", launch->work_dir);
-    AUTO_CLOSE int log = open(session->log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    int ends[2];
-    if (log < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return error_system("cannot set up QEMU's console in %s", launch->work_dir);
-    AUTO_CLOSE int theirs = ends[1];
-    session->fd = ends[0];
-    struct child_spec spec = {.argv = &argv,
-                              .dir = launch->work_dir,
-                              .package = QEMU_PACKAGE,
-                              .in_fd = theirs,
-                              .out_fd = theirs,
-                              .err_fd = log};
-    return child_start(&session->child, &spec);
+    AUTO_FREE char *log = path_resolve(launch->work_dir, "qemu.log");
+    return stream_run(
+        stream,
+        (struct child_spec){.argv = &argv, .dir = launch->work_dir, .package = QEMU_PACKAGE}, log);
 }
 
-struct error *qemu_outcome(struct session *session)
+static void read_console(struct session *session, int wait_ms, struct buf *data)
 {
-    if (!child_wait(&session->child, deadline_in_ms(5000)) || session->child.status == 0)
-        return NULL;
-    AUTO_FREE char *end = child_describe_end(&session->child);
-    AUTO_FREE char *said = file_read_value("%s", session->log);
-    const char *tail = said ? text_last_lines(said, 3) : "";
-    return error_failed("QEMU %s%s%s", end, *tail ? ": " : "", tail);
+    session->closed = !stream_read(session->state, wait_ms, data);
 }
+
+static void write_console(struct session *session, const void *data, size_t length)
+{
+    stream_write(session->state, data, length);
+}
+
+static struct error *outcome(struct session *session)
+{
+    struct stream *stream = session->state;
+    if (!session->closed)
+        return NULL;
+    AUTO_FREE char *end = stream_describe_end(stream, "QEMU");
+    return stream->child.status == 0 ? NULL : error_failed("%s", end);
+}
+
+static void stop(struct session *session)
+{
+    stream_close(session->state, SIGKILL);
+    free(session->state);
+}
+
+const struct box_kind qemu_kind = {
+    .name = "qemu",
+    .complete = complete,
+    .check = check,
+    .start = start,
+    .read = read_console,
+    .write = write_console,
+    .outcome = outcome,
+    .stop = stop,
+};
 
 struct error *qemu_version(struct buf *version)
 {

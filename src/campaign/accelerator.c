@@ -1,6 +1,8 @@
 #include "campaign/accelerator.h"
 
+#include "box/driver.h"
 #include "box/qemu.h"
+#include "common/deadline.h"
 #include "common/file.h"
 #include "common/interrupt.h"
 #include "common/notice.h"
@@ -9,7 +11,6 @@
 #include "common/sha256.h"
 #include "common/text.h"
 
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -54,21 +55,20 @@ static bool trial_boot(const struct setup *setup, const char *accelerator, const
     box_default(&box, "accelerator", accelerator);
     box_default(&box, "memory", "512MB");
     box_complete(&box, materials_oldest_kernel(&setup->materials));
+    AUTO(strings) archives = {0};
+    strings_add(&archives, image);
+    AUTO_FREE char *cmdline = box_cmdline(&box);
     struct launch launch = {fields_get(materials_find(&setup->materials, "kernel", name), "image"),
-                            image, box_cmdline(&box), work_dir};
-    AUTO(session) session = {.fd = -1};
-    AUTO_PTR(error) error = box_start(&box, &launch, &session);
+                            &archives, cmdline, work_dir, 0};
+    AUTO(driver) driver = {0};
+    AUTO(session) session = {0};
+    AUTO_PTR(error) error = driver_open(&driver, &box, work_dir);
+    error = error ? error : session_start(&session, &driver, &launch);
     AUTO(buf) console = {0};
     for (struct deadline end = deadline_in_ms(patience_ms);
-         !error && !deadline_passed(end) && !interrupted();) {
-        char piece[4096];
-        if (poll(&(struct pollfd){.fd = session.fd, .events = POLLIN}, 1, 200) <= 0)
-            continue;
-        ssize_t length = read(session.fd, piece, sizeof(piece));
-        if (length <= 0)
-            break;
-        buf_add(&console, piece, (size_t)length);
-        if (memmem(console.data, console.length, RECORD_START, strlen(RECORD_START)))
+         !error && !session.closed && !deadline_passed(end) && !interrupted();) {
+        session_read(&session, 200, &console);
+        if (memmem(buf_text(&console), console.length, RECORD_START, strlen(RECORD_START)))
             return true;
     }
     return false;
@@ -94,6 +94,8 @@ struct error *accelerator_choose(struct setup *setup)
 {
     struct fields *values = &setup->box.values;
     AUTO_FREE char *path = NULL;
+    if (!box_is_virtual(&setup->box))
+        return NULL;
     TRY(answer_path(&path));
     if (fields_equal(values, "accelerator", "auto")) {
         AUTO_FREE char *answer = kvm_opens() ? cached_answer(path) : xstrdup("tcg");

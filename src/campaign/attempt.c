@@ -4,10 +4,8 @@
 #include "common/interrupt.h"
 #include "common/text.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -131,7 +129,7 @@ static struct error *conclude(struct attempt *attempt, struct session *session, 
         return report_early_end(attempt, "interrupted", "pgboot was interrupted");
     if (attempt->collector.evidence.panic)
         return report_early_end(attempt, "panic", "the kernel panicked");
-    AUTO_PTR(error) error = closed ? box_outcome(session) : NULL;
+    AUTO_PTR(error) error = session_outcome(session);
     if (error) {
         AUTO_FREE char *what = xformat("the box failed (%s)", error->message);
         return report_early_end(attempt, "box-failed", what);
@@ -148,15 +146,13 @@ struct error *attempt_watch(struct attempt *attempt, struct session *session,
     bool closed = false;
     bool panicked = false;
     for (int64_t bytes = 0; !closed && !interrupted() && bytes < LOG_MAX_BYTES;) {
-        struct pollfd console = {.fd = session->fd, .events = POLLIN};
         bool late = deadline_passed(attempt->deadline);
-        if (poll(&console, 1, deadline_left_ms(attempt->deadline, TICK_MS)) > 0) {
-            char piece[1 << 16];
-            ssize_t length = read(session->fd, piece, sizeof(piece));
-            closed = length == 0 || (length < 0 && errno != EINTR);
-            if (length > 0)
-                TRY(take(attempt, piece, (size_t)length));
-            bytes += MAX_OF(length, 0);
+        AUTO(buf) piece = {0};
+        session_read(session, deadline_left_ms(attempt->deadline, TICK_MS), &piece);
+        closed = session->closed;
+        if (piece.length) {
+            TRY(take(attempt, piece.data, piece.length));
+            bytes += (int64_t)piece.length;
         } else if (attempt->uncommitted) {
             TRY(commit(attempt));
         } else {

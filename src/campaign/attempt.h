@@ -4,6 +4,7 @@
 #define PGBOOT_CAMPAIGN_ATTEMPT_H
 
 #include "campaign/payload.h"
+#include "common/deadline.h"
 #include "results/collector.h"
 
 /* Set the first group, with .log = -1, and call attempt_open(). It borrows those. */

@@ -115,7 +115,8 @@ static void plan_open_runs(const struct voyage *voyage, struct payload *payload)
         if (voyage->open[i])
             *ARRAY_PUSH(rest.runs, rest.run_count) = voyage->boot->runs[i];
     const struct campaign *campaign = voyage->campaign;
-    payload_plan(payload, &campaign->setup, fields_get(&campaign->folder.campaign, "id"), &rest);
+    payload_plan(payload, &campaign->setup, fields_get(&campaign->folder.campaign, "id"), &rest,
+                 "reboot");
     free(rest.runs);
 }
 
@@ -123,10 +124,13 @@ static struct error *boot_once(struct campaign *campaign, struct payload *payloa
                                struct attempt *attempt)
 {
     const struct box *box = &campaign->setup.box;
-    AUTO(session) session = {.fd = -1};
+    AUTO(driver) driver = {0};
+    AUTO(session) session = {0};
+    TRY(driver_open(&driver, box, campaign->folder.work));
     progress_step(&campaign->progress, NULL, "boot");
     TRY(payload_pack(payload, &campaign->setup, campaign->image, campaign->folder.work));
-    TRY(payload_start(payload, box, campaign->folder.work, &session));
+    struct launch launch = payload_launch(payload);
+    TRY(session_start(&session, &driver, &launch));
     return attempt_watch(attempt, &session, settings_get_ms(&box->values, "boot_timeout", 0));
 }
 

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define CAMPAIGN_FILE "campaign"
 #define CAMPAIGN_HEADER "pgboot-campaign 1"
@@ -95,6 +96,13 @@ static bool uses_xfs(const struct setup *setup)
     return axis && strings_contain(&axis->values, "xfs");
 }
 
+static void describe_box(const struct box *box, struct fields *described)
+{
+    AUTO(fields) identity = {0};
+    box_identity(box, &identity);
+    fields_merge_prefixed(described, "the box's ", &identity);
+}
+
 void folder_compare_box(const struct folder *folder, struct setup *setup)
 {
     if (!folder->resumed)
@@ -109,7 +117,8 @@ void folder_compare_box(const struct folder *folder, struct setup *setup)
     AUTO(box) suitable = {0};
     box_complete(&suitable, oldest);
     const char *machine = fields_get(&suitable.values, "machine");
-    if (older && !fields_equal(&setup->box.values, "machine", machine))
+    if (older && box_is_virtual(&setup->box) &&
+        !fields_equal(&setup->box.values, "machine", machine))
         strings_addf(&setup->findings.warnings,
                      "this campaign keeps its box, but Linux %s may need machine = %s", oldest,
                      machine);
@@ -119,10 +128,8 @@ void folder_compare_box(const struct folder *folder, struct setup *setup)
     preflight_read_box(&kept, path, &setup->findings.problems);
     AUTO(fields) old = {0};
     AUTO(fields) new = {0};
-    fields_merge_prefixed(&old, "the box's ", &kept.values);
-    fields_merge_prefixed(&new, "the box's ", &setup->box.values);
-    fields_remove(&old, "the box's boot_timeout");
-    fields_remove(&new, "the box's boot_timeout");
+    describe_box(&kept, &old);
+    describe_box(&setup->box, &new);
     snapshot_compare_fields(&old, &new, &setup->findings.changes);
 }
 
@@ -155,11 +162,20 @@ static struct error *keep_objects(const struct folder *folder, const struct fiel
 static struct error *keep_box(const struct folder *folder, const struct box *box)
 {
     AUTO(buf) text = {0};
+    AUTO(fields) sections = {0};
     buf_printf(&text, "; The box as it was run.\n\n[box]\nversion = %d\n", BOX_VERSION);
     FOR_EACH_FIELD (field, &box->values) {
         AUTO_FREE char *value = ini_quote(field->value);
-        buf_printf(&text, "%s = %s\n", field->name, value);
+        const char *dot = strchr(field->name, '.');
+        AUTO_FREE char *section = xstrndup(field->name, strcspn(field->name, "."));
+        if (dot)
+            fields_setf(&sections, section, "%s%s = %s\n", fields_get_or(&sections, section, ""),
+                        dot + 1, value);
+        else
+            buf_printf(&text, "%s = %s\n", field->name, value);
     }
+    FOR_EACH_FIELD (section, &sections)
+        buf_printf(&text, "\n[%s]\n%s", section->name, section->value);
     return keep(folder->path, BOX_FILE, &text);
 }
 
@@ -168,10 +184,9 @@ static struct error *keep_campaign(struct folder *folder, const struct setup *se
     AUTO(buf) text = {0};
     snapshot_format(&setup->experiment, &text);
     TRY(keep(folder->path, EXPERIMENT_FILE, &text));
-    if (!folder->resumed) {
-        struct digest digest = sha256_of(text.data, text.length);
-        fields_setf(&folder->campaign, "id", "%.8s", digest.hex);
-    }
+    AUTO_FREE char *id = snapshot_id(&setup->experiment);
+    if (!folder->resumed)
+        fields_set(&folder->campaign, "id", id);
     fields_set(&folder->campaign, "oldest_kernel", materials_oldest_kernel(&setup->materials));
 
     /* Last, since it is what makes the folder one that can be resumed. */

@@ -9,6 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define OVERHEAD_MARGIN 4
+#define RUN_MARGIN_S 300
+
 char *payload_run_key(const char *campaign_id, int round, const struct planned_run *run)
 {
     return xformat("%s-%s-%d-%d", campaign_id, run->cell->id, round, run->repeat);
@@ -21,9 +24,10 @@ static void copy_field(const struct fields *from, const char *name, struct field
         fields_set(to, new_name, fields_get(from, name));
 }
 
-static void add_archive(struct payload *payload, const struct fields *material)
+static void add_archive(struct payload *payload, const struct fields *material, bool virtual)
 {
-    const char *path = fields_get_or(material, "archive_virtual", fields_get(material, "archive"));
+    const char *path = virtual ? fields_get(material, "archive_virtual") : NULL;
+    path = path ? path : fields_get(material, "archive");
     if (!path || strings_contain(&payload->archives, path))
         return;
     strings_add(&payload->archives, path);
@@ -50,7 +54,7 @@ static void add_materials(struct payload *payload, const struct materials *mater
         struct fields *row = rows_add(rows);
         for (size_t i = 0; i < COUNT_OF(wanted); i++)
             copy_field(material, wanted[i], row, wanted[i]);
-        add_archive(payload, material);
+        add_archive(payload, material, false);
     }
 }
 
@@ -65,22 +69,36 @@ static void describe_boot(struct payload *payload, const struct setup *setup,
     copy_field(kernel, "config_sha256", boot, "config_sha256");
     copy_field(kernel, "compiler", boot, "compiler");
     copy_field(&setup->box.values, "name", boot, "box");
-    copy_field(&setup->box.values, "accelerator", boot, "accelerator");
+    copy_field(kernel, "release", boot, "expected_release");
+    static const char *const for_guest[] = {"accelerator", "disk_serial", "wal_disk_serial",
+                                            "erase"};
+    for (size_t i = 0; i < COUNT_OF(for_guest); i++)
+        copy_field(&setup->box.values, for_guest[i], boot, for_guest[i]);
     fields_set(boot, "oldest_kernel", materials_oldest_kernel(&setup->materials));
-    /* Every kernel can reboot, which ends QEMU; not every one can power off. */
-    fields_set(boot, "after", "reboot");
     fields_set(boot, "archives", JOB_ARCHIVE);
-    add_archive(payload, kernel);
+    add_archive(payload, kernel, box_is_virtual(&setup->box));
     payload->kernel = fields_get(kernel, "image");
 }
 
+static void add_times(struct payload *payload, const struct box *box,
+                      const struct planned_boot *boot, size_t run)
+{
+    struct cost cost = demands_cost(boot, run, box_cpus(box), true);
+    int64_t ms = (int64_t)(cost.measured * 1000) +
+                 settings_get_ms(&boot->runs[run].cell->settings, "timeout", 0);
+    payload->longest_run_ms = MAX_OF(payload->longest_run_ms, ms);
+    payload->limit_s += ms / 1000 + (int64_t)(cost.overhead * OVERHEAD_MARGIN) + RUN_MARGIN_S;
+}
+
 void payload_plan(struct payload *payload, const struct setup *setup, const char *campaign_id,
-                  const struct planned_boot *boot)
+                  const struct planned_boot *boot, const char *after)
 {
     struct job *job = &payload->job;
     const struct fields *first = &boot->runs[0].cell->settings;
     describe_boot(payload, setup,
                   materials_find(&setup->materials, "kernel", fields_get(first, "kernel")));
+    fields_set(&job->boot, "after", after);
+    payload->limit_s = box_ms(&setup->box, "boot_timeout") / 1000;
     fields_setf(&job->boot, "round", "%d", boot->round);
     FOR_EACH_FIELD (field, first) {
         size_t sharing = 0;
@@ -102,6 +120,7 @@ void payload_plan(struct payload *payload, const struct setup *setup, const char
         fields_setf(line, "run", "%d", run->repeat);
         fields_merge_prefixed(line, RECORD_ASKED, &own);
         add_materials(payload, &setup->materials, &run->cell->settings);
+        add_times(payload, &setup->box, boot, i);
     }
 }
 
@@ -127,26 +146,27 @@ struct error *payload_pack(struct payload *payload, const struct setup *setup, c
     AUTO_FREE char *job_archive = path_resolve(work_dir, "job.cpio.gz");
     TRY(bundle_write(bundle, job_archive));
 
-    AUTO(strings) archives = {0};
+    struct strings archives = {0};
     strings_add(&archives, image);
     for (size_t i = 0; i < payload->archives.count; i++)
         strings_add(&archives, payload->archives.items[i]);
     strings_add(&archives, job_archive);
-    payload->initramfs = path_resolve(work_dir, "initramfs");
-    return bundle_join(&archives, payload->initramfs);
+    strings_free(&payload->archives);
+    payload->archives = archives;
+    payload->work_dir = xstrdup(work_dir);
+    return NULL;
 }
 
-struct error *payload_start(const struct payload *payload, const struct box *box,
-                            const char *work_dir, struct session *session)
+struct launch payload_launch(const struct payload *payload)
 {
-    struct launch launch = {payload->kernel, payload->initramfs, payload->cmdline, work_dir};
-    return box_start(box, &launch, session);
+    return (struct launch){payload->kernel, &payload->archives, payload->cmdline, payload->work_dir,
+                           payload->limit_s};
 }
 
 void payload_free(struct payload *payload)
 {
     job_free(&payload->job);
     strings_free(&payload->archives);
-    free(payload->initramfs);
+    free(payload->work_dir);
     free(payload->cmdline);
 }

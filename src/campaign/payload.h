@@ -2,30 +2,32 @@
 #ifndef PGBOOT_CAMPAIGN_PAYLOAD_H
 #define PGBOOT_CAMPAIGN_PAYLOAD_H
 
+#include "box/driver.h"
 #include "campaign/preflight.h"
 #include "common/job.h"
 
 /* Owns all that it holds. Start from {0}. */
 struct payload {
     struct job job;
-    struct strings archives; /* the paths of those between image and job */
+    struct strings archives; /* their paths; image and job are among them once it is packed */
     const char *kernel;      /* the path of its image; belongs to the setup */
-    char *initramfs;
+    char *work_dir;
     char *cmdline;
+    int64_t longest_run_ms; /* warm-up included */
+    int64_t limit_s;        /* see struct launch */
 };
 
 /* A run's key, the same in every attempt at it. The caller frees it. */
 char *payload_run_key(const char *campaign_id, int round, const struct planned_run *run);
 
-/* Makes the job for some runs of one planned boot. */
+/* Makes the job for some runs of one planned boot. after is what the guest does at its end. */
 void payload_plan(struct payload *payload, const struct setup *setup, const char *campaign_id,
-                  const struct planned_boot *boot);
-/* Writes the initramfs into work_dir. image is the path of the image. */
+                  const struct planned_boot *boot, const char *after);
+/* Writes the job's archive into work_dir. image is the path of the image. */
 struct error *payload_pack(struct payload *payload, const struct setup *setup, const char *image,
                            const char *work_dir);
-/* Boots what was packed. */
-struct error *payload_start(const struct payload *payload, const struct box *box,
-                            const char *work_dir, struct session *session);
+/* What was packed, as a box takes it. It points into the payload. */
+struct launch payload_launch(const struct payload *payload);
 void payload_free(struct payload *payload);
 
 #endif

@@ -1,6 +1,7 @@
 #include "campaign/preflight.h"
 
 #include "campaign/spelling.h"
+#include "common/file.h"
 #include "common/job.h"
 #include "common/notice.h"
 #include "common/settings.h"
@@ -10,16 +11,26 @@
 
 #include <string.h>
 
-static struct error *take_box_line(void *box, const struct ini_line *line)
+struct box_file {
+    struct box *box;
+    const char *folder;
+};
+
+static struct error *take_box_line(void *context, const struct ini_line *line)
 {
+    const struct box_file *file = context;
     AUTO(strings) values = {0};
-    TRY(ini_values(line->value, false, &values));
-    return box_set(box, line->section, line->name, values.items[0]);
+    AUTO_PTR(error) error = ini_values(line->value, false, &values);
+    /* Not its message, which quotes the value: that may be a password. */
+    if (error)
+        return error_input("a double quote is not closed");
+    return box_set(file->box, line->section, line->name, values.items[0], file->folder);
 }
 
 void preflight_read_box(struct box *box, const char *path, struct strings *problems)
 {
-    ini_read(path, take_box_line, box, problems);
+    AUTO_FREE char *folder = path_parent(path);
+    ini_read(path, take_box_line, &(struct box_file){box, folder}, problems);
 }
 
 void preflight_plan(struct setup *setup, const struct wishes *wishes, const char *objects)
@@ -44,7 +55,8 @@ char *preflight_cmdline(const struct box *box, const char *job_hash, const struc
 {
     /* The user's words come last, where they win. Before 3.1 only a positive panic= reboots. */
     const char *own = fields_get_or(settings, "cmdline", "");
-    return xformat("%s panic=1 pgboot.job=%.*s%s%s", box_cmdline(box), JOB_HASH_DIGITS, job_hash,
+    AUTO_FREE char *start = box_cmdline(box);
+    return xformat("%s panic=1 pgboot.job=%.*s%s%s", start, JOB_HASH_DIGITS, job_hash,
                    *own ? " " : "", own);
 }
 
@@ -116,13 +128,16 @@ void preflight_fit(struct setup *setup)
     struct box *box = &setup->box;
     const char *oldest = materials_oldest_kernel(&setup->materials);
     box_complete(box, oldest);
-    struct capacity ample = demands_ample(&setup->plan, box_cpus(box));
-    default_size(box, "memory", ample.memory);
-    default_size(box, "disk", ample.disk);
-    default_size(box, "wal_disk", ample.wal_disk);
+    if (box_is_virtual(box)) {
+        struct capacity ample = demands_ample(&setup->plan, box_cpus(box));
+        default_size(box, "memory", ample.memory);
+        default_size(box, "disk", ample.disk);
+        default_size(box, "wal_disk", ample.wal_disk);
+    }
     box_check(box, oldest, &setup->findings.problems);
 
-    struct capacity capacity = {box_cpus(box), box_size(box, "memory"), box_size(box, "disk"),
+    struct capacity capacity = {(int)fields_get_int(&box->values, "cpus", 0),
+                                box_size(box, "memory"), box_size(box, "disk"),
                                 box_size(box, "wal_disk")};
     demands_check(&setup->plan, &capacity, &setup->findings.problems);
     for (size_t i = 0; i < setup->plan.cell_count; i++)

@@ -1,5 +1,6 @@
 #include "campaign/progress.h"
 
+#include "common/deadline.h"
 #include "common/notice.h"
 #include "common/text.h"
 

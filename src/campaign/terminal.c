@@ -2,11 +2,11 @@
 
 #include "campaign/accelerator.h"
 #include "campaign/payload.h"
+#include "common/deadline.h"
 #include "common/file.h"
 #include "common/interrupt.h"
 #include "common/notice.h"
 #include "common/places.h"
-#include "common/settings.h"
 #include "common/text.h"
 #include "results/evidence.h"
 #include "results/scanner.h"
@@ -14,12 +14,11 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <termios.h>
 #include <unistd.h>
 
 #define ESCAPE_KEY 0x1d /* Ctrl-] */
-#define GRACE_MS 45000
+#define TICK_MS 20
 
 struct terminal {
     enum {
@@ -30,6 +29,7 @@ struct terminal {
     struct scanner scanner;
     struct evidence evidence;
     struct deadline deadline;
+    int64_t grace_ms;
     char *failure;
     struct buf held; /* output that may turn out to be a record */
     bool raw;
@@ -62,7 +62,8 @@ static struct error *on_record(void *context, const struct record *record)
     struct terminal *terminal = context;
     AUTO(fields) fields = {0};
     TRY(fields_decode(&fields, record->body));
-    terminal->deadline = deadline_in_ms(fields_get_int(&fields, "limit_s", 0) * 1000 + GRACE_MS);
+    terminal->deadline =
+        deadline_in_ms(fields_get_int(&fields, "limit_s", 0) * 1000 + terminal->grace_ms);
     if (text_equal(record->type, "error") && !terminal->failure)
         terminal->failure = xstrdup(fields_get_or(&fields, "error", ""));
     if (text_equal(record->type, "end"))
@@ -97,46 +98,39 @@ static struct error *show(struct terminal *terminal, const char *data, size_t le
 }
 
 /* False once the user's input has ended. */
-static bool pass_keys(struct terminal *terminal, int fd)
+static bool pass_keys(struct terminal *terminal, struct session *session)
 {
     /* Small pieces: the guest's terminal holds little. */
     char keys[256];
     ssize_t length = read(STDIN_FILENO, keys, sizeof(keys));
     if (length <= 0)
-        send(fd, "\nexit\n", strlen("\nexit\n"), MSG_NOSIGNAL);
+        session_write(session, "\nexit\n", strlen("\nexit\n"));
     else if (terminal->raw && memchr(keys, ESCAPE_KEY, (size_t)length))
         terminal->state = DONE;
     else
-        send(fd, keys, (size_t)length, MSG_NOSIGNAL);
+        session_write(session, keys, (size_t)length);
     return length > 0;
 }
 
 static struct error *relay(struct terminal *terminal, struct session *session)
 {
     bool typing = true;
-    while (terminal->state != DONE && !interrupted() && !deadline_passed(terminal->deadline)) {
-        struct pollfd inputs[] = {
-            {.fd = session->fd, .events = POLLIN},
-            {.fd = typing && terminal->state == AT_PROMPT ? STDIN_FILENO : -1, .events = POLLIN},
-        };
-        char piece[4096];
-        int ready = poll(inputs, COUNT_OF(inputs), 200);
-        if (ready == 0 && !text_after(buf_text(&terminal->held), RECORD_START)) {
+    while (terminal->state != DONE && !session->closed && !interrupted() &&
+           !deadline_passed(terminal->deadline)) {
+        AUTO(buf) piece = {0};
+        session_read(session, TICK_MS, &piece);
+        TRY(show(terminal, piece.data, piece.length));
+        if (!piece.length && !text_after(buf_text(&terminal->held), RECORD_START)) {
             TRY(fd_write(STDOUT_FILENO, "the terminal", terminal->held.data,
                          terminal->held.length));
             buf_truncate(&terminal->held, 0);
         }
-        if (ready > 0 && inputs[1].revents)
-            typing = pass_keys(terminal, session->fd);
-        if (ready <= 0 || !inputs[0].revents)
-            continue;
-        ssize_t length = read(session->fd, piece, sizeof(piece));
-        if (length <= 0) {
-            TRY(box_outcome(session));
-            break;
-        }
-        TRY(show(terminal, piece, (size_t)length));
+        if (typing && terminal->state == AT_PROMPT &&
+            poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0)
+            typing = pass_keys(terminal, session);
     }
+    if (terminal->state != DONE)
+        TRY(session_outcome(session));
     if (terminal->failure)
         return error_failed("%s", terminal->failure);
     if (terminal->state == DONE)
@@ -151,17 +145,20 @@ static struct error *boot_shell(const struct setup *setup, const char *work_dir)
 {
     struct planned_boot first = setup->plan.boots[0];
     first.run_count = 1;
+    AUTO(driver) driver = {0};
+    TRY(driver_open(&driver, &setup->box, work_dir));
     AUTO(payload) payload = {0};
-    payload_plan(&payload, setup, "shell", &first);
+    payload_plan(&payload, setup, "shell", &first, driver.after);
     fields_set(&payload.job.boot, "shell", "yes");
     AUTO_FREE char *image = places_built("initramfs.cpio.gz");
     TRY(payload_pack(&payload, setup, image, work_dir));
 
-    AUTO(session) session = {.fd = -1};
+    AUTO(session) session = {0};
     notice("booting %s", fields_get(&payload.job.settings, "kernel"));
-    TRY(payload_start(&payload, &setup->box, work_dir, &session));
-    AUTO(terminal) terminal = {
-        .deadline = deadline_in_ms(settings_get_ms(&setup->box.values, "boot_timeout", 0))};
+    struct launch launch = payload_launch(&payload);
+    TRY(session_start(&session, &driver, &launch));
+    AUTO(terminal) terminal = {.deadline = deadline_in_ms(box_ms(&setup->box, "boot_timeout")),
+                               .grace_ms = box_ms(&setup->box, "grace")};
     terminal.scanner =
         (struct scanner){.on_record = on_record, .on_text = on_text, .context = &terminal};
     return relay(&terminal, &session);
@@ -172,6 +169,8 @@ struct error *terminal_run(const struct wishes *wishes)
     AUTO(setup) setup = {0};
     interrupt_catch();
     preflight_plan(&setup, wishes, NULL);
+    if (fields_equal(&setup.box.values, "kind", "lava"))
+        return error_input("a lab's console cannot be typed into; use a box of another kind");
     TRY(preflight_complete(&setup));
     TRY(accelerator_choose(&setup));
     AUTO_FREE char *parent = places_cache("shell");

@@ -46,8 +46,13 @@ static void print_text(const struct setup *setup, const struct strings *builds, 
     printf("\ncells: %zu\nboots: %zu\nruns:  %zu\nloads: %zu\ntime:  about %s%s\n",
            plan->cell_count, plan->boot_count, plan->run_count, plan->load_count, span,
            emulated ? ", emulated" : "");
-    printf("box:   %s, %d CPUs, %s of memory\n", fields_get(&setup->box.values, "name"),
-           box_cpus(&setup->box), fields_get(&setup->box.values, "memory"));
+    const struct fields *box = &setup->box.values;
+    printf("box:   %s", fields_get(box, "name"));
+    if (fields_get(box, "cpus"))
+        printf(", %s CPUs", fields_get(box, "cpus"));
+    if (fields_get(box, "memory"))
+        printf(", %s of memory", fields_get(box, "memory"));
+    putchar('\n');
     AUTO_FREE char *list = strings_join(builds, ", ");
     if (builds->count)
         printf("built first, unless cached: %s\n", list);

@@ -93,7 +93,7 @@ static void check_connections(const struct fields *settings, const struct capaci
     int64_t slots = fields_get_int(settings, limit,
                                    pooled ? INT64_MAX : settings_default_connections(box->cpus));
     int64_t clients = fields_get_int(settings, "clients", 1);
-    if (clients > slots)
+    if (clients > slots && (box->cpus || fields_get(settings, limit)))
         complain(problems, "%" PRId64 " clients need more than the %" PRId64 " connections of %s",
                  clients, slots, limit);
     if (pooled && fields_equal(settings, "protocol", "prepared") &&
@@ -116,7 +116,7 @@ static void check_cpus(const struct fields *settings, const struct capacity *box
         if (!value || !cpulist_parse(&list, value) || settings_is_optional(settings, names[i]))
             continue;
         bool is_count = i == 0 && !strpbrk(value, "-,");
-        if (cpulist_last(&list) + !is_count > box->cpus)
+        if (box->cpus && cpulist_last(&list) + !is_count > box->cpus)
             complain(problems, "%s = %s, but the box has %d CPUs", names[i], value, box->cpus);
     }
 }
@@ -124,7 +124,7 @@ static void check_cpus(const struct fields *settings, const struct capacity *box
 static void check_room(const char *what, const struct fields *settings, int64_t needed,
                        int64_t present, struct strings *problems)
 {
-    if (needed > present)
+    if (present && needed > present)
         complain(problems,
                  "scale %s on %s needs at least %" PRId64 "MB of %s, but the box has %" PRId64 "MB",
                  fields_get(settings, "scale"), fields_get(settings, "storage"), needed / MB, what,
@@ -143,8 +143,6 @@ static void check_sizes(const struct fields *settings, const struct capacity *bo
                BASE_MEMORY + buffers + (on_disk(settings) ? 0 : data), box->memory, problems);
     if (on_disk(settings))
         check_room("disk", settings, BASE_DISK + data, box->disk, problems);
-    if (fields_equal(settings, "wal_disk", "yes") && !box->wal_disk)
-        complain(problems, "wal_disk = yes, but the box has no wal_disk");
 }
 
 /* A setting that no cell can use is a slip, not a design. */
@@ -176,7 +174,7 @@ void demands_check(const struct plan *plan, const struct capacity *box, struct s
 {
     for (size_t i = 0; i < plan->cell_count; i++) {
         AUTO(fields) settings = {0};
-        resolve(&plan->cells[i], box->cpus, &settings);
+        resolve(&plan->cells[i], MAX_OF(box->cpus, 1), &settings);
         check_connections(&settings, box, problems);
         check_cpus(&settings, box, problems);
         check_sizes(&settings, box, problems);

@@ -4,7 +4,7 @@
 
 #include "experiment/plan.h"
 
-/* What a box has, or what a plan would like it to have. Sizes are in bytes; 0 is none. */
+/* What a box has, or what a plan would like it to have. Sizes are in bytes; 0 is unknown. */
 struct capacity {
     int cpus;
     int64_t memory;

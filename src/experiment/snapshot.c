@@ -1,5 +1,6 @@
 #include "experiment/snapshot.h"
 
+#include "common/sha256.h"
 #include "common/text.h"
 #include "experiment/ini.h"
 
@@ -121,4 +122,12 @@ void snapshot_compare(const struct experiment *before, const struct experiment *
     if (kept == kernels->count)
         fields_set(&new, "kernel", fields_get(&old, "kernel"));
     snapshot_compare_fields(&old, &new, changes);
+}
+
+char *snapshot_id(const struct experiment *experiment)
+{
+    AUTO(buf) text = {0};
+    snapshot_format(experiment, &text);
+    struct digest digest = sha256_of(text.data, text.length);
+    return xstrndup(digest.hex, 8);
 }

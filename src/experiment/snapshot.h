@@ -13,5 +13,7 @@ void snapshot_compare(const struct experiment *before, const struct experiment *
 /* Adds "NAME was A, and is now B" for each name whose values differ. */
 void snapshot_compare_fields(const struct fields *before, const struct fields *after,
                              struct strings *changes);
+/* What a campaign that starts with this experiment is called. The caller frees it. */
+char *snapshot_id(const struct experiment *experiment);
 
 #endif

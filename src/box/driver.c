@@ -1,0 +1,71 @@
+#include "box/driver.h"
+
+#include "box/kind.h"
+#include "common/notice.h"
+
+#include <stdlib.h>
+
+static const struct box_kind *kind_of(const struct session *session)
+{
+    return box_kind(session->driver->box);
+}
+
+struct error *driver_open(struct driver *driver, const struct box *box, const char *work_dir)
+{
+    *driver = (struct driver){
+        .box = box, .work_dir = work_dir, .lanes = 1, .after = "reboot", .can_reset = true};
+    return box_kind(box)->open ? box_kind(box)->open(driver) : NULL;
+}
+
+struct error *driver_close(struct driver *driver)
+{
+    const struct box_kind *kind = driver->box ? box_kind(driver->box) : NULL;
+    struct error *error = kind && kind->close ? kind->close(driver) : NULL;
+    *driver = (struct driver){0};
+    return error;
+}
+
+void driver_free(struct driver *driver)
+{
+    AUTO_PTR(error) error = driver_close(driver);
+    if (error)
+        notice_warning("%s", error->message);
+}
+
+struct error *session_start(struct session *session, struct driver *driver,
+                            const struct launch *launch)
+{
+    *session = (struct session){.driver = driver};
+    return kind_of(session)->start(session, launch);
+}
+
+void session_read(struct session *session, int wait_ms, struct buf *data)
+{
+    kind_of(session)->read(session, wait_ms, data);
+}
+
+void session_write(struct session *session, const void *data, size_t length)
+{
+    if (kind_of(session)->write)
+        kind_of(session)->write(session, data, length);
+}
+
+bool session_reopen(struct session *session)
+{
+    if (kind_of(session)->reopen)
+        kind_of(session)->reopen(session);
+    return kind_of(session)->reopen;
+}
+
+struct error *session_outcome(struct session *session)
+{
+    return kind_of(session)->outcome(session);
+}
+
+void session_free(struct session *session)
+{
+    if (session->driver)
+        kind_of(session)->stop(session);
+    free(session->device);
+    *session = (struct session){0};
+}

@@ -1,0 +1,53 @@
+/* Driving a box: starting boots on it, and reading their consoles. */
+#ifndef PGBOOT_BOX_DRIVER_H
+#define PGBOOT_BOX_DRIVER_H
+
+#include "box/box.h"
+
+/* What to boot. */
+struct launch {
+    const char *kernel;
+    const struct strings *archives; /* the initramfs, in order: the image first, any job last */
+    const char *cmdline;
+    const char *work_dir; /* for this boot's own files; the caller removes it */
+    int64_t limit_s;      /* a generous bound on the whole boot, for a box that needs one */
+};
+
+/* A box in use. Start from {0}. AUTO(driver) closes it, with a warning if that fails. */
+struct driver {
+    const struct box *box;
+    const char *work_dir;
+    int lanes;         /* how many sessions it takes at a time */
+    const char *after; /* what a guest must do at its end: "reboot" or "poweroff" */
+    bool can_reset;    /* if not, a session begins only once the last guest has rebooted */
+    void *state;       /* the kind's own */
+};
+
+/* One boot. Start from {0}. AUTO(session) stops it. */
+struct session {
+    struct driver *driver;
+    bool queued;  /* it waits for a machine, so that no time limit runs yet */
+    bool closed;  /* the console has ended for good */
+    char *device; /* the lab's name for the machine, once it is known; owned */
+    void *state;  /* the kind's own */
+};
+
+/* It borrows the box and the folder, which the caller removes. */
+struct error *driver_open(struct driver *driver, const struct box *box, const char *work_dir);
+/* Leaves the box as its owner expects to find it. */
+struct error *driver_close(struct driver *driver);
+void driver_free(struct driver *driver);
+
+struct error *session_start(struct session *session, struct driver *driver,
+                            const struct launch *launch);
+/* Appends what the console has, or waits a while for some. A link that drops is reopened. */
+void session_read(struct session *session, int wait_ms, struct buf *data);
+/* Types into the console, if it can. */
+void session_write(struct session *session, const void *data, size_t length);
+/* Opens the console anew, in case it hangs. False if this box's console cannot hang. */
+bool session_reopen(struct session *session);
+/* For a boot that did not end: an error if the box itself failed, and not just its guest. */
+struct error *session_outcome(struct session *session);
+void session_free(struct session *session);
+
+#endif

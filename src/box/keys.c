@@ -1,0 +1,221 @@
+#include "box/keys.h"
+
+#include "common/file.h"
+#include "common/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define REAL "pxe lava"
+
+const struct box_key box_keys[] = {
+    {"kind", NULL, KEY_CHOICE, false, "qemu", "qemu pxe lava"},
+    {"name", NULL, KEY_WORD, false, NULL, NULL},
+    {"cpus", NULL, KEY_COUNT, false, NULL, NULL},
+    {"memory", NULL, KEY_SIZE, false, NULL, NULL},
+    {"disk", NULL, KEY_SIZE, false, NULL, NULL},
+    {"wal_disk", NULL, KEY_SIZE, false, NULL, NULL},
+    {"firmware", NULL, KEY_CHOICE, false, NULL, "bios uefi"},
+    {"cmdline", NULL, KEY_WORD, false, NULL, NULL},
+    {"boot_timeout", NULL, KEY_DURATION, true, NULL, NULL},
+    {"grace", NULL, KEY_DURATION, true, "45s", NULL},
+    {"attempts", NULL, KEY_COUNT, true, NULL, NULL},
+
+    {"sockets", "qemu", KEY_COUNT, false, NULL, NULL},
+    {"threads_per_core", "qemu", KEY_COUNT, false, NULL, NULL},
+    {"numa_nodes", "qemu", KEY_COUNT, false, NULL, NULL},
+    {"disk_bus", "qemu", KEY_CHOICE, false, NULL, "virtio ide"},
+    {"accelerator", "qemu", KEY_CHOICE, false, "auto", "auto kvm tcg"},
+    {"machine", "qemu", KEY_WORD, false, NULL, NULL},
+    {"cpu_model", "qemu", KEY_WORD, false, NULL, NULL},
+
+    {"disk_serial", REAL, KEY_WORD, false, NULL, NULL},
+    {"wal_disk_serial", REAL, KEY_WORD, false, NULL, NULL},
+    {"erase", REAL, KEY_SWITCH, true, NULL, NULL},
+    {"outage_timeout", REAL, KEY_DURATION, true, "1h", NULL},
+    {"root", REAL, KEY_PATH, true, NULL, NULL},
+    {"url", REAL, KEY_URL, true, NULL, NULL},
+    {"console.device", REAL, KEY_PORT_NAME, false, NULL, NULL},
+
+    {"mac", "pxe", KEY_MAC, false, NULL, NULL},
+    {"loader", "pxe", KEY_CHOICE, true, "pxelinux", "pxelinux ipxe grub"},
+    {"interface", "pxe", KEY_WORD, true, NULL, NULL},
+    {"directory", "pxe", KEY_PATH, true, NULL, NULL},
+
+    {"console.kind", "pxe", KEY_CHOICE, true, NULL, "serial ipmi tcp telnet command"},
+    {"console.path", "pxe", KEY_PATH, true, NULL, NULL},
+    {"console.host", "pxe", KEY_WORD, true, NULL, NULL},
+    {"console.port", "pxe", KEY_PORT, true, NULL, NULL},
+    {"console.command", "pxe", KEY_COMMAND, true, NULL, NULL},
+
+    {"power.kind", "pxe", KEY_CHOICE, true, "none", "ipmi redfish command none"},
+    {"power.on", "pxe", KEY_COMMAND, true, NULL, NULL},
+    {"power.off", "pxe", KEY_COMMAND, true, NULL, NULL},
+    {"power.cycle", "pxe", KEY_COMMAND, true, NULL, NULL},
+    {"power.status", "pxe", KEY_COMMAND, true, NULL, NULL},
+    {"power.timeout", "pxe", KEY_DURATION, true, "2min", NULL},
+    {"power.off_time", "pxe", KEY_DURATION, true, "5s", NULL},
+    {"power.network_boot", "pxe", KEY_SWITCH, true, "yes", NULL},
+    {"power.end", "pxe", KEY_CHOICE, true, "reboot", "reboot off"},
+
+    {"ipmi.host", "pxe", KEY_WORD, true, NULL, NULL},
+    {"ipmi.port", "pxe", KEY_PORT, true, NULL, NULL},
+    {"ipmi.user", "pxe", KEY_WORD, true, NULL, NULL},
+    {"ipmi.password_file", "pxe", KEY_PATH, true, NULL, NULL},
+    {"ipmi.password_env", "pxe", KEY_WORD, true, NULL, NULL},
+    {"ipmi.cipher", "pxe", KEY_COUNT, true, NULL, NULL},
+    {"ipmi.privilege", "pxe", KEY_CHOICE, true, NULL, "operator administrator"},
+
+    {"redfish.url", "pxe", KEY_URL, true, NULL, NULL},
+    {"redfish.user", "pxe", KEY_WORD, true, NULL, NULL},
+    {"redfish.password_file", "pxe", KEY_PATH, true, NULL, NULL},
+    {"redfish.password_env", "pxe", KEY_WORD, true, NULL, NULL},
+    {"redfish.system", "pxe", KEY_WORD, true, NULL, NULL},
+    {"redfish.ca_file", "pxe", KEY_PATH, true, NULL, NULL},
+    {"redfish.verify", "pxe", KEY_SWITCH, true, NULL, NULL},
+    {0},
+};
+
+const struct box_key *box_key_find(const char *name)
+{
+    for (const struct box_key *key = box_keys; key->name; key++)
+        if (text_equal(key->name, name))
+            return key;
+    return NULL;
+}
+
+char *box_key_label(const char *name)
+{
+    const char *dot = strchr(name, '.');
+    return dot ? xformat("[%.*s] %s", (int)(dot - name), name, dot + 1) : xstrdup(name);
+}
+
+/* Each returns the canonical form of a value, or NULL if it is none of its type. */
+
+static char *parse_number(const char *text, int64_t most)
+{
+    int64_t number = 0;
+    bool valid = text_to_int(text, &number) && number >= 1 && number <= most;
+    return valid ? xformat("%" PRId64, number) : NULL;
+}
+
+/* A results folder keeps the box, and may be resumed from anywhere. */
+static char *parse_path(const char *text, const char *folder)
+{
+    AUTO_FREE char *here = getcwd(NULL, 0);
+    AUTO_FREE char *base = realpath(folder, NULL);
+    const char *home = getenv("HOME");
+    if (text_after(text, "~/") && home)
+        return path_resolve(home, text + 2);
+    return *text && here ? path_resolve(base ? base : here, text) : NULL;
+}
+
+static char *parse_command(const char *text)
+{
+    AUTO(strings) words = {0};
+    return strings_split_quoted(&words, text, "\"'") && words.count ? xstrdup(text) : NULL;
+}
+
+/* With colons, dashes, dots or nothing between the digits, as switches and labels show it. */
+static char *parse_mac(const char *text)
+{
+    AUTO(buf) mac = {0};
+    for (; isxdigit((unsigned char)*text) || (*text && strchr(":-.", *text)); text++) {
+        if (!isxdigit((unsigned char)*text))
+            continue;
+        if (mac.length % 3 == 2)
+            buf_add_char(&mac, ':');
+        buf_add_char(&mac, (char)tolower((unsigned char)*text));
+    }
+    return !*text && mac.length == strlen("52:54:00:12:34:56") ? buf_take(&mac) : NULL;
+}
+
+static char *parse_url(const char *text)
+{
+    const char *host = text_after(text, "https://");
+    host = host ? host : text_after(text, "http://");
+    size_t length = strlen(text);
+    if (!host || !*host || *host == '/' || strpbrk(text, " \t"))
+        return NULL;
+    while (text[length - 1] == '/')
+        length--;
+    return xstrndup(text, length);
+}
+
+static char *parse_port_name(const char *text)
+{
+    const char *name = text_after(text, "/dev/") ? text_after(text, "/dev/") : text;
+    size_t length = 0;
+    while (isalnum((unsigned char)name[length]) || name[length] == ',')
+        length++;
+    if (!isalpha((unsigned char)*name) || name[length])
+        return NULL;
+    /* Without a speed the kernel would take 9600 baud, which no box file means. */
+    return xformat("%s%s", name, text_after(name, "ttyS") && !strchr(name, ',') ? ",115200" : "");
+}
+
+static char *parse(const struct box_key *key, const char *text, const char *folder)
+{
+    AUTO_FREE char *word = text_lower(xstrdup(text));
+    int64_t number = 0;
+    bool on = false;
+    switch (key->type) {
+    case KEY_WORD:
+        return *text ? xstrdup(text) : NULL;
+    case KEY_CHOICE:
+        return text_has_word(key->choices, word) ? TAKE(word) : NULL;
+    case KEY_SWITCH:
+        return text_to_bool(word, &on) ? xstrdup(on ? "yes" : "no") : NULL;
+    case KEY_COUNT:
+        return parse_number(text, 4096);
+    case KEY_PORT:
+        return parse_number(text, UINT16_MAX);
+    case KEY_SIZE:
+        return text_to_size(text, &number) && number >= 16 << 20
+                   ? text_from_size(number >> 20 << 20)
+                   : NULL;
+    case KEY_DURATION:
+        return text_to_duration(text, &number) && number > 0 ? text_from_duration(number) : NULL;
+    case KEY_PATH:
+        return parse_path(text, folder);
+    case KEY_COMMAND:
+        return parse_command(text);
+    case KEY_MAC:
+        return parse_mac(text);
+    case KEY_URL:
+        return parse_url(text);
+    case KEY_PORT_NAME:
+        return parse_port_name(text);
+    }
+    return NULL;
+}
+
+struct error *box_key_parse(const struct box_key *key, const char *text, const char *folder,
+                            char **value)
+{
+    static const char *const expected[] = {
+        [KEY_WORD] = "some text",
+        [KEY_CHOICE] = "one of",
+        [KEY_SWITCH] = "yes or no",
+        [KEY_COUNT] = "a whole number from 1 to 4096",
+        [KEY_PORT] = "a port from 1 to 65535",
+        [KEY_SIZE] = "a size of 16MB or more, such as 4GB",
+        [KEY_DURATION] = "a time such as 90s",
+        [KEY_PATH] = "a path",
+        [KEY_COMMAND] = "a command whose quotes are closed",
+        [KEY_MAC] = "an address such as 52:54:00:12:34:56",
+        [KEY_URL] = "an address that starts with https:// or http://",
+        [KEY_PORT_NAME] = "the guest's name for its console, such as ttyS1,115200",
+    };
+    const char *name = strchr(key->name, '.') ? strchr(key->name, '.') + 1 : key->name;
+    if (key->type == KEY_URL && strchr(text, '@'))
+        return error_input("%s must not hold a user or password: the results keep it", name);
+    *value = parse(key, text, folder);
+    if (*value)
+        return NULL;
+    return error_input("%s takes %s%s%s, not \"%s\"", name, expected[key->type],
+                       key->choices ? ": " : "", key->choices ? key->choices : "", text);
+}

@@ -1,0 +1,44 @@
+/* The keys of a box file, as a table, and the canonical form of their values. */
+#ifndef PGBOOT_BOX_KEYS_H
+#define PGBOOT_BOX_KEYS_H
+
+#include "common/error.h"
+
+#include <stdbool.h>
+
+enum key_type {
+    KEY_WORD,
+    KEY_CHOICE,
+    KEY_SWITCH,
+    KEY_COUNT,
+    KEY_PORT,
+    KEY_SIZE,
+    KEY_DURATION,
+    KEY_PATH,
+    KEY_COMMAND,
+    KEY_MAC,
+    KEY_URL,
+    KEY_PORT_NAME,
+};
+
+struct box_key {
+    const char *name;  /* as in struct box */
+    const char *kinds; /* of the boxes that have it; NULL for all */
+    enum key_type type;
+    bool incidental; /* it cannot change a measurement, so it may change when a campaign resumes */
+    const char *otherwise;
+    const char *choices;
+};
+
+/* Ends with {0}. */
+extern const struct box_key box_keys[];
+
+/* NULL if there is none. */
+const struct box_key *box_key_find(const char *name);
+/* The caller frees *value. */
+struct error *box_key_parse(const struct box_key *key, const char *text, const char *folder,
+                            char **value);
+/* The key as a file has it: "cpus", or "[console] port". The caller frees it. */
+char *box_key_label(const char *name);
+
+#endif

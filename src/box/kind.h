@@ -1,0 +1,34 @@
+/* What each kind of box provides. box.h and driver.h say what the functions are for. */
+#ifndef PGBOOT_BOX_KIND_H
+#define PGBOOT_BOX_KIND_H
+
+#include "box/driver.h"
+
+struct box_kind {
+    const char *name;
+    void (*complete)(struct box *box, const char *oldest_kernel);
+    void (*check)(const struct box *box, const char *oldest_kernel, struct strings *problems);
+
+    /* Both may be NULL. close also follows an open that has failed. */
+    struct error *(*open)(struct driver *driver);
+    struct error *(*close)(struct driver *driver);
+
+    /* stop also follows a start that has failed. write and reopen may be NULL. */
+    struct error *(*start)(struct session *session, const struct launch *launch);
+    void (*read)(struct session *session, int wait_ms, struct buf *data);
+    void (*write)(struct session *session, const void *data, size_t length);
+    void (*reopen)(struct session *session);
+    struct error *(*outcome)(struct session *session);
+    void (*stop)(struct session *session);
+};
+
+/* manual is a real machine that somebody else starts; pgboot only prepares its boots. */
+extern const struct box_kind qemu_kind, pxe_kind, lava_kind, manual_kind;
+
+const struct box_kind *box_kind(const struct box *box);
+
+/* What all real machines share. */
+void real_complete(struct box *box, const char *oldest_kernel);
+void real_check(const struct box *box, const char *oldest_kernel, struct strings *problems);
+
+#endif

@@ -1,0 +1,31 @@
+/* What all real machines share, and the kind that is nothing more. */
+#include "box/kind.h"
+
+void real_complete(struct box *box, const char *oldest_kernel)
+{
+    (void)oldest_kernel;
+    /* A large server tests its memory for minutes. */
+    box_default(box, "boot_timeout", "15min");
+    box_default(box, "attempts", "3");
+    box_default(box, "console.device", "ttyS0,115200");
+    if (fields_get(&box->values, "mac"))
+        box_default(box, "name", fields_get(&box->values, "mac"));
+}
+
+void real_check(const struct box *box, const char *oldest_kernel, struct strings *problems)
+{
+    (void)oldest_kernel;
+    const char *data = fields_get(&box->values, "disk_serial");
+    const char *wal = fields_get(&box->values, "wal_disk_serial");
+    if ((data || wal) && !fields_equal(&box->values, "erase", "yes"))
+        strings_addf(problems, "all on the disk %s would be lost; say so with erase = yes",
+                     data ? data : wal);
+    if (data && fields_equal(&box->values, "wal_disk_serial", data))
+        strings_add(problems, "disk_serial and wal_disk_serial name the same disk");
+}
+
+const struct box_kind manual_kind = {
+    .name = "manual",
+    .complete = real_complete,
+    .check = real_check,
+};

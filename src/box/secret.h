@@ -1,0 +1,13 @@
+/* Passwords and tokens, which come from a file or the environment and are kept nowhere. */
+#ifndef PGBOOT_BOX_SECRET_H
+#define PGBOOT_BOX_SECRET_H
+
+#include "box/box.h"
+
+/*
+ * For the name "ipmi.password": the first line of [ipmi] password_file, or else the variable that
+ * password_env names, by default IPMI_PASSWORD. The caller frees *secret.
+ */
+struct error *secret_read(const struct box *box, const char *name, char **secret);
+
+#endif

@@ -1,0 +1,25 @@
+/* A console's bytes as a descriptor, with the program behind it if there is one. */
+#ifndef PGBOOT_BOX_STREAM_H
+#define PGBOOT_BOX_STREAM_H
+
+#include "common/child.h"
+
+/* Start from {.fd = -1}. */
+struct stream {
+    int fd;
+    struct child child;
+    char *complaints; /* the path of the program's stderr */
+};
+
+/* Starts a program with the stream as its stdin and stdout. The spec's descriptors are ignored. */
+struct error *stream_run(struct stream *stream, struct child_spec spec, const char *complaints);
+/* Appends what there is, or waits a while for some. False once the stream has ended. */
+bool stream_read(struct stream *stream, int wait_ms, struct buf *data);
+/* Drops what the other side does not take. */
+void stream_write(struct stream *stream, const void *data, size_t length);
+/* After its end: "NAME exited with status 1: its last words". The caller frees it. */
+char *stream_describe_end(struct stream *stream, const char *name);
+/* Ends the program with this signal, and makes the stream new again. */
+void stream_close(struct stream *stream, int signal);
+
+#endif

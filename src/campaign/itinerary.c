@@ -1,0 +1,43 @@
+#include "campaign/itinerary.h"
+
+#include "common/file.h"
+#include "common/places.h"
+#include "experiment/snapshot.h"
+
+#include <stdlib.h>
+
+struct error *itinerary_open(struct itinerary *itinerary, const struct wishes *wishes,
+                             const struct box *box)
+{
+    struct setup *setup = &itinerary->setup;
+    preflight_plan(setup, wishes, NULL);
+    if (box)
+        fields_merge(&setup->box.values, &box->values);
+    fields_set(&setup->box.values, "kind", "manual");
+    fields_remove(&setup->box.values, "accelerator");
+    TRY(preflight_complete(setup));
+    itinerary->id = snapshot_id(&setup->experiment);
+    itinerary->image = places_built("initramfs.cpio.gz");
+    AUTO_FREE char *parent = places_cache("work");
+    return dir_create_temporary(parent, &itinerary->work_dir);
+}
+
+struct error *itinerary_pack(const struct itinerary *itinerary, size_t boot, const char *after,
+                             struct payload *payload)
+{
+    const struct setup *setup = &itinerary->setup;
+    AUTO_FREE char *folder = xformat("%s/%zu", itinerary->work_dir, boot + 1);
+    TRY(dir_create(folder));
+    payload_plan(payload, setup, itinerary->id, &setup->plan.boots[boot], after);
+    return payload_pack(payload, setup, itinerary->image, folder);
+}
+
+void itinerary_free(struct itinerary *itinerary)
+{
+    if (itinerary->work_dir)
+        error_free(tree_remove(itinerary->work_dir));
+    setup_free(&itinerary->setup);
+    free(itinerary->id);
+    free(itinerary->image);
+    free(itinerary->work_dir);
+}
