@@ -1,0 +1,21 @@
+/* Loads RESULTS into a study: results folders, and files that `import` reads without options. */
+#ifndef PGBOOT_RESULTS_LOAD_H
+#define PGBOOT_RESULTS_LOAD_H
+
+#include "common/error.h"
+#include "common/study.h"
+
+/* What is loaded besides the runs. Start from {0}. */
+struct load_options {
+    bool boots;          /* the boots, and the kernel configs that they name */
+    const char *records; /* types of records, with spaces between them: "facts profile" */
+};
+
+/*
+ * Fills an empty study, which the caller frees also after an error. It writes nothing. A boot that
+ * two of the paths hold is taken from the first, with a warning.
+ */
+struct error *load_study(const struct strings *paths, const struct load_options *options,
+                         struct study *study);
+
+#endif
