@@ -7,27 +7,44 @@
 #define SECTOR 512
 
 /* Fills in the mark, and returns where it belongs; negative if the disk is too small. */
-static off_t make_mark(int fd, const char *role, char mark[SECTOR])
+static off_t make_mark(int64_t bytes, const char *role, char mark[SECTOR])
 {
-    off_t sectors = lseek(fd, 0, SEEK_END) / SECTOR;
+    off_t sectors = bytes / SECTOR;
     memset(mark, 0, SECTOR);
     snprintf(mark, SECTOR, "pgboot-disk 1 role=%s sectors=%lld\n", role, (long long)sectors);
     return sectors * SECTOR > DISKMARK_RESERVED ? (sectors - 1) * SECTOR : -1;
 }
 
-struct error *diskmark_write(int fd, const char *name, const char *role)
+struct error *diskmark_write_within(int fd, const char *name, const char *role, int64_t start,
+                                    int64_t bytes)
 {
     char mark[SECTOR];
-    off_t at = make_mark(fd, role, mark);
+    off_t at = make_mark(bytes, role, mark);
     if (at < 0)
         return error_input("%s is too small", name);
-    return pwrite(fd, mark, SECTOR, at) == SECTOR ? NULL : error_system("cannot write %s", name);
+    if (pwrite(fd, mark, SECTOR, start + at) != SECTOR)
+        return error_system("cannot write %s", name);
+    return NULL;
+}
+
+struct error *diskmark_write(int fd, const char *name, const char *role)
+{
+    return diskmark_write_within(fd, name, role, 0, lseek(fd, 0, SEEK_END));
 }
 
 bool diskmark_present(int fd, const char *role)
 {
     char mark[SECTOR];
     char found[SECTOR];
-    off_t at = make_mark(fd, role, mark);
+    off_t at = make_mark(lseek(fd, 0, SEEK_END), role, mark);
     return at >= 0 && pread(fd, found, SECTOR, at) == SECTOR && memcmp(mark, found, SECTOR) == 0;
+}
+
+const char *diskmark_role(int fd)
+{
+    static const char *const roles[] = {"results", "data", "wal"};
+    for (size_t i = 0; i < COUNT_OF(roles); i++)
+        if (diskmark_present(fd, roles[i]))
+            return roles[i];
+    return NULL;
 }

@@ -8,12 +8,18 @@
 #include "common/error.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* File systems leave this much free at the end. */
 #define DISKMARK_RESERVED (1 << 20)
 
-/* role is "data" or "wal". name is for the error. */
+/* role is "results", "data" or "wal". name is for the error. */
 struct error *diskmark_write(int fd, const char *name, const char *role);
+/* Marks the partition that takes these bytes of an image. */
+struct error *diskmark_write_within(int fd, const char *name, const char *role, int64_t start,
+                                    int64_t bytes);
 bool diskmark_present(int fd, const char *role);
+/* The role that it is marked for, or NULL. */
+const char *diskmark_role(int fd);
 
 #endif

@@ -78,7 +78,12 @@ static uint32_t random_digits(void)
 
 char *record_new_launch(void)
 {
-    return xformat("%08" PRIx32 "%04" PRIx32, (uint32_t)time(NULL), random_digits() & 0xffff);
+    /* A whole campaign may be packed within a second; its boots still differ and keep their order.
+     */
+    static uint64_t last;
+    uint64_t fresh = (uint64_t)(uint32_t)time(NULL) << 16 | (random_digits() & 0x7fff);
+    last = MAX_OF(fresh, last + 1);
+    return xformat("%012" PRIx64, last);
 }
 
 char *record_new_boot_id(const char *launch)
