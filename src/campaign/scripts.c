@@ -45,28 +45,44 @@ static struct error *read_script(struct materials *materials, const struct axis 
     return NULL;
 }
 
-/* Marks the cells that run it, and finds the variables that they do not give it. */
+/* What would fail in the guest, with this cell's protocol, driver and variables. */
+static struct error *check_cell(const struct script *script, const char *name,
+                                const struct fields *settings)
+{
+    bool simple = fields_equal(settings, "protocol", "simple");
+    bool pgbench = fields_equal(settings, "driver", "pgbench");
+    if (simple)
+        TRY(script_check_simple(script));
+    if (pgbench)
+        TRY(script_check_pgbench(script));
+    AUTO(strings) variables = {0};
+    /* pgbench sends NULL for a parameter that is not set. */
+    script_free_variables(script, !simple && !pgbench, &variables);
+    for (size_t i = 0; i < variables.count; i++) {
+        AUTO_FREE char *setting = xformat("var.%s", variables.items[i]);
+        if (!fields_get(settings, setting))
+            return error_input("%s uses :%s before it sets it; give it a value as %s", name,
+                               variables.items[i], setting);
+    }
+    return NULL;
+}
+
+/* Marks and checks the cells that run it. */
 static struct error *examine_workload(struct materials *materials, const char *name,
                                       const char *text, struct plan *plan)
 {
     AUTO_PTR(script) script = NULL;
     TRY(script_compile(name, text, &script));
+    bool only_reads = script_only_reads(script);
     struct fields *row = (struct fields *)materials_find(materials, "file", name);
     if (row)
-        fields_set(row, "reads_only", script_only_reads(script) ? "yes" : "no");
-    AUTO(strings) variables = {0};
-    script_free_variables(script, &variables);
+        fields_set(row, "reads_only", only_reads ? "yes" : "no");
     for (size_t c = 0; c < plan->cell_count; c++) {
         struct cell *cell = &plan->cells[c];
         if (!fields_equal(&cell->settings, "workload", name))
             continue;
-        cell->writes = !script_only_reads(script);
-        for (size_t i = 0; i < variables.count; i++) {
-            AUTO_FREE char *setting = xformat("var.%s", variables.items[i]);
-            if (!fields_get(&cell->settings, setting))
-                return error_input("%s uses :%s before it sets it; give it a value as %s", name,
-                                   variables.items[i], setting);
-        }
+        cell->writes = !only_reads;
+        TRY(check_cell(script, name, &cell->settings));
     }
     return NULL;
 }

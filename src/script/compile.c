@@ -1,10 +1,15 @@
 /* Turns a script into its instructions; holds the table of meta-commands. */
 #include "common/text.h"
 #include "script/expr.h"
+#include "script/flow.h"
 #include "script/sql.h"
 #include "script/statement.h"
 
 #include <string.h>
+
+enum {
+    MOST_TITLE_BYTES = 127 /* of a statement, as in pgbench */
+};
 
 struct compiler {
     struct script *script;
@@ -39,7 +44,6 @@ static struct error *parse_target(struct compiler *compiler, struct instruction 
     struct span name = take_word(compiler);
     if (!name.length || source_name_length(name.start) != name.length)
         return refuse_word(compiler, name, "the name of a variable");
-    set->kind = INSTRUCTION_SET;
     set->slot = script_slot(compiler->script, name);
     return NULL;
 }
@@ -71,7 +75,7 @@ static struct error *parse_setrandom(struct compiler *compiler, struct instructi
     const char *name = span_is(shape, "gaussian")      ? "random_gaussian"
                        : span_is(shape, "exponential") ? "random_exponential"
                                                        : "random";
-    set->expr->function = function_find((struct span){name, strlen(name)});
+    set->expr->function = function_find(span_of(name));
     if (!text_equal(name, "random"))
         return parse_argument(compiler, set->expr);
     if (shape.length && !span_is(shape, "uniform"))
@@ -82,7 +86,6 @@ static struct error *parse_setrandom(struct compiler *compiler, struct instructi
 /* \sleep NUMBER [us | ms | s] */
 static struct error *parse_sleep(struct compiler *compiler, struct instruction *sleep)
 {
-    sleep->kind = INSTRUCTION_SLEEP;
     TRY(expr_parse_simple(compiler->script, &compiler->cursor, &sleep->expr));
     if (sleep->expr->constant.type == VALUE_DOUBLE)
         return source_error(&compiler->script->source, sleep->expr->at,
@@ -94,41 +97,129 @@ static struct error *parse_sleep(struct compiler *compiler, struct instruction *
     return NULL;
 }
 
-static const struct {
+/* \if EXPRESSION, \elif EXPRESSION */
+static struct error *parse_condition(struct compiler *compiler, struct instruction *branch)
+{
+    return expr_parse(compiler->script, &compiler->cursor, &branch->expr);
+}
+
+/* \shell WORD..., where ":name" is a variable and "::name" stands for ":name" */
+static struct error *parse_shell(struct compiler *compiler, struct instruction *shell)
+{
+    struct statement *line = &shell->statement;
+    struct span word = take_word(compiler);
+    if (!word.length)
+        return refuse_word(compiler, word, "a command");
+    for (; word.length; word = take_word(compiler)) {
+        struct span rest = {word.start + 1, word.length - 1};
+        if (line->text.length)
+            buf_add_char(&line->text, ' ');
+        if (word.start[0] == ':' && word.start[1] == ':') {
+            word = rest;
+        } else if (word.start[0] == ':') {
+            if (!rest.length || source_name_length(rest.start) != rest.length)
+                return refuse_word(compiler, word, "a variable, or \"::\" for a plain colon");
+            *ARRAY_PUSH(line->references, line->count) = (struct reference){
+                line->text.length, word.length, script_slot(compiler->script, rest)};
+        }
+        buf_add(&line->text, word.start, word.length);
+    }
+    return NULL;
+}
+
+/* \setshell NAME WORD... */
+static struct error *parse_setshell(struct compiler *compiler, struct instruction *setshell)
+{
+    TRY(parse_target(compiler, setshell));
+    return parse_shell(compiler, setshell);
+}
+
+/* \gset [PREFIX], \aset [PREFIX]: they become part of the statement before them. */
+static struct error *parse_capture(struct compiler *compiler, const char *at, enum capture capture)
+{
+    struct script *script = compiler->script;
+    struct instruction *sql = script->count ? &script->instructions[script->count - 1] : NULL;
+    if (!sql || sql->kind != INSTRUCTION_SQL || sql->statement.capture)
+        return source_error(&script->source, at, "\\%s must follow an SQL statement",
+                            capture == CAPTURE_GSET ? "gset" : "aset");
+    struct span prefix = take_word(compiler);
+    if (prefix.length && source_name_length(prefix.start) != prefix.length)
+        return refuse_word(compiler, prefix, "a prefix for the names of variables");
+    sql->statement.capture = capture;
+    sql->statement.prefix = xstrndup(prefix.start, prefix.length);
+    return NULL;
+}
+
+static const struct meta_command {
     const char *name;
-    /* NULL for a command of pgbench's that is not supported. */
+    /* NULL for a command without arguments. */
     struct error *(*parse)(struct compiler *compiler, struct instruction *instruction);
+    enum instruction_kind kind;
+    enum branch branch;
+    enum capture capture; /* one that has this makes no instruction of its own */
 } meta_commands[] = {
-    {"set", parse_set},     {"setrandom", parse_setrandom},
-    {"sleep", parse_sleep}, {"if", NULL},
-    {"elif", NULL},         {"else", NULL},
-    {"endif", NULL},        {"gset", NULL},
-    {"aset", NULL},         {"shell", NULL},
-    {"setshell", NULL},     {"startpipeline", NULL},
-    {"syncpipeline", NULL}, {"endpipeline", NULL},
+    {"set", .parse = parse_set, .kind = INSTRUCTION_SET},
+    {"setrandom", .parse = parse_setrandom, .kind = INSTRUCTION_SET},
+    {"sleep", .parse = parse_sleep, .kind = INSTRUCTION_SLEEP},
+    {"if", .parse = parse_condition, .kind = INSTRUCTION_BRANCH, .branch = BRANCH_IF},
+    {"elif", .parse = parse_condition, .kind = INSTRUCTION_BRANCH, .branch = BRANCH_ELIF},
+    {"else", .kind = INSTRUCTION_BRANCH, .branch = BRANCH_ELSE},
+    {"endif", .kind = INSTRUCTION_BRANCH, .branch = BRANCH_ENDIF},
+    {"gset", .capture = CAPTURE_GSET},
+    {"aset", .capture = CAPTURE_ASET},
+    {"shell", .parse = parse_shell, .kind = INSTRUCTION_SHELL},
+    {"setshell", .parse = parse_setshell, .kind = INSTRUCTION_SETSHELL},
+    {"startpipeline", .kind = INSTRUCTION_START_PIPELINE},
+    {"syncpipeline", .kind = INSTRUCTION_SYNC_PIPELINE},
+    {"endpipeline", .kind = INSTRUCTION_END_PIPELINE},
 };
 
-static struct error *parse_meta_command(struct compiler *compiler, struct instruction *instruction)
+static struct error *parse_known(struct compiler *compiler, const char *at,
+                                 const struct meta_command *command)
 {
-    const struct source *source = &compiler->script->source;
-    compiler->cursor++;
-    struct span name = take_word(compiler);
-    AUTO(strings) known = {0};
-    for (size_t i = 0; i < COUNT_OF(meta_commands); i++) {
-        strings_addf(&known, "\\%s", meta_commands[i].name);
-        if (!span_is(name, meta_commands[i].name))
-            continue;
-        if (!meta_commands[i].parse)
-            return source_error(source, instruction->at,
-                                "\\%s is not supported yet; use pgbench for this script",
-                                meta_commands[i].name);
-        TRY(meta_commands[i].parse(compiler, instruction));
-        struct span rest = take_word(compiler);
-        return rest.length ? refuse_word(compiler, rest, "the end of the line") : NULL;
+    struct script *script = compiler->script;
+    if (command->capture) {
+        TRY(parse_capture(compiler, at, command->capture));
+    } else {
+        struct instruction *instruction = ARRAY_PUSH(script->instructions, script->count);
+        *instruction =
+            (struct instruction){.kind = command->kind, .at = at, .branch = command->branch};
+        if (command->parse)
+            TRY(command->parse(compiler, instruction));
+        instruction->title = xstrndup(at, (size_t)(source_skip_blanks(compiler->cursor) - at));
     }
+    struct span rest = take_word(compiler);
+    return rest.length ? refuse_word(compiler, rest, "the end of the line") : NULL;
+}
+
+static struct error *parse_meta_command(struct compiler *compiler)
+{
+    const char *at = compiler->cursor++;
+    struct span name = take_word(compiler);
+    /* A backslash alone only ends the statement before it. */
+    if (!name.length)
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(meta_commands); i++)
+        if (span_is(name, meta_commands[i].name))
+            return parse_known(compiler, at, &meta_commands[i]);
+
+    AUTO(strings) known = {0};
+    for (size_t i = 0; i < COUNT_OF(meta_commands); i++)
+        strings_addf(&known, "\\%s", meta_commands[i].name);
     AUTO_FREE char *word = xformat("\\%.*s", (int)name.length, name.start);
     AUTO_FREE char *hint = text_suggest(word, &known);
-    return source_error(source, instruction->at, "unknown meta-command \"%s\"%s", word, hint);
+    return source_error(&compiler->script->source, at, "unknown meta-command \"%s\"%s", word, hint);
+}
+
+static struct error *parse_sql(struct compiler *compiler)
+{
+    struct script *script = compiler->script;
+    struct instruction *sql = ARRAY_PUSH(script->instructions, script->count);
+    sql->at = compiler->cursor;
+    TRY(statement_parse(script, compiler->dialect, &compiler->cursor, &sql->statement));
+    const char *text = buf_text(&sql->statement.text);
+    sql->title = xstrndup(text, MIN_OF(strcspn(text, "\n"), MOST_TITLE_BYTES));
+    return NULL;
 }
 
 /* Moves to the next instruction, and says whether there is one. */
@@ -142,18 +233,13 @@ static bool skip_blanks(struct compiler *compiler)
 static struct error *parse_instructions(struct compiler *compiler)
 {
     struct script *script = compiler->script;
-    for (compiler->cursor = script->source.text; skip_blanks(compiler);) {
-        struct instruction *instruction = ARRAY_PUSH(script->instructions, script->count);
-        instruction->at = compiler->cursor;
-        if (statement_stops_at(compiler->cursor))
-            TRY(parse_meta_command(compiler, instruction));
-        else
-            TRY(statement_parse(script, compiler->dialect, &compiler->cursor,
-                                &instruction->statement));
-    }
+    for (compiler->cursor = script->source.text; skip_blanks(compiler);)
+        TRY(statement_stops_at(compiler->cursor) ? parse_meta_command(compiler)
+                                                 : parse_sql(compiler));
     if (!script->count)
         return source_error(&script->source, script->source.text, "the script has no commands");
-    return NULL;
+    TRY(flow_link_branches(script));
+    return flow_check_pipelines(script);
 }
 
 struct error *script_compile_after(const struct script *earlier, enum dialect dialect,
@@ -161,9 +247,12 @@ struct error *script_compile_after(const struct script *earlier, enum dialect di
 {
     AUTO_PTR(script) made = xcalloc(1, sizeof(*made));
     made->source = (struct source){xstrdup(name), xstrdup(text)};
-    strings_add_all(&made->names, "scale", "client_id", "default_seed", "random_seed", NULL);
-    for (size_t slot = AUTOMATIC_SLOTS; earlier && slot < earlier->names.count; slot++)
-        strings_add(&made->names, earlier->names.items[slot]);
+    static const char *const automatic[AUTOMATIC_SLOTS] = {"scale", "client_id", "default_seed",
+                                                           "random_seed"};
+    for (size_t slot = 0; slot < AUTOMATIC_SLOTS; slot++)
+        script_slot(made, span_of(automatic[slot]));
+    for (size_t slot = 0; earlier && slot < earlier->names.count; slot++)
+        script_slot(made, span_of(earlier->names.items[slot]));
 
     struct compiler compiler = {.script = made, .dialect = dialect};
     AUTO_PTR(error) error = parse_instructions(&compiler);

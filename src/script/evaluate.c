@@ -1,5 +1,9 @@
 #include "script/evaluate.h"
 
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
 static struct error *evaluate(const struct script *script, const struct expr *expr,
                               struct scope *scope, struct value *value);
 
@@ -11,8 +15,16 @@ static struct error *evaluate_call(const struct script *script, const struct exp
     call.function = expr->function;
     call.scope = scope;
     call.count = expr->count;
-    for (size_t i = 0; i < expr->count; i++)
-        TRY(evaluate(script, expr->operands[i], scope, &call.arguments[i]));
+    for (size_t i = 0; i < expr->count; i++) {
+        const struct expr *operand = expr->operands[i];
+        /* Most operands are leaves, which are not worth a call. */
+        if (operand->kind == EXPR_CONSTANT)
+            call.arguments[i] = operand->constant;
+        else if (operand->kind == EXPR_VARIABLE && scope->variables[operand->slot].has_value)
+            call.arguments[i] = scope->variables[operand->slot].value;
+        else
+            TRY(evaluate(script, operand, scope, &call.arguments[i]));
+    }
     TRY(source_blame(&script->source, expr->at, function_apply(&call)));
     *value = call.result;
     return NULL;
@@ -89,6 +101,24 @@ struct error *evaluate_sleep(const struct script *script, const struct instructi
     return NULL;
 }
 
+struct error *evaluate_branch(const struct script *script, const struct instruction *branch,
+                              struct scope *scope, size_t *position)
+{
+    /* An \if tries its \elifs too, so any other is reached only from the end of a branch. */
+    if (branch->branch != BRANCH_IF) {
+        *position = branch->end + (branch->branch == BRANCH_ENDIF);
+        return NULL;
+    }
+    for (; branch->expr; branch = &script->instructions[branch->otherwise]) {
+        struct value condition = NULL_VALUE;
+        TRY(evaluate(script, branch->expr, scope, &condition));
+        if (value_holds(condition))
+            break;
+    }
+    *position = (size_t)(branch - script->instructions) + (branch->branch != BRANCH_ENDIF);
+    return NULL;
+}
+
 void evaluate_text(const struct statement *statement, struct scope *scope, struct buf *text)
 {
     size_t copied = 0;
@@ -116,5 +146,67 @@ struct error *evaluate_parameters(const struct script *script, const struct inst
                                 variable_missing(script->names.items[slot]));
         values[i] = value->data;
     }
+    return NULL;
+}
+
+struct error *evaluate_rows(const struct script *script, const struct instruction *sql, size_t rows,
+                            bool *wanted)
+{
+    *wanted = rows > 0;
+    if (sql->statement.capture != CAPTURE_GSET || rows == 1)
+        return NULL;
+    return source_blame(&script->source, sql->at,
+                        error_failed("\\gset needs one row, and the statement gave %zu", rows));
+}
+
+static bool makes_name(const char *prefix, const char *column)
+{
+    if (*prefix)
+        column += strspn(column, "0123456789");
+    return (*prefix || *column) && column[source_name_length(column)] == '\0';
+}
+
+struct error *evaluate_capture(const struct script *script, const struct instruction *sql,
+                               const struct script *last, const char *column, struct span text,
+                               struct scope *scope)
+{
+    const char *prefix = sql->statement.prefix;
+    size_t slot = 0;
+    /* A variable that no script reads has no slot, and needs none. */
+    if (script_find_slot(last, prefix, span_of(column), &slot))
+        variable_set_bytes(&scope->variables[slot], text.start, text.length);
+    else if (!makes_name(prefix, column))
+        return source_blame(
+            &script->source, sql->at,
+            error_failed("\"%s%s\" cannot be the name of a variable; name the column with AS",
+                         prefix, column));
+    return NULL;
+}
+
+struct error *evaluate_command(const struct script *script, const struct instruction *shell,
+                               struct scope *scope, struct buf *line)
+{
+    for (size_t i = 0; i < shell->statement.count; i++) {
+        size_t slot = shell->statement.references[i].slot;
+        if (!variable_text(&scope->variables[slot]))
+            return source_blame(&script->source, shell->at,
+                                variable_missing(script->names.items[slot]));
+    }
+    evaluate_text(&shell->statement, scope, line);
+    return NULL;
+}
+
+struct error *evaluate_output(const struct script *script, const struct instruction *setshell,
+                              const char *output, struct scope *scope)
+{
+    char *end = NULL;
+    errno = 0;
+    int64_t number = strtoll(output, &end, 10);
+    size_t line_length = strcspn(output, "\n");
+    if (errno || end == output || end + strspn(end, " \t\r") != output + line_length)
+        return source_blame(&script->source, setshell->at,
+                            error_failed("the command must print an integer, not \"%.*s\"",
+                                         (int)MIN_OF(line_length, 60), output));
+    variable_set(&scope->variables[setshell->slot], INT_VALUE(number));
     return NULL;
 }

@@ -323,7 +323,8 @@ struct error *function_apply(struct application *call)
                                  : *type == 'd' ? VALUE_DOUBLE
                                  : *type == 'b' ? VALUE_BOOL
                                                 : number;
-        TRY(value_convert(&call->arguments[i], wanted));
+        if (call->arguments[i].type != wanted)
+            TRY(value_convert(&call->arguments[i], wanted));
     }
     return call->function->apply(call);
 }

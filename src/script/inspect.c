@@ -4,6 +4,8 @@
 #include "script/sql.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 #define READING_STARTS                                                                             \
     "select with values table show begin start end commit rollback abort savepoint release"
@@ -50,26 +52,31 @@ static bool text_only_reads(const char *cursor)
     return true;
 }
 
-/* For each slot, whether it has a value that no -D gave it. The caller frees the array. */
-static bool *slots_at_start(const struct script *script)
+static bool sets_slot(const struct instruction *instruction)
 {
-    bool *assigned = xcalloc(script->names.count, sizeof(*assigned));
-    for (size_t slot = 0; slot < AUTOMATIC_SLOTS; slot++)
-        assigned[slot] = true;
-    return assigned;
+    return instruction->kind == INSTRUCTION_SET || instruction->kind == INSTRUCTION_SETSHELL;
 }
 
 bool script_only_reads(const struct script *script)
 {
-    AUTO_FREE bool *assigned = slots_at_start(script);
+    /* For each slot, the index up to which it is sure to hold a number, a boolean or NULL. */
+    AUTO_FREE size_t *plain_until = xcalloc(script->names.count, sizeof(*plain_until));
+    for (size_t slot = 0; slot < AUTOMATIC_SLOTS; slot++)
+        plain_until[slot] = script->count;
     for (size_t i = 0; i < script->count; i++) {
         const struct instruction *instruction = &script->instructions[i];
         const struct statement *statement = &instruction->statement;
-        if (instruction->kind == INSTRUCTION_SET)
-            assigned[instruction->slot] = true;
-        /* A variable from -D can hold any SQL. */
+        if (instruction->kind == INSTRUCTION_SHELL || instruction->kind == INSTRUCTION_SETSHELL)
+            return false;
+        if (instruction->kind == INSTRUCTION_SET) {
+            size_t until = instruction->within
+                               ? script->instructions[instruction->within - 1].otherwise
+                               : script->count;
+            plain_until[instruction->slot] = MAX_OF(plain_until[instruction->slot], until);
+        }
+        /* A variable from -D or from a result can hold any SQL. */
         for (size_t j = 0; j < statement->count; j++)
-            if (!assigned[statement->references[j].slot])
+            if (plain_until[statement->references[j].slot] <= i)
                 return false;
         if (instruction->kind == INSTRUCTION_SQL && !text_only_reads(statement->with_parameters))
             return false;
@@ -77,23 +84,60 @@ bool script_only_reads(const struct script *script)
     return true;
 }
 
-static void add_unassigned(const struct script *script, const struct expr *expr,
-                           const bool *assigned, struct strings *names)
+struct error *script_check_simple(const struct script *script)
 {
-    if (expr->kind == EXPR_VARIABLE && !assigned[expr->slot])
-        strings_add_once(names, script->names.items[expr->slot]);
-    for (size_t i = 0; i < expr->count; i++)
-        add_unassigned(script, expr->operands[i], assigned, names);
-}
-
-void script_free_variables(const struct script *script, struct strings *names)
-{
-    AUTO_FREE bool *assigned = slots_at_start(script);
     for (size_t i = 0; i < script->count; i++) {
         const struct instruction *instruction = &script->instructions[i];
-        if (instruction->expr)
-            add_unassigned(script, instruction->expr, assigned, names);
-        if (instruction->kind == INSTRUCTION_SET)
-            assigned[instruction->slot] = true;
+        if (instruction->kind == INSTRUCTION_START_PIPELINE && !instruction->within)
+            return source_error(&script->source, instruction->at,
+                                "a pipeline needs the protocol extended or prepared, not simple");
+    }
+    return NULL;
+}
+
+struct error *script_check_pgbench(const struct script *script)
+{
+    static const char *const unknown[] = {"\\setrandom", "\\syncpipeline"};
+    for (size_t i = 0; i < script->count; i++)
+        for (size_t j = 0; j < COUNT_OF(unknown); j++)
+            if (strncasecmp(script->instructions[i].at, unknown[j], strlen(unknown[j])) == 0)
+                return source_error(&script->source, script->instructions[i].at,
+                                    "pgbench 15 has no %s; use the driver pgboot-bench",
+                                    unknown[j]);
+    return NULL;
+}
+
+/* Marks the variables that every evaluation reads. */
+static void mark_read(const struct expr *expr, bool *read)
+{
+    if (expr->kind == EXPR_VARIABLE)
+        read[expr->slot] = true;
+    size_t sure = expr->kind == EXPR_CALL ? expr->count : MIN_OF(expr->count, 1);
+    for (size_t i = 0; i < sure; i++)
+        mark_read(expr->operands[i], read);
+}
+
+void script_free_variables(const struct script *script, bool with_parameters, struct strings *names)
+{
+    size_t slots = script->names.count;
+    AUTO_FREE bool *read = xcalloc(slots, sizeof(*read));
+    /* Whether it may have been set so far, or has been added. */
+    AUTO_FREE bool *settled = xcalloc(slots, sizeof(*settled));
+    for (size_t i = 0; i < script->count; i++) {
+        const struct instruction *instruction = &script->instructions[i];
+        const struct statement *statement = &instruction->statement;
+        bool always = !instruction->within && instruction->branch != BRANCH_ELIF;
+        if (always && instruction->expr)
+            mark_read(instruction->expr, read);
+        if (always && (with_parameters || instruction->kind != INSTRUCTION_SQL))
+            for (size_t j = 0; j < statement->count; j++)
+                read[statement->references[j].slot] = true;
+        for (size_t slot = AUTOMATIC_SLOTS; slot < slots; slot++) {
+            const char *name = script->names.items[slot];
+            if (read[slot] && !settled[slot])
+                strings_add_once(names, name);
+            settled[slot] |= read[slot] || (sets_slot(instruction) && instruction->slot == slot) ||
+                             (statement->capture && text_after(name, statement->prefix));
+        }
     }
 }

@@ -95,6 +95,7 @@ struct instruction {
     struct expr *expr;          /* the value to set, the time to sleep, or the condition */
     size_t slot;                /* what is set */
     int64_t unit_ns;            /* of the time to sleep */
+    size_t within;              /* 1 + the index of the branch that holds it; 0 if none does */
     enum branch branch;
     size_t otherwise; /* the index of a branch's next \elif, \else or \endif */
     /* The index of a branch's \endif; for \startpipeline, of the next \endpipeline. */
@@ -104,6 +105,8 @@ struct instruction {
 struct script {
     struct source source;
     struct strings names; /* of the variables */
+    size_t *buckets;      /* a hash table of the names: 1 + a slot, or 0 */
+    size_t bucket_count;  /* a power of two */
     struct instruction *instructions;
     size_t count;
     struct expr **nodes; /* owns the nodes of all expressions */
@@ -122,6 +125,9 @@ enum dialect {
 struct error *script_compile_after(const struct script *earlier, enum dialect dialect,
                                    const char *name, const char *text, struct script **script);
 
+/* Whether prefix and name together are the name of a variable, and its slot if so. */
+bool script_find_slot(const struct script *script, const char *prefix, struct span name,
+                      size_t *slot);
 /* The slot of a name, which is added if it is new. */
 size_t script_slot(struct script *script, struct span name);
 /* Adds a node, which the script owns. */

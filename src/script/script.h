@@ -21,7 +21,14 @@ bool script_only_reads(const struct script *script);
 /* An ERROR_INPUT if the script always starts a pipeline, which the simple protocol cannot do. */
 struct error *script_check_simple(const struct script *script);
 
-/* Adds, once each, the variables that expressions read before any \set and that need a -D. */
-void script_free_variables(const struct script *script, struct strings *names);
+/* An ERROR_INPUT if it has a meta-command that the image's pgbench, 15, does not know. */
+struct error *script_check_pgbench(const struct script *script);
+
+/*
+ * Adds, once each, the variables without whose -D the first transaction is sure to fail. Those in
+ * statements count only with_parameters: the simple protocol leaves them as they stand.
+ */
+void script_free_variables(const struct script *script, bool with_parameters,
+                           struct strings *names);
 
 #endif

@@ -6,10 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
-struct error *source_blame(const struct source *source, const char *at, struct error *error)
+void source_locate(const struct source *source, const char *at, struct error *error)
 {
-    if (!error)
-        return NULL;
     size_t line = 1;
     size_t column = 1;
     for (const char *c = source->text; c < at; c++) {
@@ -17,7 +15,7 @@ struct error *source_blame(const struct source *source, const char *at, struct e
         line += *c == '\n';
         column = *c == '\n' ? 1 : column + !continues_utf8;
     }
-    return error_wrap(error, "%s:%zu:%zu", source->name, line, column);
+    error_wrap(error, "%s:%zu:%zu", source->name, line, column);
 }
 
 struct error *source_error(const struct source *source, const char *at, const char *format, ...)
@@ -28,8 +26,13 @@ struct error *source_error(const struct source *source, const char *at, const ch
     buf_vprintf(&cause, format, args);
     va_end(args);
     struct error *error = error_input("%s", buf_text(&cause));
-    source_blame(source, at, error);
+    source_locate(source, at, error);
     return error;
+}
+
+struct span span_of(const char *text)
+{
+    return (struct span){text, strlen(text)};
 }
 
 bool span_is(struct span span, const char *word)

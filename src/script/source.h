@@ -11,8 +11,18 @@ struct source {
     char *text;
 };
 
-/* Puts "name:line:column: " before the message, for a place in the text. Accepts NULL. */
-struct error *source_blame(const struct source *source, const char *at, struct error *error);
+/* Puts "name:line:column: " before the message, for a place in the text. */
+void source_locate(const struct source *source, const char *at, struct error *error);
+
+/* The same for what a call returned, which costs nothing if that is NULL. */
+static inline struct error *source_blame(const struct source *source, const char *at,
+                                         struct error *error)
+{
+    if (error)
+        source_locate(source, at, error);
+    return error;
+}
+
 /* A new ERROR_INPUT of that form. */
 struct error *source_error(const struct source *source, const char *at, const char *format, ...)
     PRINTF_LIKE(3, 4) __attribute__((returns_nonnull, warn_unused_result));
@@ -23,6 +33,7 @@ struct span {
     size_t length;
 };
 
+struct span span_of(const char *text);
 /* Whether it is this word, in any letter case. */
 bool span_is(struct span span, const char *word);
 /* The length of the name of a variable or function at text: 0 if none starts there. */

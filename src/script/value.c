@@ -1,7 +1,7 @@
 #include "script/value.h"
 
-#include "common/text.h"
-
+#include <ctype.h>
+#include <errno.h>
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -49,6 +49,41 @@ static void format_int(int64_t number, struct buf *text)
     buf_add(text, digits + first, sizeof(digits) - first);
 }
 
+/*
+ * What "%.15g" gives for a size that it writes without an exponent, or false for another size.
+ * Such a double times the power of ten that leaves 15 digits before the point fits in 128 bits,
+ * so the rounding is exact.
+ */
+static bool format_plain_double(double number, struct buf *text)
+{
+    const uint64_t least = UINT64_C(100000000000000);
+    if (!(fabs(number) >= 1e-4 && fabs(number) < 999999999999999.0))
+        return false;
+    int exponent = 0;
+    unsigned __int128 scaled = (uint64_t)(frexp(fabs(number), &exponent) * 0x1p53);
+    int shift = 53 - exponent;
+    int decimals = 0;
+    for (; (uint64_t)(scaled >> shift) < least; decimals++)
+        scaled *= 10;
+    /* Half goes to the even neighbour. */
+    scaled += ((unsigned __int128)1 << (shift - 1)) - 1 + (scaled >> shift & 1);
+    uint64_t rest = (uint64_t)(scaled >> shift);
+    for (; decimals && rest % 10 == 0; decimals--)
+        rest /= 10;
+
+    char digits[24];
+    size_t first = sizeof(digits);
+    for (int place = -decimals; rest || place <= 0; place++, rest /= 10) {
+        if (place == 0 && decimals)
+            digits[--first] = '.';
+        digits[--first] = (char)('0' + rest % 10);
+    }
+    if (number < 0)
+        digits[--first] = '-';
+    buf_add(text, digits + first, sizeof(digits) - first);
+    return true;
+}
+
 void value_format(struct value value, struct buf *text)
 {
     if (value.type == VALUE_INT)
@@ -61,7 +96,9 @@ void value_format(struct value value, struct buf *text)
         buf_add_text(text, "NaN");
     else if (isinf(value.real))
         buf_add_text(text, value.real < 0 ? "-Infinity" : "Infinity");
-    else
+    else if (value.real == 0)
+        buf_add_text(text, signbit(value.real) ? "-0" : "0");
+    else if (!format_plain_double(value.real, text))
         buf_printf(text, "%.*g", DBL_DIG, value.real);
 }
 
@@ -72,15 +109,20 @@ void variable_set(struct variable *variable, struct value value)
     variable->has_text = false;
 }
 
-void variable_set_text(struct variable *variable, const char *text)
+void variable_set_bytes(struct variable *variable, const char *text, size_t length)
 {
     buf_truncate(&variable->text, 0);
-    buf_add_text(&variable->text, text);
+    buf_add(&variable->text, text, length);
     variable->has_text = true;
     variable->has_value = false;
 }
 
-static bool parse_word(const char *word, struct value *value)
+void variable_set_text(struct variable *variable, const char *text)
+{
+    variable_set_bytes(variable, text, strlen(text));
+}
+
+static bool parse_word(const char *word, size_t length, struct value *value)
 {
     /* A word may be cut short, down to this many letters. */
     static const struct {
@@ -94,7 +136,6 @@ static bool parse_word(const char *word, struct value *value)
         {"false", 1, VALUE_BOOL, false}, {"no", 1, VALUE_BOOL, false},
         {"off", 2, VALUE_BOOL, false},
     };
-    size_t length = strlen(word);
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (length >= words[i].shortest && strncasecmp(word, words[i].word, length) == 0) {
             *value = (struct value){.type = words[i].type, .truth = words[i].truth};
@@ -104,19 +145,25 @@ static bool parse_word(const char *word, struct value *value)
     return false;
 }
 
+/* In place: after a \gset this runs in every transaction. */
 static bool parse_value(const char *text, struct value *value)
 {
-    AUTO_FREE char *copy = xstrdup(text);
-    const char *word = text_trim(copy);
-    if (parse_word(word, value))
-        return true;
+    while (isspace((unsigned char)*text))
+        text++;
+    size_t length = strlen(text);
+    while (length && isspace((unsigned char)text[length - 1]))
+        length--;
+    char *end = NULL;
+    errno = 0;
+    *value = INT_VALUE(strtoll(text, &end, 10));
     /* Digits alone that are too many for an integer must not pass for a double. */
-    if (word[strspn(word, "+-0123456789")] == '\0') {
-        value->type = VALUE_INT;
-        return text_to_int(word, &value->integer);
+    if (end != text + length) {
+        if (parse_word(text, length, value))
+            return true;
+        errno = 0;
+        *value = DOUBLE_VALUE(strtod(text, &end));
     }
-    value->type = VALUE_DOUBLE;
-    return text_to_double(word, &value->real);
+    return length && end == text + length && !errno;
 }
 
 struct error *variable_missing(const char *name)

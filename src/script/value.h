@@ -46,6 +46,7 @@ struct variable {
 
 void variable_set(struct variable *variable, struct value value);
 void variable_set_text(struct variable *variable, const char *text);
+void variable_set_bytes(struct variable *variable, const char *text, size_t length);
 /* name is for the error. */
 struct error *variable_value(struct variable *variable, const char *name, struct value *value);
 /* Owned by the variable, and good until it is set again. NULL if it is not set. */

@@ -5,6 +5,7 @@
 #include "script/builtin.h"
 #include "script/evaluate.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,21 +14,56 @@ struct example {
     const char *wanted;
 };
 
+/* Stands in for a server: "a=1 b=2" gives one row with these columns, and other text none. */
+static struct error *capture(const struct script *script, const struct instruction *sql,
+                             const char *text, struct scope *scope)
+{
+    AUTO(strings) words = {0};
+    strings_split(&words, text, " =;");
+    bool wanted = false;
+    TRY(evaluate_rows(script, sql, strchr(text, '=') != NULL, &wanted));
+    for (size_t i = 0; wanted && i + 1 < words.count; i += 2)
+        TRY(evaluate_capture(script, sql, script, words.items[i], span_of(words.items[i + 1]),
+                             scope));
+    return NULL;
+}
+
+/* A \setshell's command prints its own text. */
 static struct error *run_instructions(const struct script *script, struct scope *scope,
                                       struct strings *sent)
 {
     AUTO(buf) text = {0};
-    for (size_t i = 0; i < script->count; i++) {
-        const struct instruction *instruction = &script->instructions[i];
+    for (size_t next = 0; next < script->count;) {
+        const struct instruction *instruction = &script->instructions[next++];
         int64_t nanoseconds = 0;
-        if (instruction->kind == INSTRUCTION_SET) {
+        switch (instruction->kind) {
+        case INSTRUCTION_SET:
             TRY(evaluate_set(script, instruction, scope));
-        } else if (instruction->kind == INSTRUCTION_SLEEP) {
+            break;
+        case INSTRUCTION_SLEEP:
             TRY(evaluate_sleep(script, instruction, scope, &nanoseconds));
             strings_addf(sent, "sleep %lld", (long long)nanoseconds);
-        } else {
+            break;
+        case INSTRUCTION_BRANCH:
+            TRY(evaluate_branch(script, instruction, scope, &next));
+            break;
+        case INSTRUCTION_SHELL:
+            TRY(evaluate_command(script, instruction, scope, &text));
+            strings_addf(sent, "sh %s", buf_text(&text));
+            break;
+        case INSTRUCTION_SETSHELL:
+            TRY(evaluate_command(script, instruction, scope, &text));
+            TRY(evaluate_output(script, instruction, buf_text(&text), scope));
+            break;
+        case INSTRUCTION_SQL:
             evaluate_text(&instruction->statement, scope, &text);
-            strings_add(sent, buf_text(&text));
+            if (instruction->statement.capture)
+                TRY(capture(script, instruction, buf_text(&text), scope));
+            else
+                strings_add(sent, buf_text(&text));
+            break;
+        default:
+            strings_add(sent, instruction->title);
         }
     }
     return NULL;
@@ -124,6 +160,111 @@ TEST(sleeps_take_units_and_variables)
     });
 }
 
+TEST(one_branch_is_taken_and_later_conditions_are_not_evaluated)
+{
+    check_traces((const struct example[]){
+        {"\\if 1\na;\\elif 1 / 0\nb;\\else\nc;\\endif\nd", "a;|d"},
+        {"\\if 0\na;\\elif null\nb;\\elif .1\nc;\\else\nd;\\endif", "c;"},
+        {"\\if false\na;\\else\nb;\\endif", "b;"},
+        {"\\if 0\na;\\endif\nb", "b"},
+        {"\\if 1\n\\else\na;\\endif\nb", "b"},
+        {"\\if 1\n\\if 0\na;\\else\nb;\\endif\n\\else\nc;\\endif\nd", "b;|d"},
+        {"\\if 0\n\\if 1\na;\\else\nb;\\endif\n\\else\nc;\\endif\nd", "c;|d"},
+        {"\\if 0\n\\elif :m\n\\endif", "running f:2:7: the variable \"m\" is not set; give it a "
+                                       "value with \\set or -D"},
+        {0},
+    });
+}
+
+TEST(columns_become_variables)
+{
+    check_traces((const struct example[]){
+        {"a=1 b=x unread=2 \\gset\n\\set c :a + 1\n:a :b :c", "1 x 2"},
+        {"a=1 2=t; \\aset p_\n\\if :p_2\n:a :p_a\n\\endif", ":a 1\n"},
+        {"\\set a 5\nnothing \\aset\n:a", "5"},
+        {"nothing \\gset", "running f:1:1: \\gset needs one row, and the statement gave 0"},
+        {"?column?=1 \\gset", "running f:1:1: \"?column?\" cannot be the name of a variable; name "
+                              "the column with AS"},
+        {0},
+    });
+}
+
+TEST(many_names_keep_their_slots_from_script_to_script)
+{
+    AUTO(buf) text = {0};
+    for (int i = 0; i < 1000; i++)
+        buf_printf(&text, ":v%d ", i);
+    AUTO_PTR(script) first = NULL;
+    AUTO_PTR(script) second = NULL;
+    assert_ok(script_compile("f", buf_text(&text), &first));
+    assert_ok(script_compile_after(first, DIALECT_AUTO, "g", ":v :v7", &second));
+    assert_int_equal(second->names.count, AUTOMATIC_SLOTS + 1001);
+    size_t slot = 0;
+    for (size_t i = 0; i < 1000; i++) {
+        AUTO_FREE char *number = xformat("%zu", i);
+        assert_true(script_find_slot(second, "v", span_of(number), &slot));
+        assert_int_equal(slot, AUTOMATIC_SLOTS + i);
+    }
+    assert_false(script_find_slot(first, "v", span_of(""), &slot));
+}
+
+TEST(shell_commands_take_whole_words_as_variables)
+{
+    check_traces((const struct example[]){
+        {"\\shell a  :scale \\\n ::scale x:scale ';'", "sh a 3 :scale x:scale ';'"},
+        {"\\setshell n -9876543210\n:n", "-9876543210"},
+        {"\\setshell n 1.5", "running f:1:1: the command must print an integer, not \"1.5\""},
+        {"\\shell a :m",
+         "running f:1:1: the variable \"m\" is not set; give it a value with \\set or -D"},
+        {0},
+    });
+}
+
+TEST(a_pipeline_may_depend_on_a_condition)
+{
+    const char *text = "\\if :scale\n\\startpipeline\n\\endif\na;\n"
+                       "\\if :scale\n\\syncpipeline\n\\endpipeline\n\\endif";
+    AUTO_FREE char *found = trace(text);
+    assert_string_equal(found, "\\startpipeline|a;|\\syncpipeline|\\endpipeline");
+    AUTO_PTR(script) script = NULL;
+    assert_ok(script_compile("f", text, &script));
+    assert_int_equal(script->instructions[1].end, 6);
+    assert_ok(script_check_simple(script));
+    assert_fails(script_check_pgbench(script), "f:6:1: pgbench 15 has no \\syncpipeline");
+    AUTO_PTR(script) always = NULL;
+    assert_ok(script_compile("f", "a;\\startpipeline\n\\endpipeline", &always));
+    assert_fails(script_check_simple(always), "f:1:3: a pipeline needs the protocol extended");
+}
+
+TEST(doubles_are_written_as_printf_writes_them)
+{
+    static const double edges[] = {0,
+                                   1e-4,
+                                   9.999999999999999e-5,
+                                   0.1,
+                                   1,
+                                   1e14,
+                                   1e15,
+                                   999999999999998.5,
+                                   999999999999999.5,
+                                   99999999999999.97,
+                                   0.9999999999999999,
+                                   100000000000000.5,
+                                   100000000000001.5};
+    struct rng rng = {11};
+    for (size_t i = 0; i < 100000; i++) {
+        double number = ldexp(rng_fraction(&rng) - 0.5, (int)rng_below(&rng, 75) - 20);
+        if (i < 2 * COUNT_OF(edges))
+            number = i % 2 ? -edges[i / 2] : edges[i / 2];
+        else if (i % 2)
+            number = round(number * 8) / (i % 3 ? 8 : 1000);
+        AUTO(buf) text = {0};
+        value_format(DOUBLE_VALUE(number), &text);
+        AUTO_FREE char *wanted = xformat("%.15g", number);
+        assert_string_equal(buf_text(&text), wanted);
+    }
+}
+
 TEST(errors_name_line_and_column)
 {
     static const struct example examples[] = {
@@ -136,7 +277,22 @@ TEST(errors_name_line_and_column)
         {"\\setrandom n 1", "f:1:15: expected a number or a variable"},
         {"\\setrandom n 1 2 normal", "f:1:18: expected uniform, gaussian or exponential"},
         {"\\slep 1", "f:1:1: unknown meta-command \"\\slep\"; did you mean \"\\sleep\"?"},
-        {"select 1 \\gset", "f:1:10: \\gset is not supported yet"},
+        {"\\set n 1\n\\gset", "f:2:1: \\gset must follow an SQL statement"},
+        {"a \\gset\n \\aset", "f:2:2: \\aset must follow an SQL statement"},
+        {"a \\gset ;", "f:1:9: expected a prefix for the names of variables, not \";\""},
+        {"a \\gset p q", "f:1:11: expected the end of the line"},
+        {"\\if 1\n\\if 2\n\\endif", "f:1:1: this branch has no \\endif"},
+        {"\\if 1\n\\endif\n\\else", "f:3:1: \\else has no \\if"},
+        {"\\if 1\n\\else\n\\elif 1\n\\endif", "f:3:1: \\elif cannot follow \\else"},
+        {"\\if\n\\endif", "f:1:4: expected a value"},
+        {"\\if 1\n\\else if 2", "f:2:7: expected the end of the line"},
+        {"\\shell", "f:1:7: a command is missing"},
+        {"\\setshell n", "f:1:12: a command is missing"},
+        {"\\shell a :b/c", "f:1:10: expected a variable, or \"::\""},
+        {"a;\\startpipeline\nb;", "f:1:3: this pipeline has no \\endpipeline"},
+        {"\\startpipeline\n\\startpipeline", "f:2:1: a pipeline has already been started"},
+        {"\\startpipeline\na \\gset\n\\endpipeline", "f:2:1: \\gset and \\aset cannot be used in"},
+        {"\\if 1\n\\startpipeline\n\\else\n\\syncpipeline\n\\endif", "f:4:1: no pipeline has been"},
         {"\\sleep 0.5", "f:1:8: the time to sleep must be whole"},
         {"\\sleep 1 min", "f:1:10: expected us, ms or s, not \"min\""},
         {"\\sleep 1 s 2", "f:1:12: expected the end of the line"},
@@ -240,9 +396,19 @@ TEST(overflow_and_wrong_types_are_errors)
 TEST(a_defined_variable_is_read_as_a_value_or_refused)
 {
     static const struct example examples[] = {
-        {" 007", "7"},   {"1e2", "100"},   {"Y", "true"},
-        {"of", "false"}, {"Null", "NULL"}, {"2,5", NULL},
-        {"", NULL},      {"o", NULL},      {"9223372036854775808", NULL},
+        {" 007", "7"},
+        {"1e2", "100"},
+        {"Y", "true"},
+        {"of", "false"},
+        {"Null", "NULL"},
+        {"2,5", NULL},
+        {"-Infinity", "-Infinity"},
+        {"NaN", "NaN"},
+        {"1e999", NULL},
+        {"-", NULL},
+        {"", NULL},
+        {"o", NULL},
+        {"9223372036854775808", NULL},
     };
     for (size_t i = 0; i < COUNT_OF(examples); i++) {
         AUTO(variable) variable = {0};
@@ -275,7 +441,8 @@ TEST(random_text_is_run_or_blamed_on_a_place)
     strings_split(&pieces,
                   "\\set v ,\n\\set v ,\\sleep ,\\setrandom v ,\n,\\\n,\\,\\;,;,:,:v,:scale,1,.,e,'"
                   ",\",$,$$,--,/*,*/,(,),-,+,<,=, , is , not , null , case , when , then , end ,"
-                  "abs(,hash(,\xc3",
+                  "\n\\if 1\n,\n\\elif ,\n\\else\n,\n\\endif\n,\\gset ,\\shell ,\\startpipeline\n,"
+                  "\\endpipeline\n,abs(,hash(,\xc3",
                   ",");
     struct rng rng = {7};
     size_t refused = 0;
@@ -286,7 +453,7 @@ TEST(random_text_is_run_or_blamed_on_a_place)
         AUTO_FREE char *found = trace(buf_text(&text));
         refused += text_after(found, "f:") != NULL;
     }
-    assert_in_range(refused, 2000, 18000);
+    assert_in_range(refused, 2000, 19000);
 }
 
 static bool only_reads(const char *text)
@@ -302,6 +469,7 @@ TEST(only_plain_reads_count_as_reads)
         script_builtin("select-only"),
         "BEGIN; select COUNT (*), 'update f(' from t where a in (1, :scale) /* delete */; END;",
         "with w as (select 1) (select * from w);\n\\sleep 1",
+        "select 1 as a \\gset\n\\if :a\n\\set b :a\nselect :b;\n\\endif",
     };
     const char *others[] = {
         script_builtin("tpcb-like"),
@@ -316,6 +484,8 @@ TEST(only_plain_reads_count_as_reads)
         "call p()",
         "with w as (delete from t returning a) select * from w",
         "select :from_the_command_line",
+        "\\if :a\n\\set b 1\n\\else\nselect :b;\n\\endif",
+        "\\shell true",
         "commit prepared 'x'",
         "\\setrandom n 1 2\nselect 1\nvacuum",
     };
@@ -326,17 +496,26 @@ TEST(only_plain_reads_count_as_reads)
             fail_msg("taken for a read: %s", others[i]);
 }
 
-TEST(free_variables_are_those_that_expressions_read_first)
+static void check_free_variables(const char *text, bool with_parameters, const char *wanted)
 {
     AUTO_PTR(script) script = NULL;
-    assert_ok(script_compile("f",
-                             "\\set n :n + hash(:client_id) * :scale\n\\set a :n + :b + :b\n"
-                             "select :in_sql;\n\\sleep :a\n\\sleep :nap\n\\set nap 1",
-                             &script));
+    assert_ok(script_compile("f", text, &script));
     AUTO(strings) names = {0};
-    script_free_variables(script, &names);
+    script_free_variables(script, with_parameters, &names);
     AUTO_FREE char *list = strings_join(&names, " ");
-    assert_string_equal(list, "n b nap");
+    assert_string_equal(list, wanted);
+}
+
+TEST(free_variables_are_those_that_are_sure_to_be_read_first)
+{
+    const char *text = "\\set n :n + hash(:client_id) * :scale\n\\set a :n + :b + :b\n"
+                       "select :in_sql;\n\\sleep :a\n\\sleep :nap\n\\set nap 1";
+    check_free_variables(text, false, "n b nap");
+    check_free_variables(text, true, "n b in_sql nap");
+    check_free_variables("\\if :a or :b\n\\set c :d\n\\elif :e\n\\endif\n\\shell :c :f", true,
+                         "a f");
+    check_free_variables("select :p_a \\gset p_\n\\setshell s x\n\\set n :p_b + :q + :s", true,
+                         "p_a q");
 }
 
 int main(void)
@@ -353,7 +532,13 @@ int main(void)
         cmocka_unit_test(deep_expressions_are_refused_before_the_stack_runs_out),
         cmocka_unit_test(random_text_is_run_or_blamed_on_a_place),
         cmocka_unit_test(only_plain_reads_count_as_reads),
-        cmocka_unit_test(free_variables_are_those_that_expressions_read_first),
+        cmocka_unit_test(free_variables_are_those_that_are_sure_to_be_read_first),
+        cmocka_unit_test(one_branch_is_taken_and_later_conditions_are_not_evaluated),
+        cmocka_unit_test(columns_become_variables),
+        cmocka_unit_test(many_names_keep_their_slots_from_script_to_script),
+        cmocka_unit_test(shell_commands_take_whole_words_as_variables),
+        cmocka_unit_test(a_pipeline_may_depend_on_a_condition),
+        cmocka_unit_test(doubles_are_written_as_printf_writes_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

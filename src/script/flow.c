@@ -1,0 +1,103 @@
+#include "script/flow.h"
+
+#include <stdlib.h>
+
+/* Ends the branch that is open, whose place is as in an instruction's within. */
+static struct error *end_branch(struct script *script, size_t open, size_t index)
+{
+    struct instruction *next = &script->instructions[index];
+    const char *name = next->branch == BRANCH_ELIF   ? "\\elif"
+                       : next->branch == BRANCH_ELSE ? "\\else"
+                                                     : "\\endif";
+    if (!open)
+        return source_error(&script->source, next->at, "%s has no \\if", name);
+    struct instruction *ended = &script->instructions[open - 1];
+    if (ended->branch == BRANCH_ELSE && next->branch != BRANCH_ENDIF)
+        return source_error(&script->source, next->at, "%s cannot follow \\else", name);
+    ended->otherwise = index;
+    next->within = ended->within;
+    return NULL;
+}
+
+struct error *flow_link_branches(struct script *script)
+{
+    struct instruction *all = script->instructions;
+    size_t open = 0;
+    for (size_t i = 0; i < script->count; i++) {
+        all[i].within = open;
+        if (all[i].kind != INSTRUCTION_BRANCH)
+            continue;
+        if (all[i].branch != BRANCH_IF)
+            TRY(end_branch(script, open, i));
+        open = all[i].branch == BRANCH_ENDIF ? all[i].within : i + 1;
+    }
+    if (open)
+        return source_error(&script->source, all[open - 1].at, "this branch has no \\endif");
+
+    size_t pipeline_end = script->count;
+    for (size_t i = script->count; i-- > 0;) {
+        if (all[i].kind == INSTRUCTION_BRANCH)
+            all[i].end = all[i].branch == BRANCH_ENDIF ? i : all[all[i].otherwise].end;
+        else if (all[i].kind == INSTRUCTION_END_PIPELINE)
+            pipeline_end = i;
+        else if (all[i].kind == INSTRUCTION_START_PIPELINE)
+            all[i].end = pipeline_end;
+    }
+    return NULL;
+}
+
+/* The sides on which a place can be reached. */
+enum {
+    OUTSIDE = 1,
+    INSIDE = 2
+};
+
+static const char *misplaced(const struct instruction *instruction, int sides)
+{
+    if (sides == INSIDE && instruction->kind == INSTRUCTION_START_PIPELINE)
+        return "a pipeline has already been started";
+    if (sides == INSIDE && instruction->statement.capture)
+        return "\\gset and \\aset cannot be used in a pipeline, whose results come at its end";
+    if (sides == OUTSIDE && (instruction->kind == INSTRUCTION_SYNC_PIPELINE ||
+                             instruction->kind == INSTRUCTION_END_PIPELINE))
+        return "no pipeline has been started; add \\startpipeline";
+    return NULL;
+}
+
+/* Adds the sides of one branch instruction to those of the places that it can lead to. */
+static void follow_branch(const struct instruction *all, size_t index, int *sides)
+{
+    int mine = sides[index];
+    if (all[index].branch != BRANCH_IF) {
+        sides[all[index].end + 1] |= mine;
+        return;
+    }
+    for (; all[index].branch == BRANCH_IF || all[index].branch == BRANCH_ELIF;
+         index = all[index].otherwise)
+        sides[index + 1] |= mine;
+    sides[index + 1] |= mine;
+}
+
+struct error *flow_check_pipelines(const struct script *script)
+{
+    AUTO_FREE int *sides = xcalloc(script->count + 1, sizeof(*sides));
+    const char *started = script->source.text;
+    sides[0] = OUTSIDE;
+    for (size_t i = 0; i < script->count; i++) {
+        const struct instruction *instruction = &script->instructions[i];
+        const char *problem = misplaced(instruction, sides[i]);
+        if (problem)
+            return source_error(&script->source, instruction->at, "%s", problem);
+        if (instruction->kind == INSTRUCTION_BRANCH) {
+            follow_branch(script->instructions, i, sides);
+        } else if (instruction->kind == INSTRUCTION_START_PIPELINE) {
+            started = instruction->at;
+            sides[i + 1] |= INSIDE;
+        } else {
+            sides[i + 1] |= instruction->kind == INSTRUCTION_END_PIPELINE ? OUTSIDE : sides[i];
+        }
+    }
+    if (sides[script->count] == INSIDE)
+        return source_error(&script->source, started, "this pipeline has no \\endpipeline");
+    return NULL;
+}
