@@ -4,10 +4,14 @@
 
 #include "box/box.h"
 
+/* Adds what this host lacks for it. netboot_check() calls it. */
+void dnsmasq_check(const struct box *box, struct strings *problems);
 /*
- * Puts the loader into the box's root, and serves that on the box's interface, to its MAC address
- * only. Returns once it listens. It logs to work_dir/dnsmasq.log; child_free() ends it.
+ * Serves the loader and pgboot's files of the root on the box's interface, to its MAC address only.
+ * Returns once it listens. work_dir holds the loader and dnsmasq.log, and must outlive the child.
  */
 struct error *dnsmasq_start(const struct box *box, const char *work_dir, struct child *child);
+/* Fails, with its last words, if it has ended. */
+struct error *dnsmasq_outcome(const char *work_dir, struct child *child);
 
 #endif

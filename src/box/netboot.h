@@ -6,6 +6,10 @@
 #define PGBOOT_BOX_NETBOOT_H
 
 #include "box/box.h"
+#include "box/netboot_menu.h"
+
+/* In the box's folder: the list of its boots, if they were written all at once. */
+#define NETBOOT_LIST "boots.txt"
 
 /* Adds what is wrong with those keys, or is missing on this host. It writes nothing. */
 void netboot_check(const struct box *box, struct strings *problems);
@@ -17,5 +21,23 @@ void netboot_check_boot(const struct box *box, const char *release, const char *
 struct error *netboot_point(const struct box *box, const struct launch *launch);
 /* The box boots as it did before, or else from its own disk, and our large files are gone. */
 struct error *netboot_release(const struct box *box);
+
+/*
+ * The steps of netboot_point(), for those who write several boots at once. A staged boot is a row
+ * with the fields kernel and archives, which are names in the box's folder, and cmdline.
+ */
+struct error *netboot_stage(const struct box *box, const struct launch *launch,
+                            struct fields *staged);
+/* Makes it the next boot. NULL stands for the boot that netboot_release() leaves. */
+struct error *netboot_choose(const struct box *box, const struct fields *staged);
+/* Removes the files of all other boots, and the list that named them. */
+struct error *netboot_keep(const struct box *box, const struct rows *staged);
+
+/* These take a box that has passed netboot_check(). The caller frees the paths. */
+struct mac netboot_mac(const struct box *box);
+const struct loader *netboot_loader(const struct box *box);
+bool netboot_is_uefi(const struct box *box);
+char *netboot_folder(const struct box *box);
+char *netboot_menu_path(const struct box *box);
 
 #endif

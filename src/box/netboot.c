@@ -1,0 +1,298 @@
+#include "box/netboot.h"
+
+#include "box/dnsmasq.h"
+#include "box/netboot_store.h"
+#include "common/file.h"
+#include "common/notice.h"
+#include "common/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SAVED_SUFFIX ".before-pgboot"
+#define OLD_CMDLINE_ROOM 255
+#define CMDLINE_ROOM 2047
+/* Image, modules, one further PostgreSQL build and the job. */
+#define USUAL_ARCHIVES 4
+
+struct mac netboot_mac(const struct box *box)
+{
+    struct mac mac;
+    mac_parse(fields_get_or(&box->values, "mac", ""), &mac);
+    return mac;
+}
+
+bool netboot_is_uefi(const struct box *box)
+{
+    return fields_equal(&box->values, "firmware", "uefi");
+}
+
+const struct loader *netboot_loader(const struct box *box)
+{
+    const char *usual = netboot_is_uefi(box) ? "ipxe" : "pxelinux";
+    return loader_find(fields_get_or(&box->values, "loader", usual));
+}
+
+char *netboot_folder(const struct box *box)
+{
+    return xformat("%s/" NETBOOT_FOLDER "/%s", fields_get(&box->values, "root"),
+                   netboot_mac(box).plain);
+}
+
+static char *menu_path(const struct box *box, const struct loader *loader)
+{
+    struct mac mac = netboot_mac(box);
+    AUTO_FREE char *path = loader->menu_path(&mac);
+    return xformat("%s/%s", fields_get(&box->values, "root"), path);
+}
+
+char *netboot_menu_path(const struct box *box)
+{
+    return menu_path(box, netboot_loader(box));
+}
+
+static void add_error(struct strings *problems, struct error *owned)
+{
+    AUTO_PTR(error) error = owned;
+    if (error)
+        strings_add_once(problems, error->message);
+}
+
+static void check_folder_of(const char *path, struct strings *problems)
+{
+    AUTO_FREE char *folder = path_parent(path);
+    if (!file_exists(folder) || (dir_exists(folder) && access(folder, W_OK | X_OK) == 0))
+        return;
+    add_error(problems, dir_exists(folder) ? error_system("cannot write to %s", folder)
+                                           : error_input("%s is not a folder", folder));
+}
+
+void netboot_check(const struct box *box, struct strings *problems)
+{
+    const struct fields *values = &box->values;
+    const struct loader *loader = netboot_loader(box);
+    const char *address = fields_get(values, "mac");
+    const char *root = fields_get(values, "root");
+    const char *url = fields_get(values, "url");
+    size_t before = problems->count;
+    struct mac mac;
+    if (!address)
+        strings_add(problems, "the box needs a mac: the address of the card that it boots from");
+    else if (!mac_parse(address, &mac))
+        strings_addf(problems, "mac takes an address such as 52:54:00:12:34:56, not \"%s\"",
+                     address);
+    if (!root)
+        strings_add(problems, "the box needs a root: the folder that the boot server hands out");
+    else
+        store_check_root(root, problems);
+    if (!loader)
+        strings_add(problems, "loader takes one of: pxelinux ipxe grub");
+    else if (text_equal(loader->name, "pxelinux") && netboot_is_uefi(box))
+        strings_add(problems, "firmware = uefi needs loader = ipxe or grub");
+    if (url)
+        add_error(problems, menu_check_url(loader, url));
+    if (problems->count > before)
+        return;
+    AUTO_FREE char *menu = netboot_menu_path(box);
+    AUTO_FREE char *folder = netboot_folder(box);
+    check_folder_of(menu, problems);
+    check_folder_of(folder, problems);
+    if (fields_get(values, "interface"))
+        dnsmasq_check(box, problems);
+}
+
+/* A menu's entry with the paths that it points to. */
+struct described {
+    struct menu_entry entry;
+    char *kernel;
+    struct strings archives;
+};
+
+static void described_free(struct described *described)
+{
+    free(described->kernel);
+    strings_free(&described->archives);
+}
+
+static void describe(const struct box *box, const struct fields *staged, struct described *out)
+{
+    AUTO_FREE char *folder = xformat(NETBOOT_FOLDER "/%s", netboot_mac(box).plain);
+    AUTO(strings) names = {0};
+    strings_split(&names, fields_get_or(staged, "archives", ""), " ");
+    for (size_t i = 0; i < names.count; i++)
+        strings_addf(&out->archives, "%s/%s", folder, names.items[i]);
+    out->kernel = xformat("%s/%s", folder, fields_get_or(staged, "kernel", ""));
+    out->entry = (struct menu_entry){fields_get(&box->values, "url"), out->kernel, &out->archives,
+                                     fields_get_or(staged, "cmdline", ""), netboot_is_uefi(box)};
+}
+
+/* The names of the files are not known yet, but their length is. */
+static struct error *check_cmdline(const struct box *box, const char *cmdline, size_t archives,
+                                   size_t room)
+{
+    AUTO(fields) staged = {0};
+    AUTO(buf) names = {0};
+    for (size_t i = 0; i < archives; i++)
+        buf_printf(&names, "%0*d ", STORE_NAME_LENGTH, 0);
+    fields_setf(&staged, "kernel", "%0*d", STORE_NAME_LENGTH, 0);
+    fields_set(&staged, "archives", buf_text(&names));
+    fields_set(&staged, "cmdline", cmdline);
+    AUTO(described) described = {0};
+    describe(box, &staged, &described);
+    return menu_check(netboot_loader(box), &described.entry, room);
+}
+
+void netboot_check_boot(const struct box *box, const char *release, const char *cmdline,
+                        struct strings *problems)
+{
+    const struct loader *loader = netboot_loader(box);
+    const char *url = fields_get(&box->values, "url");
+    AUTO_PTR(error) reported = url ? menu_check_url(loader, url) : NULL;
+    if (!loader || reported)
+        return;
+    if (netboot_is_uefi(box) && text_compare_versions(release, "3.6") < 0)
+        add_error(problems, error_input("Linux %s needs firmware = bios", release));
+    size_t room = text_compare_versions(release, "2.6.22") < 0 ? OLD_CMDLINE_ROOM : CMDLINE_ROOM;
+    add_error(problems, check_cmdline(box, cmdline, USUAL_ARCHIVES, room));
+}
+
+/* From version 2.06 of the x86 boot protocol on, a kernel's header says how much it takes. */
+static size_t cmdline_room(const char *kernel)
+{
+    unsigned char header[0x23c];
+    AUTO_CLOSE int fd = open(kernel, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || read(fd, header, sizeof(header)) != sizeof(header) ||
+        memcmp(header + 0x202, "HdrS", 4) != 0)
+        return CMDLINE_ROOM;
+    if ((header[0x207] << 8 | header[0x206]) < 0x206)
+        return OLD_CMDLINE_ROOM;
+    return (size_t)(header[0x239] << 8 | header[0x238]);
+}
+
+struct error *netboot_stage(const struct box *box, const struct launch *launch,
+                            struct fields *staged)
+{
+    TRY(check_cmdline(box, launch->cmdline, launch->archives->count, cmdline_room(launch->kernel)));
+    AUTO_FREE char *folder = netboot_folder(box);
+    AUTO(strings) kernel = {0};
+    AUTO(strings) archives = {0};
+    TRY(store_add(folder, launch->kernel, false, &kernel));
+    for (size_t i = 0; i < launch->archives->count; i++)
+        TRY(store_add(folder, launch->archives->items[i], true, &archives));
+    AUTO_FREE char *names = strings_join(&archives, " ");
+    fields_set(staged, "kernel", kernel.items[0]);
+    fields_set(staged, "archives", names);
+    fields_set(staged, "cmdline", launch->cmdline);
+    return NULL;
+}
+
+enum owner {
+    NOBODY,
+    PGBOOT,
+    SOMEBODY_ELSE
+};
+
+/* A link is never ours, even if it leads to a menu of ours. */
+static enum owner owner_of(const char *path)
+{
+    struct stat info;
+    if (lstat(path, &info) != 0)
+        return NOBODY; /* Or else the folder is closed to us, and nothing in it can be changed. */
+    AUTO_FREE char *text = S_ISREG(info.st_mode) ? file_read_value("%s", path) : NULL;
+    return text && menu_is_ours(text) ? PGBOOT : SOMEBODY_ELSE;
+}
+
+static bool is_same_file(const char *one, const char *other)
+{
+    struct stat a;
+    struct stat b;
+    return lstat(one, &a) == 0 && lstat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+/* Keeps the file itself, with its owner and mode, under a second name. An older one moves aside. */
+static struct error *save_menu(const char *path)
+{
+    AUTO_FREE char *saved = xformat("%s" SAVED_SUFFIX, path);
+    if (is_same_file(path, saved))
+        return NULL;
+    for (int number = 1; owner_of(saved) != NOBODY; number++) {
+        AUTO_FREE char *older = xformat("%s.%d", saved, number);
+        if (owner_of(older) == NOBODY && rename(saved, older) != 0)
+            return error_system("cannot move %s aside", saved);
+    }
+    /* A link leaves no moment without a menu, but is refused for another user's file. */
+    if (link(path, saved) != 0 && rename(path, saved) != 0)
+        return error_system("cannot move %s aside", path);
+    notice("the box's own menu is kept as %s, and will be put back", saved);
+    return NULL;
+}
+
+static struct error *write_menu(const struct box *box, const struct loader *loader,
+                                const struct menu_entry *entry)
+{
+    struct mac mac = netboot_mac(box);
+    AUTO_FREE char *path = menu_path(box, loader);
+    AUTO(buf) text = {0};
+    menu_format(loader, &mac, entry, &text);
+    if (owner_of(path) == SOMEBODY_ELSE)
+        TRY(save_menu(path));
+    return store_write(path, text.data, text.length);
+}
+
+/* Without a menu of its own, the box would get the site's default one, which may be an installer. */
+static struct error *withdraw(const struct box *box, const struct loader *loader)
+{
+    AUTO_FREE char *path = menu_path(box, loader);
+    AUTO_FREE char *saved = xformat("%s" SAVED_SUFFIX, path);
+    enum owner owner = owner_of(path);
+    if (owner != SOMEBODY_ELSE && owner_of(saved) != NOBODY)
+        return rename(saved, path) == 0 ? NULL : error_system("cannot put %s back", saved);
+    return owner == PGBOOT ? write_menu(box, loader, NULL) : NULL;
+}
+
+struct error *netboot_choose(const struct box *box, const struct fields *staged)
+{
+    if (staged) {
+        AUTO(described) described = {0};
+        describe(box, staged, &described);
+        TRY(write_menu(box, netboot_loader(box), &described.entry));
+    }
+    /* The box may have had another loader before. */
+    for (const struct loader *loader = loaders; loader->name; loader++)
+        if (!staged || loader != netboot_loader(box))
+            TRY(withdraw(box, loader));
+    return NULL;
+}
+
+struct error *netboot_keep(const struct box *box, const struct rows *staged)
+{
+    AUTO(strings) names = {0};
+    for (size_t i = 0; i < staged->count; i++) {
+        strings_add(&names, fields_get_or(&staged->items[i], "kernel", ""));
+        strings_split(&names, fields_get_or(&staged->items[i], "archives", ""), " ");
+    }
+    AUTO_FREE char *folder = netboot_folder(box);
+    AUTO_FREE char *list = xformat("%s/" NETBOOT_LIST, folder);
+    TRY(tree_remove(list));
+    return store_prune(folder, &names);
+}
+
+struct error *netboot_point(const struct box *box, const struct launch *launch)
+{
+    AUTO(rows) staged = {0};
+    TRY(netboot_stage(box, launch, rows_add(&staged)));
+    TRY(netboot_choose(box, &staged.items[0]));
+    return netboot_keep(box, &staged);
+}
+
+struct error *netboot_release(const struct box *box)
+{
+    TRY(netboot_choose(box, NULL));
+    return netboot_keep(box, &(struct rows){0});
+}

@@ -1,0 +1,26 @@
+/* Files for a TFTP or HTTP server to hand out: whole or absent, and readable whatever the umask. */
+#ifndef PGBOOT_BOX_NETBOOT_STORE_H
+#define PGBOOT_BOX_NETBOOT_STORE_H
+
+#include "common/error.h"
+#include "common/strings.h"
+
+/* The length of a stored file's name. It is short because loaders put it on the command line. */
+#define STORE_NAME_LENGTH 12
+
+/* Adds why pgboot could not write under root. */
+void store_check_root(const char *root, struct strings *problems);
+/* Creates a folder and its parents. */
+struct error *store_create(const char *folder);
+/* Creates or replaces a file, and its folders. */
+struct error *store_write(const char *path, const void *data, size_t length);
+/*
+ * Puts a copy of a file into the folder, unless it is there, and adds its name, which is made from
+ * its contents. An archive is padded with zeros, so that another can follow it directly.
+ */
+struct error *store_add(const char *folder, const char *file, bool is_archive,
+                        struct strings *names);
+/* Removes the files that store_add() made, but for these; and the folder, if it is then empty. */
+struct error *store_prune(const char *folder, const struct strings *keep);
+
+#endif
