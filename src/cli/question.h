@@ -1,0 +1,24 @@
+/* The options that say what to compare, which compare, report and run --until-sure share. */
+#ifndef PGBOOT_CLI_QUESTION_H
+#define PGBOOT_CLI_QUESTION_H
+
+#include "analysis/comparison.h"
+#include "cli/command.h"
+
+/* clang-format off */
+#define QUESTION_OPTIONS \
+    {"by", 0, "NAME", "the setting to compare; by default the first that varies"}, \
+    {"baseline", 0, "VALUE", "the side to compare with, or previous; by default the first"}, \
+    {"metric", 0, "COLUMN", "tps (the default), latency_p99_ms or another outcome"}, \
+    {"threshold", 0, "PERCENT", "the least change that counts; by default 2%"}
+/* clang-format on */
+
+/*
+ * Loads the call's arguments as RESULTS, with their boots, and compares them as its options say.
+ * records are the types to load, as in results/load.h: "facts" at least. The caller frees study and
+ * comparison, also after an error.
+ */
+struct error *question_answer(const struct call *call, const char *records, struct study *study,
+                              struct comparison *comparison);
+
+#endif
