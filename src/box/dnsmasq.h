@@ -3,6 +3,7 @@
 #define PGBOOT_BOX_DNSMASQ_H
 
 #include "box/box.h"
+#include "common/child.h"
 
 /* Adds what this host lacks for it. netboot_check() calls it. */
 void dnsmasq_check(const struct box *box, struct strings *problems);

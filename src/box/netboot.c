@@ -22,9 +22,7 @@
 
 struct mac netboot_mac(const struct box *box)
 {
-    struct mac mac;
-    mac_parse(fields_get_or(&box->values, "mac", ""), &mac);
-    return mac;
+    return mac_forms(fields_get_or(&box->values, "mac", ""));
 }
 
 bool netboot_is_uefi(const struct box *box)
@@ -34,8 +32,7 @@ bool netboot_is_uefi(const struct box *box)
 
 const struct loader *netboot_loader(const struct box *box)
 {
-    const char *usual = netboot_is_uefi(box) ? "ipxe" : "pxelinux";
-    return loader_find(fields_get_or(&box->values, "loader", usual));
+    return loader_find(fields_get_or(&box->values, "loader", "pxelinux"));
 }
 
 char *netboot_folder(const struct box *box)
@@ -76,27 +73,18 @@ void netboot_check(const struct box *box, struct strings *problems)
 {
     const struct fields *values = &box->values;
     const struct loader *loader = netboot_loader(box);
-    const char *address = fields_get(values, "mac");
     const char *root = fields_get(values, "root");
     const char *url = fields_get(values, "url");
     size_t before = problems->count;
-    struct mac mac;
-    if (!address)
-        strings_add(problems, "the box needs a mac: the address of the card that it boots from");
-    else if (!mac_parse(address, &mac))
-        strings_addf(problems, "mac takes an address such as 52:54:00:12:34:56, not \"%s\"",
-                     address);
-    if (!root)
-        strings_add(problems, "the box needs a root: the folder that the boot server hands out");
-    else
+    box_require(box, "mac", "booting over the network", problems);
+    box_require(box, "root", "booting over the network", problems);
+    if (root)
         store_check_root(root, problems);
-    if (!loader)
-        strings_add(problems, "loader takes one of: pxelinux ipxe grub");
-    else if (text_equal(loader->name, "pxelinux") && netboot_is_uefi(box))
+    if (text_equal(loader->name, "pxelinux") && netboot_is_uefi(box))
         strings_add(problems, "firmware = uefi needs loader = ipxe or grub");
     if (url)
         add_error(problems, menu_check_url(loader, url));
-    if (problems->count > before)
+    if (problems->count > before || !root || !fields_get(values, "mac"))
         return;
     AUTO_FREE char *menu = netboot_menu_path(box);
     AUTO_FREE char *folder = netboot_folder(box);
@@ -153,10 +141,8 @@ void netboot_check_boot(const struct box *box, const char *release, const char *
     const struct loader *loader = netboot_loader(box);
     const char *url = fields_get(&box->values, "url");
     AUTO_PTR(error) reported = url ? menu_check_url(loader, url) : NULL;
-    if (!loader || reported)
+    if (reported)
         return;
-    if (netboot_is_uefi(box) && text_compare_versions(release, "3.6") < 0)
-        add_error(problems, error_input("Linux %s needs firmware = bios", release));
     size_t room = text_compare_versions(release, "2.6.22") < 0 ? OLD_CMDLINE_ROOM : CMDLINE_ROOM;
     add_error(problems, check_cmdline(box, cmdline, USUAL_ARCHIVES, room));
 }
@@ -177,7 +163,8 @@ static size_t cmdline_room(const char *kernel)
 struct error *netboot_stage(const struct box *box, const struct launch *launch,
                             struct fields *staged)
 {
-    TRY(check_cmdline(box, launch->cmdline, launch->archives->count, cmdline_room(launch->kernel)));
+    size_t room = cmdline_room(launch->kernel);
+    TRY(check_cmdline(box, launch->cmdline, launch->archives->count, room));
     AUTO_FREE char *folder = netboot_folder(box);
     AUTO(strings) kernel = {0};
     AUTO(strings) archives = {0};
@@ -188,6 +175,7 @@ struct error *netboot_stage(const struct box *box, const struct launch *launch,
     fields_set(staged, "kernel", kernel.items[0]);
     fields_set(staged, "archives", names);
     fields_set(staged, "cmdline", launch->cmdline);
+    fields_setf(staged, "room", "%zu", room);
     return NULL;
 }
 
@@ -261,6 +249,8 @@ struct error *netboot_choose(const struct box *box, const struct fields *staged)
     if (staged) {
         AUTO(described) described = {0};
         describe(box, staged, &described);
+        TRY(menu_check(netboot_loader(box), &described.entry,
+                       (size_t)fields_get_int(staged, "room", 0)));
         TRY(write_menu(box, netboot_loader(box), &described.entry));
     }
     /* The box may have had another loader before. */

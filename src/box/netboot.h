@@ -5,7 +5,7 @@
 #ifndef PGBOOT_BOX_NETBOOT_H
 #define PGBOOT_BOX_NETBOOT_H
 
-#include "box/box.h"
+#include "box/driver.h"
 #include "box/netboot_menu.h"
 
 /* In the box's folder: the list of its boots, if they were written all at once. */
@@ -24,7 +24,8 @@ struct error *netboot_release(const struct box *box);
 
 /*
  * The steps of netboot_point(), for those who write several boots at once. A staged boot is a row
- * with the fields kernel and archives, which are names in the box's folder, and cmdline.
+ * with the fields kernel and archives, which are names in the box's folder, cmdline, and room: the
+ * characters that the kernel takes.
  */
 struct error *netboot_stage(const struct box *box, const struct launch *launch,
                             struct fields *staged);

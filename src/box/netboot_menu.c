@@ -1,5 +1,6 @@
 #include "box/netboot_menu.h"
 
+#include "common/grub.h"
 #include "common/text.h"
 
 #include <ctype.h>
@@ -12,21 +13,16 @@
 /* PXELINUX refuses a longer line of kernel, arguments and archives, whatever the kernel takes. */
 #define PXELINUX_LINE_MAX 2047
 
-bool mac_parse(const char *text, struct mac *mac)
+struct mac mac_forms(const char *colons)
 {
-    *mac = (struct mac){0};
-    size_t digits = 0;
-    for (const char *c = text; *c; c++) {
-        if (isxdigit((unsigned char)*c) && digits < 12)
-            mac->plain[digits++] = (char)tolower((unsigned char)*c);
-        else if (!strchr(":-.", *c) || digits % 2 || !digits || !isxdigit((unsigned char)c[1]))
-            return false;
+    struct mac mac = {0};
+    for (size_t i = 0; i < sizeof(mac.colons) - 1 && colons[i]; i++) {
+        mac.colons[i] = colons[i];
+        mac.hyphens[i] = (char)(colons[i] == ':' ? '-' : colons[i]);
+        if (colons[i] != ':' && i % 3 != 2)
+            mac.plain[i - i / 3] = colons[i];
     }
-    for (size_t i = 0; i < 17; i++) {
-        mac->colons[i] = (char)(i % 3 == 2 ? ':' : mac->plain[i - i / 3]);
-        mac->hyphens[i] = (char)(i % 3 == 2 ? '-' : mac->plain[i - i / 3]);
-    }
-    return digits == 12;
+    return mac;
 }
 
 /* Splits as the kernel does, at spaces outside double quotes, but leaves the quotes in. */
@@ -189,18 +185,16 @@ static void grub_write(const struct mac *mac, const struct menu_entry *entry, st
 {
     (void)mac;
     AUTO_FREE char *kernel = grub_locate(entry, entry->kernel);
-    buf_printf(text,
-               "set pgboot_bits=\nif [ \"$grub_platform\" = pc ]; then set pgboot_bits=16; fi\n"
-               "if linux$pgboot_bits '%s'",
-               kernel);
-    AUTO(strings) words = {0};
-    strings_split_quoted(&words, entry->cmdline, "\"");
-    for (size_t i = 0; i < words.count; i++)
-        buf_printf(text, " '%s'", words.items[i]);
+    buf_add_text(text, "set pgboot_bits=\nif [ \"$grub_platform\" = pc ]; then set pgboot_bits=16; fi\n"
+                       "if linux$pgboot_bits ");
+    grub_add_word(text, kernel);
+    /* menu_check() has refused all that this would. */
+    error_free(grub_add_cmdline(text, entry->cmdline));
     buf_add_text(text, "; then\n  if initrd$pgboot_bits");
     for (size_t i = 0; i < entry->archives->count; i++) {
         AUTO_FREE char *archive = grub_locate(entry, entry->archives->items[i]);
-        buf_printf(text, " '%s'", archive);
+        buf_add_char(text, ' ');
+        grub_add_word(text, archive);
     }
     buf_add_text(text, "; then boot; fi\nfi\n"
                        "echo pgboot: cannot load this boot, rebooting\nsleep 3\nreboot\n");
@@ -242,8 +236,6 @@ struct error *menu_check_url(const struct loader *loader, const char *url)
     const char *rest = secure ? secure : text_after(url, "http://");
     if (!rest || !*rest || *rest == '/' || *rest == ':')
         return error_input("url takes an address such as http://192.0.2.1/boot");
-    if (strchr(rest, '@'))
-        return error_input("url cannot hold a user or password: it ends up in the logs");
     if (secure && loader && !loader->speaks_https)
         return error_input("the loader %s cannot fetch over https; give an http url", loader->name);
     for (const char *c = rest; *c; c++)

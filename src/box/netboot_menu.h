@@ -16,8 +16,8 @@ struct mac {
     char hyphens[18];
 };
 
-/* Takes twelve hex digits, bare or in groups between ":", "-" or ".". */
-bool mac_parse(const char *text, struct mac *mac);
+/* Takes the canonical form of a box file, with colons. */
+struct mac mac_forms(const char *colons);
 
 /* One boot, as a menu names it. Paths start at the root. It borrows all. */
 struct menu_entry {
