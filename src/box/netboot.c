@@ -260,6 +260,13 @@ struct error *netboot_choose(const struct box *box, const struct fields *staged)
     return NULL;
 }
 
+bool netboot_is_pointed(const struct box *box)
+{
+    AUTO_FREE char *path = netboot_menu_path(box);
+    AUTO_FREE char *text = owner_of(path) == PGBOOT ? file_read_value("%s", path) : NULL;
+    return text && strstr(text, netboot_mac(box).plain);
+}
+
 struct error *netboot_keep(const struct box *box, const struct rows *staged)
 {
     AUTO(strings) names = {0};

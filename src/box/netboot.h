@@ -31,6 +31,8 @@ struct error *netboot_stage(const struct box *box, const struct launch *launch,
                             struct fields *staged);
 /* Makes it the next boot. NULL stands for the boot that netboot_release() leaves. */
 struct error *netboot_choose(const struct box *box, const struct fields *staged);
+/* Whether the menu names one of our boots. */
+bool netboot_is_pointed(const struct box *box);
 /* Removes the files of all other boots, and the list that named them. */
 struct error *netboot_keep(const struct box *box, const struct rows *staged);
 

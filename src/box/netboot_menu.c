@@ -205,11 +205,11 @@ static void grub_write(const struct mac *mac, const struct menu_entry *entry, st
  * menu. iPXE can exit with a failure; GRUB cannot, so it starts the disk's loader itself.
  */
 const struct loader loaders[] = {
-    {"pxelinux", "", false, pxelinux_path, NULL, pxelinux_length, pxelinux_write,
+    {"pxelinux", "", NULL, false, pxelinux_path, NULL, pxelinux_length, pxelinux_write,
      "DEFAULT disk\nPROMPT 0\nLABEL disk\n  LOCALBOOT 0\n"},
-    {"ipxe", "#!ipxe\n", true, ipxe_path, ipxe_objection, ipxe_length, ipxe_write,
+    {"ipxe", "#!ipxe\n", "chain --replace /" NETBOOT_FOLDER "/${mac:hexhyp}.ipxe ||", true, ipxe_path, ipxe_objection, ipxe_length, ipxe_write,
      "iseq ${platform} pcbios && sanboot --no-describe --drive 0x80 ||\nexit 1\n"},
-    {"grub", "", false, grub_path, grub_objection, grub_length, grub_write,
+    {"grub", "", "source /" NETBOOT_FOLDER "/$net_default_mac.grub", false, grub_path, grub_objection, grub_length, grub_write,
      "if [ \"$grub_platform\" = efi ]; then\n"
      "  insmod regexp; insmod part_gpt; insmod part_msdos; insmod fat\n"
      "  for file in (hd*)/efi/*/shimx64.efi (hd*)/efi/*/grubx64.efi (hd*)/efi/boot/bootx64.efi; do\n"

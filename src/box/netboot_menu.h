@@ -31,6 +31,7 @@ struct menu_entry {
 struct loader {
     const char *name;
     const char *first_line;
+    const char *hook; /* the line with which a site's own script finds the menu, or NULL */
     bool speaks_https;
     /* Where in the root it looks for a box's menu. The caller frees it. */
     char *(*menu_path)(const struct mac *mac);

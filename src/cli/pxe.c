@@ -1,0 +1,260 @@
+/* pgboot pxe */
+#include "box/netboot_list.h"
+#include "box/netboot_store.h"
+#include "campaign/itinerary.h"
+#include "cli/wishes.h"
+#include "common/file.h"
+#include "common/interrupt.h"
+#include "common/notice.h"
+#include "common/places.h"
+#include "common/table.h"
+#include "common/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The options that stand for a key of the box file. */
+static const struct box_option {
+    const char *option;
+    const char *section;
+    const char *key;
+} box_options[] = {
+    {"root", "box", "root"},         {"mac", "box", "mac"},
+    {"loader", "box", "loader"},     {"firmware", "box", "firmware"},
+    {"url", "box", "url"},           {"interface", "box", "interface"},
+    {"cpus", "box", "cpus"},         {"console", "console", "device"},
+};
+
+static bool has(const struct call *call, const char *option)
+{
+    return fields_get(&call->options, option);
+}
+
+static bool wants_serving(const struct call *call)
+{
+    return has(call, "serve") || has(call, "interface");
+}
+
+static struct error *refuse(const struct strings *problems)
+{
+    AUTO_FREE char *text = strings_join(problems, "\n  ");
+    return problems->count ? error_input("%s", text) : NULL;
+}
+
+/* The box file, with the options over it. */
+static struct error *read_box(const struct call *call, struct box *box)
+{
+    AUTO(strings) problems = {0};
+    if (has(call, "box"))
+        preflight_read_box(box, fields_get(&call->options, "box"), &problems);
+    TRY(refuse(&problems));
+    AUTO(box) options = {0};
+    for (const struct box_option *each = box_options; each < box_options + COUNT_OF(box_options);
+         each++) {
+        const char *value = fields_get(&call->options, each->option);
+        if (value)
+            TRY(error_wrap(box_set(&options, each->section, each->key, value, "."), "--%s",
+                           each->option));
+    }
+    fields_merge(&box->values, &options.values);
+    if (!wants_serving(call))
+        fields_remove(&box->values, "interface");
+    if (!fields_get(&box->values, "root"))
+        return error_input("name the folder that the boot server hands out, with --root DIR");
+    if (!fields_get(&box->values, "mac"))
+        return error_input("name the box by the address of its network card, with --mac ADDRESS");
+    return NULL;
+}
+
+static struct error *check_box(const struct box *box)
+{
+    AUTO(strings) problems = {0};
+    netboot_check(box, &problems);
+    return refuse(&problems);
+}
+
+static struct error *stage_boots(const struct box *box, const struct itinerary *itinerary,
+                                 struct boot_list *list)
+{
+    const struct plan *plan = &itinerary->setup.plan;
+    for (size_t i = 0; i < plan->boot_count; i++) {
+        if (interrupted())
+            return error_failed("interrupted");
+        AUTO(payload) payload = {0};
+        TRY(itinerary_pack(itinerary, i, fields_get(&list->header, "after"), &payload));
+        struct launch launch = payload_launch(&payload);
+        struct fields *row = rows_add(&list->boots);
+        TRY(netboot_stage(box, &launch, row));
+        const struct fields *settings = &plan->boots[i].runs[0].cell->settings;
+        fields_set(row, "kernel_name", fields_get(settings, "kernel"));
+        fields_set(row, "own_cmdline", fields_get_or(settings, "cmdline", ""));
+        fields_setf(row, "round", "%d", plan->boots[i].round);
+        fields_setf(row, "runs", "%zu", plan->boots[i].run_count);
+    }
+    return NULL;
+}
+
+static struct error *write_boots(const struct call *call, const struct box *box)
+{
+    static const char *const endings[] = {"poweroff", "reboot", "halt"};
+    size_t ending = 0;
+    TRY(call_choice(call, "after", "poweroff reboot halt", &ending));
+    AUTO(boot_list) list = {0};
+    fields_set(&list.header, "after",
+               wants_serving(call) && !has(call, "after") ? "reboot" : endings[ending]);
+    AUTO(wishes) wishes = {0};
+    wishes_from_call(call, &wishes);
+    AUTO(itinerary) itinerary = {0};
+    TRY(itinerary_open(&itinerary, &wishes, box));
+
+    AUTO(strings) before = {0};
+    AUTO_FREE char *folder = netboot_folder(box);
+    if (dir_exists(folder))
+        TRY(dir_list(folder, &before));
+    struct error *error = stage_boots(box, &itinerary, &list);
+    if (!error)
+        return boot_list_install(box, &list);
+    error_free(store_prune(folder, &before));
+    return error;
+}
+
+static struct error *choose_boot(const struct call *call, const struct box *box,
+                                 struct boot_list *list)
+{
+    size_t count = list->boots.count;
+    if (has(call, "next"))
+        return boot_list_choose(box, list, MIN_OF(list->next + 1, count));
+    int64_t number = fields_get_int(&call->options, "boot", 0);
+    if (number < 1 || (size_t)number > count)
+        return error_input("--boot takes a number from 1 to %zu, not \"%s\"", count,
+                           fields_get(&call->options, "boot"));
+    return boot_list_choose(box, list, (size_t)number - 1);
+}
+
+static void print_list(const struct box *box, const struct boot_list *list)
+{
+    static const char *const columns[] = {"round", "kernel_name", "runs", "own_cmdline"};
+    AUTO(table) table = {0};
+    strings_add_all(table_add_row(&table), "", "boot", "round", "kernel", "runs", "cmdline", NULL);
+    for (size_t i = 0; i < list->boots.count; i++) {
+        struct strings *row = table_add_row(&table);
+        strings_add(row, i == list->next ? "next" : "");
+        strings_addf(row, "%zu", i + 1);
+        for (size_t j = 0; j < COUNT_OF(columns); j++)
+            strings_add(row, fields_get_or(&list->boots.items[i], columns[j], ""));
+    }
+    AUTO(buf) text = {0};
+    table_format(&table, &text);
+    fputs(buf_text(&text), stdout);
+    fflush(stdout);
+    AUTO_FREE char *menu = netboot_menu_path(box);
+    if (list->next == list->boots.count)
+        notice("no boot is left: the box boots as it did before; --clear removes the files");
+    else if (netboot_is_pointed(box))
+        notice("the box's menu is %s", menu);
+    else
+        notice("for now the box boots as it did before; go on with --serve or --boot %zu",
+               list->next + 1);
+}
+
+static struct error *serve(const struct box *box, const struct boot_list *list)
+{
+    if (list->next == list->boots.count)
+        return error_input("there is no boot left to serve; start again with --boot 1");
+    if (!fields_equal(&list->header, "after", "reboot") && list->boots.count > 1)
+        notice_warning("these boots were written without --after reboot, so you have to start the "
+                       "box for each");
+    AUTO_FREE char *parent = places_cache("work");
+    AUTO_FREE char *work_dir = NULL;
+    TRY(dir_create_temporary(parent, &work_dir));
+    struct error *error = boot_list_serve(box, work_dir);
+    error_free(tree_remove(work_dir));
+    return error;
+}
+
+static struct error *check_usage(const struct call *call, bool names_boots)
+{
+    bool chooses = has(call, "next") || has(call, "boot");
+    if (has(call, "next") && (has(call, "boot") || names_boots))
+        return error_input("--next moves on in the boots that were written before, so it takes "
+                           "neither --boot nor an experiment");
+    if ((has(call, "clear") || has(call, "list")) &&
+        (names_boots || chooses || wants_serving(call) || has(call, "clear") == has(call, "list")))
+        return error_input("--%s takes only the options that name the box",
+                           has(call, "clear") ? "clear" : "list");
+    return NULL;
+}
+
+static struct error *run_pxe(const struct call *call)
+{
+    bool names_boots = call->arguments.count || has(call, "set") || has(call, "quick") ||
+                       has(call, "after") || has(call, "console") || has(call, "cpus");
+    bool chooses = has(call, "next") || has(call, "boot");
+    TRY(check_usage(call, names_boots));
+    AUTO(box) box = {0};
+    TRY(read_box(call, &box));
+    interrupt_catch();
+    if (has(call, "clear")) {
+        AUTO(strings) problems = {0};
+        store_check_root(fields_get(&box.values, "root"), &problems);
+        TRY(refuse(&problems));
+        return netboot_release(&box);
+    }
+    bool writes = names_boots || (!chooses && !has(call, "list") && !boot_list_exists(&box));
+    if (writes) {
+        TRY(check_box(&box));
+        TRY(write_boots(call, &box));
+    }
+    AUTO(boot_list) list = {0};
+    TRY(boot_list_read(&box, &list));
+    boot_list_complete_box(&list, &box);
+    if (chooses || wants_serving(call))
+        TRY(check_box(&box));
+    if (chooses)
+        TRY(choose_boot(call, &box, &list));
+    else if (wants_serving(call))
+        TRY(boot_list_choose(&box, &list, list.next));
+    print_list(&box, &list);
+    if (writes && netboot_loader(&box)->hook && !fields_get(&box.values, "interface"))
+        notice("your own %s script needs this as its first command:\n  %s",
+               netboot_loader(&box)->name, netboot_loader(&box)->hook);
+    return wants_serving(call) ? serve(&box, &list) : NULL;
+}
+
+const struct command pxe_command = {
+    .name = "pxe",
+    .summary = "write an experiment's boots into a TFTP or HTTP root, for a box that you reset",
+    .arguments = "[EXPERIMENT] --root DIR --mac ADDRESS [OPTION]...",
+    .description =
+        "Writes every boot, and points the box's menu at the first. Keep the box's\n"
+        "console and give it to `pgboot collect`. Without an EXPERIMENT or --set, it\n"
+        "works on the boots that were written before. A box file can stand for the\n"
+        "options from --root to --cpus. To have pgboot reset the box, use `pgboot run`.",
+    .example = "pgboot pxe study.ini --root /srv/tftp --mac 52:54:00:12:34:56\n"
+               "pgboot pxe --root /srv/tftp --mac 52:54:00:12:34:56 --next\n"
+               "sudo pgboot pxe study.ini --box box7.ini --interface eth1\n"
+               "pgboot pxe --box box7.ini --clear",
+    .max_arguments = 1,
+    .options =
+        (const struct command_option[]){
+            {"set", 0, "NAME=VALUE", "set or replace a setting; commas make an axis"},
+            {"quick", 0, NULL, "shrink the experiment to a smoke test"},
+            {"after", 0, "WHAT", "a boot ends with poweroff, halt or (if serving) reboot"},
+            {"box", 0, "FILE", "the box's file"},
+            {"root", 0, "DIR", "the folder that the boot server hands out"},
+            {"mac", 0, "ADDRESS", "of the network card that the box boots from"},
+            {"loader", 0, "NAME", "pxelinux (the default), ipxe or grub"},
+            {"firmware", 0, "KIND", "bios (the default) or uefi"},
+            {"url", 0, "URL", "where the box finds the root over HTTP"},
+            {"console", 0, "DEVICE", "the guest's console; by default ttyS0,115200"},
+            {"cpus", 0, "N", "how many CPUs the box has"},
+            {"list", 0, NULL, "show the boots, and which is next"},
+            {"next", 0, NULL, "point the menu at the boot after this one"},
+            {"boot", 0, "N", "point the menu at boot N"},
+            {"serve", 0, NULL, "stay, and move on whenever the box has fetched a boot"},
+            {"interface", 0, "NAME", "--serve, and be the box's boot server on this interface"},
+            {"clear", 0, NULL, "remove the boots; the box boots as it did before"},
+            {0},
+        },
+    .run = run_pxe,
+};
