@@ -137,7 +137,8 @@ static struct error *build_grub(const struct program *program, const char *view,
                                 const char *address)
 {
     AUTO_FREE char *start_path = xformat("%s/grub-start.cfg", view);
-    AUTO_FREE char *start = xformat("set root=tftp,%s\nsource /%s\nsleep 3\nreboot\n", address, menu);
+    AUTO_FREE char *start =
+        xformat("set root=tftp,%s\nsource /%s\nsleep 3\nreboot\n", address, menu);
     TRY(file_write(start_path, start, strlen(start)));
     AUTO(strings) argv = {0};
     strings_add_all(&argv, "grub-mkimage", "--format", program->grub_format, "--directory",

@@ -233,7 +233,8 @@ static struct error *write_menu(const struct box *box, const struct loader *load
     return store_write(path, text.data, text.length);
 }
 
-/* Without a menu of its own, the box would get the site's default one, which may be an installer. */
+/* Without a menu of its own, the box would get the site's default one, which may be an installer.
+ */
 static struct error *withdraw(const struct box *box, const struct loader *loader)
 {
     AUTO_FREE char *path = menu_path(box, loader);

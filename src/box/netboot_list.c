@@ -119,7 +119,8 @@ struct error *boot_list_choose(const struct box *box, struct boot_list *list, si
     return write_list(box, list);
 }
 
-/* Adds the names of the stored files that were opened. Our own look at the list is not among them. */
+/* Adds the names of the stored files that were opened. Our own look at the list is not among them.
+ */
 static void read_openings(int watch, struct strings *names)
 {
     _Alignas(struct inotify_event) char events[4096];

@@ -122,9 +122,10 @@ static void ipxe_write(const struct mac *mac, const struct menu_entry *entry, st
     AUTO_FREE char *words = ipxe_initrd_words(entry);
     /* Relative to the script, which lies one folder down. */
     AUTO_FREE char *kernel = locate(entry, "../", entry->kernel);
-    buf_printf(text, "imgfree\nclear pgboot-none\nclear pgboot-initrd\n"
-                     "iseq ${platform} efi && set pgboot-initrd %s||\n"
-                     "kernel --name " IPXE_KERNEL " %s",
+    buf_printf(text,
+               "imgfree\nclear pgboot-none\nclear pgboot-initrd\n"
+               "iseq ${platform} efi && set pgboot-initrd %s||\n"
+               "kernel --name " IPXE_KERNEL " %s",
                words, kernel);
     /* It knows no quotes, but looks for operators and comments before it expands settings. */
     AUTO(strings) pieces = {0};
@@ -185,8 +186,9 @@ static void grub_write(const struct mac *mac, const struct menu_entry *entry, st
 {
     (void)mac;
     AUTO_FREE char *kernel = grub_locate(entry, entry->kernel);
-    buf_add_text(text, "set pgboot_bits=\nif [ \"$grub_platform\" = pc ]; then set pgboot_bits=16; fi\n"
-                       "if linux$pgboot_bits ");
+    buf_add_text(text,
+                 "set pgboot_bits=\nif [ \"$grub_platform\" = pc ]; then set pgboot_bits=16; fi\n"
+                 "if linux$pgboot_bits ");
     grub_add_word(text, kernel);
     /* menu_check() has refused all that this would. */
     error_free(grub_add_cmdline(text, entry->cmdline));
@@ -207,9 +209,11 @@ static void grub_write(const struct mac *mac, const struct menu_entry *entry, st
 const struct loader loaders[] = {
     {"pxelinux", "", NULL, false, pxelinux_path, NULL, pxelinux_length, pxelinux_write,
      "DEFAULT disk\nPROMPT 0\nLABEL disk\n  LOCALBOOT 0\n"},
-    {"ipxe", "#!ipxe\n", "chain --replace /" NETBOOT_FOLDER "/${mac:hexhyp}.ipxe ||", true, ipxe_path, ipxe_objection, ipxe_length, ipxe_write,
+    {"ipxe", "#!ipxe\n", "chain --replace /" NETBOOT_FOLDER "/${mac:hexhyp}.ipxe ||", true,
+     ipxe_path, ipxe_objection, ipxe_length, ipxe_write,
      "iseq ${platform} pcbios && sanboot --no-describe --drive 0x80 ||\nexit 1\n"},
-    {"grub", "", "source /" NETBOOT_FOLDER "/$net_default_mac.grub", false, grub_path, grub_objection, grub_length, grub_write,
+    {"grub", "", "source /" NETBOOT_FOLDER "/$net_default_mac.grub", false, grub_path,
+     grub_objection, grub_length, grub_write,
      "if [ \"$grub_platform\" = efi ]; then\n"
      "  insmod regexp; insmod part_gpt; insmod part_msdos; insmod fat\n"
      "  for file in (hd*)/efi/*/shimx64.efi (hd*)/efi/*/grubx64.efi (hd*)/efi/boot/bootx64.efi; do\n"

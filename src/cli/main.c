@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 /* Each is defined in the file of its name. */
-extern const struct command run_command, plan_command, collect_command, export_command,
+extern const struct command run_command, pxe_command, plan_command, collect_command, export_command,
     shell_command, kernel_command, postgres_command, settings_command;
 
 static const struct command pgboot = {
@@ -21,6 +21,7 @@ static const struct command pgboot = {
             &plan_command,
             &collect_command,
             &export_command,
+            &pxe_command,
             &shell_command,
             &settings_command,
             &kernel_command,

@@ -19,10 +19,10 @@ static const struct box_option {
     const char *section;
     const char *key;
 } box_options[] = {
-    {"root", "box", "root"},         {"mac", "box", "mac"},
-    {"loader", "box", "loader"},     {"firmware", "box", "firmware"},
-    {"url", "box", "url"},           {"interface", "box", "interface"},
-    {"cpus", "box", "cpus"},         {"console", "console", "device"},
+    {"root", "box", "root"},     {"mac", "box", "mac"},
+    {"loader", "box", "loader"}, {"firmware", "box", "firmware"},
+    {"url", "box", "url"},       {"interface", "box", "interface"},
+    {"cpus", "box", "cpus"},     {"console", "console", "device"},
 };
 
 static bool has(const struct call *call, const char *option)
@@ -225,11 +225,10 @@ const struct command pxe_command = {
     .name = "pxe",
     .summary = "write an experiment's boots into a TFTP or HTTP root, for a box that you reset",
     .arguments = "[EXPERIMENT] --root DIR --mac ADDRESS [OPTION]...",
-    .description =
-        "Writes every boot, and points the box's menu at the first. Keep the box's\n"
-        "console and give it to `pgboot collect`. Without an EXPERIMENT or --set, it\n"
-        "works on the boots that were written before. A box file can stand for the\n"
-        "options from --root to --cpus. To have pgboot reset the box, use `pgboot run`.",
+    .description = "Writes every boot, and points the box's menu at the first. Keep the box's\n"
+                   "console and give it to `pgboot collect`. Without an EXPERIMENT or --set, it\n"
+                   "works on the boots that were written before. A box file can stand for the\n"
+                   "options from --root to --cpus. To have pgboot reset the box, use `pgboot run`.",
     .example = "pgboot pxe study.ini --root /srv/tftp --mac 52:54:00:12:34:56\n"
                "pgboot pxe --root /srv/tftp --mac 52:54:00:12:34:56 --next\n"
                "sudo pgboot pxe study.ini --box box7.ini --interface eth1\n"
