@@ -127,34 +127,48 @@ void fields_encode(const struct fields *fields, struct buf *line)
     }
 }
 
-static bool decode_text(struct buf *text, const char *from, const char *end)
+/* Decodes in place up to the stop or a space, and returns where that is; NULL for a bad escape. */
+static char *decode_text(char *from, char stop, char *found)
 {
-    buf_truncate(text, 0);
-    for (; from < end; from++) {
+    from += strcspn(from, stop == '=' ? "%+= " : "%+ ");
+    char *to = from;
+    for (; *from && *from != stop && *from != ' '; from++) {
         uint64_t byte = (unsigned char)(*from == '+' ? ' ' : *from);
         if (*from == '%') {
-            if (end - from < 3 || !text_to_hex(from + 1, 2, &byte) || byte == 0)
-                return false;
+            if (!text_to_hex(from + 1, 2, &byte) || byte == 0)
+                return NULL;
             from += 2;
         }
-        buf_add_char(text, (char)byte);
+        *to++ = (char)byte;
     }
+    *found = *from;
+    *to = '\0';
+    return from;
+}
+
+bool fields_next(char **cursor, struct field *field)
+{
+    while (**cursor == ' ')
+        ++*cursor;
+    char found = '\0';
+    char *equals = decode_text(*cursor, '=', &found);
+    char *end = equals && found == '=' ? decode_text(equals + 1, ' ', &found) : NULL;
+    if (!end)
+        return false;
+    *field = (struct field){*cursor, equals + 1};
+    *cursor = end + (found == ' ');
     return true;
 }
 
 struct error *fields_decode(struct fields *fields, const char *line)
 {
-    AUTO(buf) name = {0};
-    AUTO(buf) value = {0};
-    while (*(line += strspn(line, " "))) {
-        size_t length = strcspn(line, " ");
-        const char *equals = memchr(line, '=', length);
-        if (!equals || !decode_text(&name, line, equals) ||
-            !decode_text(&value, equals + 1, line + length))
-            return error_input("\"%.*s\" is not NAME=VALUE", (int)MIN_OF(length, 60), line);
-        fields_add(fields, buf_text(&name), buf_text(&value));
-        line += length;
-    }
+    AUTO_FREE char *copy = xstrdup(line);
+    char *cursor = copy;
+    for (struct field field; fields_next(&cursor, &field);)
+        fields_add(fields, field.name, field.value);
+    line += cursor - copy;
+    if (*line)
+        return error_input("\"%.*s\" is not NAME=VALUE", (int)MIN_OF(strcspn(line, " "), 60), line);
     return NULL;
 }
 

@@ -52,6 +52,11 @@ bool fields_equal(const struct fields *fields, const char *name, const char *val
 void fields_encode(const struct fields *fields, struct buf *line);
 /* Appends the fields of a line. */
 struct error *fields_decode(struct fields *fields, const char *line);
+/*
+ * Decodes the next field of a line in place, without allocating, and moves on. False at the end or
+ * at what is no field.
+ */
+bool fields_next(char **cursor, struct field *field);
 
 void fields_free(struct fields *fields);
 

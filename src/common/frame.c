@@ -73,6 +73,28 @@ size_t frame_add_fields(struct frame *frame, const struct fields *fields)
     return row;
 }
 
+/* Up to 15 digits and their power of ten are exact, so one division rounds as strtod() does. */
+static double read_number(const char *text, size_t length)
+{
+    int64_t digits = 0;
+    int64_t scale = 0;
+    size_t i = 0;
+    for (; i < length && length <= 15; i++) {
+        if (text[i] == '.' && !scale && length > 1) {
+            scale = 1;
+        } else if (text[i] >= '0' && text[i] <= '9') {
+            digits = 10 * digits + (text[i] - '0');
+            scale *= 10;
+        } else {
+            break;
+        }
+    }
+    if (i == length)
+        return (double)digits / (double)MAX_OF(scale, 1);
+    double number = 0;
+    return strspn(text, "+-.0123456789eE") == length && text_to_double(text, &number) ? number : NAN;
+}
+
 uint32_t frame_intern(struct frame_column *column, const char *text, size_t length)
 {
     /* Most values repeat the row before, and comparing is cheaper than hashing. */
@@ -82,11 +104,8 @@ uint32_t frame_intern(struct frame_column *column, const char *text, size_t leng
         return last;
     size_t known = column->texts.count;
     uint32_t code = pool_add(&column->texts, text, length);
-    if (code > known) {
-        double *number = ARRAY_PUSH(column->numbers, known);
-        if (!text_to_double(pool_text(&column->texts, code), number))
-            *number = NAN;
-    }
+    if (code > known)
+        *ARRAY_PUSH(column->numbers, known) = read_number(pool_text(&column->texts, code), length);
     return code;
 }
 

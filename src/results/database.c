@@ -15,6 +15,7 @@ static const char *const migrations[] = {
     "  UNIQUE (boot, from_host, number));"
     "CREATE INDEX records_by_run ON records (run) WHERE run IS NOT NULL;"
     "CREATE TABLE consoles (boot TEXT PRIMARY KEY, quote TEXT NOT NULL);",
+    "CREATE INDEX records_by_type ON records (type, boot, from_host, number);",
 };
 
 struct database {
@@ -71,6 +72,20 @@ struct error *database_query(struct database *database, const char *sql, const c
     sqlite3_reset(statement);
     sqlite3_clear_bindings(statement);
     return error;
+}
+
+static struct error *set_found(void *found, sqlite3_stmt *row)
+{
+    (void)row;
+    *(bool *)found = true;
+    return NULL;
+}
+
+struct error *database_exists(struct database *database, const char *sql, const char *value,
+                              bool *found)
+{
+    *found = false;
+    return database_query(database, sql, (const char *[]){value, NULL}, set_found, found);
 }
 
 struct error *database_change(struct database *database, const char *sql, const char *const *values,
@@ -135,20 +150,58 @@ static struct error *migrate(struct database *database)
     return database_commit(database);
 }
 
+static struct error *attach(struct database *database, const char *folder, bool create)
+{
+    /* SQLite may take a name that starts with "file:" for a URI. */
+    database->path = xformat("%s%s/results.db", text_after(folder, "file:") ? "./" : "", folder);
+    if (create)
+        TRY(dir_create(folder));
+    else if (!file_exists(database->path))
+        return error_input("%s is not a results folder: it has no results.db", folder);
+    /* Where the file is write-protected, SQLite opens it for reading. */
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
+    if (sqlite3_open_v2(database->path, &database->handle, flags, NULL) != SQLITE_OK)
+        return failure(database);
+    sqlite3_busy_timeout(database->handle, 60000);
+    return NULL;
+}
+
 struct error *database_open(const char *folder, bool create, struct database **database)
 {
     AUTO_PTR(database) opened = xcalloc(1, sizeof(*opened));
-    /* SQLite may take a name that starts with "file:" for a URI. */
-    opened->path = xformat("%s%s/results.db", text_after(folder, "file:") ? "./" : "", folder);
-    if (create)
-        TRY(dir_create(folder));
-    else if (!file_exists(opened->path))
-        return error_input("%s is not a results folder: it has no results.db", folder);
-    if (sqlite3_open(opened->path, &opened->handle) != SQLITE_OK)
-        return failure(opened);
-    sqlite3_busy_timeout(opened->handle, 60000);
+    TRY(attach(opened, folder, create));
     TRY(migrate(opened));
     *database = TAKE(opened);
+    return NULL;
+}
+
+static struct error *copy_to_memory(const struct database *from, struct database *copy)
+{
+    copy->path = xstrdup(from->path);
+    if (sqlite3_open(":memory:", &copy->handle) != SQLITE_OK)
+        return failure(copy);
+    sqlite3_backup *backup = sqlite3_backup_init(copy->handle, "main", from->handle, "main");
+    if (!backup)
+        return failure(copy);
+    sqlite3_backup_step(backup, -1);
+    return sqlite3_backup_finish(backup) == SQLITE_OK ? NULL : failure(copy);
+}
+
+struct error *database_open_snapshot(const char *folder, struct database **database)
+{
+    AUTO_PTR(database) opened = xcalloc(1, sizeof(*opened));
+    size_t version = 0;
+    TRY(attach(opened, folder, false));
+    TRY(execute(opened, "BEGIN"));
+    TRY(read_version(opened, &version));
+    if (version == COUNT_OF(migrations)) {
+        *database = TAKE(opened);
+        return NULL;
+    }
+    AUTO_PTR(database) copy = xcalloc(1, sizeof(*copy));
+    TRY(copy_to_memory(opened, copy));
+    TRY(migrate(copy));
+    *database = TAKE(copy);
     return NULL;
 }
 

@@ -11,6 +11,8 @@ struct database;
 
 /* Opens the database of a results folder; create makes both where they are missing. */
 struct error *database_open(const char *folder, bool create, struct database **database);
+/* Opens it only to read one state of it. An older format is migrated in memory. */
+struct error *database_open_snapshot(const char *folder, struct database **database);
 /* What was not committed is undone. */
 void database_free(struct database *database);
 DEFINE_AUTO_PTR(database)
@@ -22,6 +24,9 @@ DEFINE_AUTO_PTR(database)
 typedef struct error *row_handler(void *context, sqlite3_stmt *row);
 struct error *database_query(struct database *database, const char *sql, const char *const *values,
                              row_handler *on_row, void *context);
+/* Whether such a statement, with one value, gives a row. */
+struct error *database_exists(struct database *database, const char *sql, const char *value,
+                              bool *found);
 /* Runs a statement that writes, in a transaction that lasts until database_commit(). */
 struct error *database_change(struct database *database, const char *sql, const char *const *values,
                               bool *changed);

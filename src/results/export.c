@@ -2,6 +2,7 @@
 
 #include "common/settings.h"
 #include "common/text.h"
+#include "results/cells.h"
 #include "results/tables.h"
 
 #include <csv.h>
@@ -11,55 +12,123 @@
 
 #define EXPORT_VERSION 1
 
+/* A record of a list has a key that says whose it is, and then a field for each item. */
+static void unfold_lists(const struct study *study, const struct column *columns,
+                         struct frame *table)
+{
+    struct frame_column *to[4];
+    for (size_t c = 0; c < COUNT_OF(to); c++)
+        to[c] = frame_column(table, columns[c].name);
+    for (size_t r = 0; r < study->records.rows; r++) {
+        const char *boot = frame_get(&study->records, "boot", r);
+        const char *key = frame_get(&study->records, "key", r);
+        AUTO_FREE char *body = xstrdup(frame_get(&study->records, "body", r));
+        struct field item;
+        for (char *cursor = body; fields_next(&cursor, &item);) {
+            const char *values[] = {boot, key, item.name, item.value};
+            size_t row = frame_add_row(table);
+            for (size_t c = 0; c < COUNT_OF(to); c++)
+                frame_set(to[c], row, values[c]);
+        }
+    }
+}
+
 static const struct {
     const char *name;
     const struct column *columns;
-    struct error *(*read)(struct database *database, struct rows *rows);
+    struct load_options needs;
+    /* Makes the table from the study; NULL for the two that the study has as they are. */
+    void (*make)(const struct study *study, const struct column *columns, struct frame *table);
 } tables[] = {
-    [EXPORT_RUNS] = {"runs", run_columns, tables_read_runs},
-    [EXPORT_BOOTS] = {"boots", boot_columns, tables_read_boots},
-    [EXPORT_FACTS] = {"facts", fact_columns, tables_read_facts},
-    [EXPORT_PROFILES] = {"profiles", profile_columns, tables_read_profiles},
+    [EXPORT_RUNS] = {"runs", run_columns, {0}, NULL},
+    [EXPORT_BOOTS] = {"boots", boot_columns, {.boots = true}, NULL},
+    [EXPORT_FACTS] = {"facts", fact_columns, {.records = "facts"}, unfold_lists},
+    [EXPORT_PROFILES] = {"profiles", profile_columns, {.records = "profile"}, unfold_lists},
 };
 
-/* Every plain setting, so that the header is stable, then the members of families that occur. */
-static void name_settings(const struct rows *runs, struct strings *names)
+/* The columns as they are written. */
+struct layout {
+    struct placed {
+        const char *name;
+        const struct frame_column *values; /* may be NULL */
+        bool numeric;
+    } * items;
+    size_t count;
+    size_t rows;
+};
+
+static void layout_free(struct layout *layout)
 {
-    for (const struct setting *setting = setting_table; setting->name; setting++)
-        if (setting->scope != SCOPE_CAMPAIGN && !setting_is_family(setting))
-            strings_add(names, setting->name);
-    AUTO(strings) members = {0};
-    for (size_t i = 0; i < runs->count; i++)
-        FOR_EACH_FIELD (field, &runs->items[i])
-            if (strchr(field->name, '.'))
-                strings_add_once(&members, field->name);
-    strings_sort(&members);
-    for (size_t i = 0; i < members.count; i++)
-        strings_add(names, members.items[i]);
+    free(layout->items);
 }
 
-/* A spreadsheet would run text that starts like a formula; an apostrophe keeps it text. */
+static void place(struct layout *layout, const struct frame *table, const char *name, bool numeric)
+{
+    *ARRAY_PUSH(layout->items, layout->count) =
+        (struct placed){name, frame_find(table, name), numeric};
+}
+
+static bool is_plain(const struct setting *setting)
+{
+    return setting && setting->scope != SCOPE_CAMPAIGN && !setting_is_family(setting);
+}
+
+/* Adds by name the settings, or else the outcomes, that have no fixed place. */
+static void place_others(struct layout *layout, const struct frame *runs, bool settings)
+{
+    AUTO(strings) names = {0};
+    for (size_t c = 0; c < runs->column_count; c++) {
+        const char *name = runs->columns[c]->name;
+        bool fixed = is_plain(setting_find(name)) || tables_find_column(run_columns, name);
+        if (!fixed && runs->columns[c]->setting == settings && !text_equal(name, STUDY_SOURCE))
+            strings_add(&names, name);
+    }
+    strings_sort(&names);
+    for (size_t i = 0; i < names.count; i++) {
+        const struct frame_column *column = frame_find(runs, names.items[i]);
+        place(layout, runs, column->name, !settings && frame_is_numeric(column));
+    }
+}
+
+/* Every plain setting comes first, so that the header is stable. Settings end before `boot`. */
+static void lay_out(enum export_table which, const struct frame *table, struct layout *layout)
+{
+    layout->rows = table->rows;
+    if (which == EXPORT_RUNS) {
+        for (const struct setting *setting = setting_table; setting->name; setting++)
+            if (is_plain(setting))
+                place(layout, table, setting->name, false);
+        place_others(layout, table, true);
+    }
+    for (const struct column *column = tables[which].columns; column->name; column++)
+        place(layout, table, column->name, column->numeric);
+    if (which == EXPORT_RUNS)
+        place_others(layout, table, false);
+}
+
 static void write_cell(const char *text, size_t index, FILE *out)
 {
-    double number = 0;
-    bool formula = *text && strchr("=+-@\t\r", *text) && !text_to_double(text, &number);
-    AUTO_FREE char *cell = xformat("%s%s", formula ? "'" : "", text);
     if (index > 0)
-        fputc(',', out);
-    if (strpbrk(cell, ",;\"\t\r\n") || *cell == ' ' || text_ends_with(cell, " "))
+        fputc_unlocked(',', out);
+    if (!*text)
+        return;
+    AUTO_FREE char *guarded = cells_is_formula(text) ? xformat("'%s", text) : NULL;
+    const char *cell = guarded ? guarded : text;
+    /* A line that starts with "#" or ">" would be read as a comment or a quotation. */
+    if (strpbrk(cell, ",;\"\t\r\n") || strchr(" #>", *cell) || text_ends_with(cell, " "))
         csv_fwrite(out, cell, strlen(cell));
     else
-        fputs(cell, out);
+        fputs_unlocked(cell, out);
 }
 
-static void write_csv(const struct strings *names, const struct rows *rows, FILE *out)
+static void write_csv(const struct layout *layout, FILE *out)
 {
-    for (size_t c = 0; c < names->count; c++)
-        write_cell(names->items[c], c, out);
+    for (size_t c = 0; c < layout->count; c++)
+        write_cell(layout->items[c].name, c, out);
     fputc('\n', out);
-    for (size_t r = 0; r < rows->count; r++) {
-        for (size_t c = 0; c < names->count; c++)
-            write_cell(fields_get_or(&rows->items[r], names->items[c], ""), c, out);
+    for (size_t r = 0; r < layout->rows; r++) {
+        for (size_t c = 0; c < layout->count; c++)
+            write_cell(frame_text(layout->items[c].values, r), c, out);
         fputc('\n', out);
     }
 }
@@ -78,16 +147,15 @@ static json_t *json_value(const char *text, bool numeric)
     return json_string(valid);
 }
 
-static void write_json(enum export_table table, const struct strings *names, size_t settings,
-                       const struct rows *rows, FILE *out)
+static void write_json(const char *name, const struct layout *layout, FILE *out)
 {
-    fprintf(out, "{\"version\": %d, \"%s\": [", EXPORT_VERSION, tables[table].name);
-    for (size_t r = 0; r < rows->count; r++) {
+    fprintf(out, "{\"version\": %d, \"%s\": [", EXPORT_VERSION, name);
+    for (size_t r = 0; r < layout->rows; r++) {
         json_t *object = json_object();
-        for (size_t c = 0; c < names->count; c++) {
-            const char *text = fields_get_or(&rows->items[r], names->items[c], "");
-            bool numeric = c >= settings && tables[table].columns[c - settings].numeric;
-            json_object_set_new(object, names->items[c], json_value(text, numeric));
+        for (size_t c = 0; c < layout->count; c++) {
+            const struct placed *column = &layout->items[c];
+            json_object_set_new(object, column->name,
+                                json_value(frame_text(column->values, r), column->numeric));
         }
         fputs(r ? ",\n" : "\n", out);
         json_dumpf(object, out, JSON_REAL_PRECISION(15));
@@ -96,20 +164,22 @@ static void write_json(enum export_table table, const struct strings *names, siz
     fputs("\n]}\n", out);
 }
 
-struct error *export_write(struct database *database, enum export_table table,
-                           enum export_format format, FILE *out)
+const struct load_options *export_needs(enum export_table table)
 {
-    AUTO(rows) rows = {0};
-    TRY(tables[table].read(database, &rows));
-    AUTO(strings) names = {0};
-    if (table == EXPORT_RUNS)
-        name_settings(&rows, &names);
-    size_t settings = names.count;
-    for (const struct column *column = tables[table].columns; column->name; column++)
-        strings_add(&names, column->name);
+    return &tables[table].needs;
+}
+
+void export_write(const struct study *study, enum export_table table, enum export_format format,
+                  FILE *out)
+{
+    AUTO(frame) made = {0};
+    AUTO(layout) layout = {0};
+    const struct frame *own = table == EXPORT_RUNS ? &study->runs : &study->boots;
+    if (tables[table].make)
+        tables[table].make(study, tables[table].columns, &made);
+    lay_out(table, tables[table].make ? &made : own, &layout);
     if (format == EXPORT_CSV)
-        write_csv(&names, &rows, out);
+        write_csv(&layout, out);
     else
-        write_json(table, &names, settings, &rows, out);
-    return NULL;
+        write_json(tables[table].name, &layout, out);
 }

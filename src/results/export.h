@@ -1,8 +1,8 @@
-/* Writes a table of a results folder as CSV or JSON. */
+/* Writes a table of a study as CSV or JSON. */
 #ifndef PGBOOT_RESULTS_EXPORT_H
 #define PGBOOT_RESULTS_EXPORT_H
 
-#include "results/database.h"
+#include "results/load.h"
 
 #include <stdio.h>
 
@@ -20,7 +20,9 @@ enum export_format {
     EXPORT_JSON
 };
 
-struct error *export_write(struct database *database, enum export_table table,
-                           enum export_format format, FILE *out);
+/* What the study must have been loaded with. */
+const struct load_options *export_needs(enum export_table table);
+void export_write(const struct study *study, enum export_table table, enum export_format format,
+                  FILE *out);
 
 #endif

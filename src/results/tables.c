@@ -35,6 +35,7 @@ const struct column run_columns[] = {
     {"profile_samples", true},
     {"profile_lost", true},
     {"taint", true},
+    {"timeline", false},
     {"not_applied", false},
     {"derived", false},
     {"error", false},
@@ -45,6 +46,7 @@ const struct column run_columns[] = {
     {"workload_sha256", false},
     {"facts", false},
     {"key", false},
+    {"imported_from", false},
     {0},
 };
 
@@ -66,6 +68,14 @@ const struct column profile_columns[] = {
     {"boot", false}, {"key", false}, {"stack", false}, {"samples", true}, {0},
 };
 
+const struct column *tables_find_column(const struct column *columns, const char *name)
+{
+    for (; columns->name; columns++)
+        if (text_equal(columns->name, name))
+            return columns;
+    return NULL;
+}
+
 static void copy_columns(const struct column *columns, const struct fields *from, struct fields *to)
 {
     for (; columns->name; columns++)
@@ -73,101 +83,16 @@ static void copy_columns(const struct column *columns, const struct fields *from
             fields_set(to, columns->name, fields_get(from, columns->name));
 }
 
-static void copy_hash(const struct fields *boot, const char *kind, const char *setting,
-                      struct fields *run)
-{
-    AUTO_FREE char *source = xformat("%s.%s", kind, fields_get_or(run, setting, ""));
-    AUTO_FREE char *column = xformat("%s_sha256", setting);
-    if (fields_get(boot, source))
-        fields_set(run, column, fields_get(boot, source));
-}
-
-void tables_make_run(const struct fields *boot, const struct fields *result, struct fields *run)
-{
-    fields_merge_stripped(run, RECORD_ASKED, boot);
-    fields_merge_stripped(run, RECORD_ASKED, result);
-
-    /* A setting shows the value that was used, and "derived" what had been asked for. */
-    AUTO(fields) used = {0};
-    AUTO(strings) asked = {0};
-    fields_merge_stripped(&used, RECORD_DERIVED, result);
-    FOR_EACH_FIELD (field, &used) {
-        strings_addf(&asked, "%s=%s", field->name, fields_get_or(run, field->name, ""));
-        fields_set(run, field->name, field->value);
-    }
-    AUTO_FREE char *derived = strings_join(&asked, " ");
-    fields_set(run, "derived", derived);
-    copy_columns(run_columns, boot, run);
-    copy_columns(run_columns, result, run);
-    copy_hash(boot, "postgres", "postgres", run);
-    copy_hash(boot, "file", "workload", run);
-}
-
-struct run_reader {
-    struct rows *runs;
-    struct fields boot;
-};
-
-static struct error *take_run_record(void *context, sqlite3_stmt *row)
-{
-    struct run_reader *reader = context;
-    AUTO(fields) fields = {0};
-    TRY(fields_decode(&fields, database_text(row, 2)));
-    bool same_boot = fields_equal(&reader->boot, "boot", database_text(row, 0));
-    if (text_equal(database_text(row, 1), "boot")) {
-        if (!same_boot)
-            fields_free(&reader->boot);
-        fields_merge(&reader->boot, &fields);
-        fields_set(&reader->boot, "boot", database_text(row, 0));
-    } else if (same_boot) { /* Without its boot record a figure has no meaning, and is lost. */
-        tables_make_run(&reader->boot, &fields, rows_add(reader->runs));
-    }
-    return NULL;
-}
-
-/* Whether the result r comes from a guest, and its boot record has arrived too. */
-#define REPORTED(r)                                                                                \
-    "(NOT " r ".from_host AND EXISTS (SELECT 1 FROM records b WHERE b.boot = " r ".boot"           \
-    " AND b.type = 'boot'))"
-
-struct error *tables_read_runs(struct database *database, struct rows *runs)
-{
-    struct run_reader reader = {.runs = runs};
-    struct error *error = database_query(
-        database,
-        "SELECT boot, type, body FROM records r WHERE type = 'boot' OR type = 'result' AND NOT ("
-        "  from_host AND EXISTS (SELECT 1 FROM records o WHERE o.run = r.run"
-        "    AND (o.from_host AND o.id <> r.id AND o.boot > r.boot OR " REPORTED(
-            "o") ")))"
-                 "ORDER BY boot, type, from_host, number",
-        NULL, take_run_record, &reader);
-    fields_free(&reader.boot);
-    return error;
-}
-
-static struct error *set_found(void *found, sqlite3_stmt *row)
-{
-    (void)row;
-    *(bool *)found = true;
-    return NULL;
-}
-
-struct error *tables_has_run(struct database *database, const char *key, bool *found)
-{
-    *found = false;
-    return database_query(database, "SELECT 1 FROM records r WHERE run = ? AND " REPORTED("r"),
-                          (const char *[]){key, NULL}, set_found, found);
-}
-
 struct boot_reader {
-    struct fields *boot;
     int64_t last[2]; /* the guest's number and the host's */
-    int64_t results;
     struct strings lost;
 };
 
-static void note_gap(struct boot_reader *reader, bool from_host, int64_t number)
+static struct error *note_gap(void *context, sqlite3_stmt *row)
 {
+    struct boot_reader *reader = context;
+    bool from_host = sqlite3_column_int(row, 0);
+    int64_t number = sqlite3_column_int64(row, 1);
     const char *mark = from_host ? "h" : "";
     int64_t first = reader->last[from_host] + 1;
     if (first == number - 1)
@@ -175,113 +100,98 @@ static void note_gap(struct boot_reader *reader, bool from_host, int64_t number)
     else if (first < number)
         strings_addf(&reader->lost, "%s%" PRId64 "-%" PRId64, mark, first, number - 1);
     reader->last[from_host] = number;
+    return NULL;
 }
 
 static struct error *take_boot_record(void *context, sqlite3_stmt *row)
 {
-    struct boot_reader *reader = context;
-    bool from_host = sqlite3_column_int(row, 0);
-    const char *type = database_text(row, 2);
-    note_gap(reader, from_host, sqlite3_column_int64(row, 1));
-    reader->results += !from_host && text_equal(type, "result");
-    if (!text_has_word("boot error end", type))
-        return NULL;
-
+    struct fields *boot = context;
+    const char *type = database_text(row, 0);
     AUTO(fields) fields = {0};
-    TRY(fields_decode(&fields, database_text(row, 3)));
+    TRY(fields_decode(&fields, database_text(row, 1)));
     if (text_equal(type, "boot")) {
         AUTO(fields) settings = {0};
         fields_merge_stripped(&settings, RECORD_ASKED, &fields);
-        copy_columns(boot_columns, &settings, reader->boot);
+        copy_columns(boot_columns, &settings, boot);
     }
     /* The status says whether the guest reached its end; the cause of an error is in "error". */
     if (!text_equal(type, "end"))
         fields_remove(&fields, "status");
-    copy_columns(boot_columns, &fields, reader->boot);
+    copy_columns(boot_columns, &fields, boot);
     return NULL;
 }
 
-static struct error *take_quote(void *boot, sqlite3_stmt *row)
+/* Sets the field that the statement's only column is named after. */
+static struct error *take_value(void *boot, sqlite3_stmt *row)
 {
-    fields_set(boot, "console", database_text(row, 0));
+    fields_set(boot, sqlite3_column_name(row, 0), database_text(row, 0));
     return NULL;
 }
 
 struct error *tables_read_boot(struct database *database, const char *id, struct fields *boot)
 {
     const char *values[] = {id, NULL};
-    struct boot_reader reader = {.boot = boot};
     fields_set(boot, "boot", id);
     fields_set(boot, "status", BOOT_NEVER_ENDED);
-    struct error *error = database_query(database,
-                                         "SELECT from_host, number, type, body FROM records "
-                                         "WHERE boot = ? ORDER BY from_host, number",
-                                         values, take_boot_record, &reader);
+    TRY(database_query(database,
+                       "SELECT type, body FROM records INDEXED BY records_by_type WHERE boot = ? "
+                       "AND type IN ('boot', 'error', 'end') ORDER BY from_host, number",
+                       values, take_boot_record, boot));
+    TRY(database_query(database,
+                       "SELECT count(*) AS results FROM records "
+                       "WHERE type = 'result' AND boot = ? AND from_host = 0",
+                       values, take_value, boot));
+    struct boot_reader reader = {0};
+    struct error *error = database_query(
+        database, "SELECT from_host, number FROM records WHERE boot = ? ORDER BY from_host, number",
+        values, note_gap, &reader);
     AUTO_FREE char *lost = strings_join(&reader.lost, " ");
     strings_free(&reader.lost);
     TRY(error);
-    fields_setf(boot, "results", "%" PRId64, reader.results);
     if (*lost)
         fields_set(boot, "lost", lost);
     if (!fields_equal(boot, "status", BOOT_NEVER_ENDED))
         return NULL;
-    return database_query(database, "SELECT quote FROM consoles WHERE boot = ?", values, take_quote,
-                          boot);
+    return database_query(database, "SELECT quote AS console FROM consoles WHERE boot = ?", values,
+                          take_value, boot);
 }
 
 struct boots_reader {
     struct database *database;
-    struct rows *boots;
+    struct frame *boots;
 };
 
 static struct error *take_boot(void *context, sqlite3_stmt *row)
 {
     const struct boots_reader *reader = context;
-    return tables_read_boot(reader->database, database_text(row, 0), rows_add(reader->boots));
+    AUTO(fields) boot = {0};
+    if (text_after(database_text(row, 0), IMPORT_PREFIX))
+        return NULL;
+    TRY(tables_read_boot(reader->database, database_text(row, 0), &boot));
+    frame_add_fields(reader->boots, &boot);
+    return NULL;
 }
 
-struct error *tables_read_boots(struct database *database, struct rows *boots)
+struct error *tables_read_boots(struct database *database, struct frame *boots)
 {
     return database_query(database, "SELECT DISTINCT boot FROM records ORDER BY boot", NULL,
                           take_boot, &(struct boots_reader){database, boots});
 }
 
-struct list_reader {
-    const struct column *columns;
-    struct rows *rows;
-};
-
-/* A list's record has a first field that says whose it is, and then a field for each item. */
-static struct error *take_list(void *context, sqlite3_stmt *record)
+static struct error *take_record(void *study, sqlite3_stmt *row)
 {
-    const struct list_reader *reader = context;
-    AUTO(fields) fields = {0};
-    TRY(fields_decode(&fields, database_text(record, 1)));
-    for (size_t i = 1; i < fields.count; i++) {
-        const char *values[] = {database_text(record, 0), fields.items[0].value,
-                                fields.items[i].name, fields.items[i].value};
-        struct fields *row = rows_add(reader->rows);
-        for (size_t c = 0; c < COUNT_OF(values); c++)
-            fields_add(row, reader->columns[c].name, values[c]);
-    }
+    AUTO_FREE char *body = xstrdup(database_text(row, 2));
+    char *rest = body;
+    struct field first;
+    if (fields_next(&rest, &first))
+        study_add_record(study, database_text(row, 0), database_text(row, 1), first.value, rest);
     return NULL;
 }
 
-static struct error *read_lists(struct database *database, const char *type,
-                                struct list_reader reader)
+struct error *tables_read_records(struct database *database, const char *type, struct study *study)
 {
     return database_query(database,
-                          "SELECT boot, body FROM records WHERE type = ? "
+                          "SELECT boot, type, body FROM records WHERE type = ? "
                           "ORDER BY boot, from_host, number",
-                          (const char *[]){type, NULL}, take_list, &reader);
-}
-
-struct error *tables_read_facts(struct database *database, struct rows *facts)
-{
-    return read_lists(database, "facts", (struct list_reader){fact_columns, facts});
-}
-
-struct error *tables_read_profiles(struct database *database, struct rows *profiles)
-{
-    return read_lists(database, "profile", (struct list_reader){profile_columns, profiles});
+                          (const char *[]){type, NULL}, take_record, study);
 }

@@ -1,13 +1,15 @@
-/* The records of a results folder as tables: runs, boots, facts and profiles. */
+/* The records of a results folder as tables: runs, boots and further records. */
 #ifndef PGBOOT_RESULTS_TABLES_H
 #define PGBOOT_RESULTS_TABLES_H
 
-#include "common/fields.h"
-#include "common/strings.h"
+#include "common/study.h"
 #include "results/database.h"
 
 /* The status of a boot without an end record. */
 #define BOOT_NEVER_ENDED "never-ended"
+
+/* How the id starts under which an import's records are kept, in the place of a boot's. */
+#define IMPORT_PREFIX "import-"
 
 struct column {
     const char *name;
@@ -20,19 +22,24 @@ extern const struct column boot_columns[];
 extern const struct column fact_columns[];
 extern const struct column profile_columns[];
 
-/* Each adds rows in the order of the boots. A row lacks the columns that it has no value for. */
+/* The column of that name in such a list, or NULL. */
+const struct column *tables_find_column(const struct column *columns, const char *name);
 
-/* A run has its settings and run_columns. One that a later boot made up for is left out. */
+/* Each of these adds rows in the order of the boots. */
+
+/*
+ * The measured runs with their settings and run_columns, then the imported ones. One that a later
+ * boot made up for is left out.
+ */
+struct error *tables_read_all_runs(struct database *database, struct frame *runs);
+/* The measured runs alone. A row lacks the columns that it has no value for. */
 struct error *tables_read_runs(struct database *database, struct rows *runs);
-struct error *tables_read_boots(struct database *database, struct rows *boots);
-struct error *tables_read_facts(struct database *database, struct rows *facts);
-struct error *tables_read_profiles(struct database *database, struct rows *profiles);
+struct error *tables_read_boots(struct database *database, struct frame *boots);
+/* The records of one type. */
+struct error *tables_read_records(struct database *database, const char *type, struct study *study);
 
 /* Sets the boot_columns of one boot. */
 struct error *tables_read_boot(struct database *database, const char *id, struct fields *boot);
-
-/* Sets a run's settings and run_columns from its boot's record and its result. */
-void tables_make_run(const struct fields *boot, const struct fields *result, struct fields *run);
 
 /* Whether a guest has reported on the run with this key, for better or worse. */
 struct error *tables_has_run(struct database *database, const char *key, bool *found);

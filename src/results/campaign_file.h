@@ -1,0 +1,15 @@
+/* The files in which a results folder says what was run, and the reader of "campaign". */
+#ifndef PGBOOT_RESULTS_CAMPAIGN_FILE_H
+#define PGBOOT_RESULTS_CAMPAIGN_FILE_H
+
+#include "common/fields.h"
+
+#define CAMPAIGN_FILE "campaign"
+#define CAMPAIGN_HEADER "pgboot-campaign 1"
+#define EXPERIMENT_FILE "experiment.ini"
+#define BOX_FILE "box.ini"
+
+/* Adds the campaign's own fields, and a row for what each name stood for. */
+struct error *campaign_file_read(const char *path, struct fields *campaign, struct rows *materials);
+
+#endif

@@ -1,0 +1,128 @@
+#include "results/foreign.h"
+
+#include "common/file.h"
+#include "common/record.h"
+#include "common/text.h"
+#include "results/heading.h"
+#include "results/pgbench.h"
+#include "results/sheet.h"
+
+#include <iconv.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define WARNINGS_MAX 20
+
+struct error *foreign_add_run(const struct foreign *file, size_t line, size_t *row)
+{
+    if (file->runs->rows == FOREIGN_MAX_ROWS)
+        return error_input("%s:%zu: more than %d runs; split the file", file->path, line,
+                           FOREIGN_MAX_ROWS);
+    *row = frame_add_row(file->runs);
+    if (file->cite) {
+        AUTO_FREE char *place = xformat("%s:%zu", file->path, line);
+        frame_set(frame_column(file->runs, "imported_from"), *row, place);
+    }
+    return NULL;
+}
+
+void foreign_warn(const struct foreign *file, size_t line, const char *format, ...)
+{
+    if (file->warnings->count >= WARNINGS_MAX) {
+        strings_add_once(file->warnings, "further warnings are not shown");
+        return;
+    }
+    AUTO(buf) text = {0};
+    buf_printf(&text, "%s:%zu: ", file->path, line);
+    va_list args;
+    va_start(args, format);
+    buf_vprintf(&text, format, args);
+    va_end(args);
+    strings_add(file->warnings, text.data);
+}
+
+/* False if the text is not in that encoding, or the C library does not know it. */
+static bool convert(struct buf *text, const char *encoding)
+{
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return false;
+    size_t room = 3 * text->length + 1;
+    AUTO_FREE char *converted = xrealloc(NULL, room);
+    char *in = text->data;
+    char *out = converted;
+    size_t left = text->length;
+    bool sound = iconv(converter, &in, &left, &out, &room) != (size_t)-1;
+    iconv_close(converter);
+    if (sound) {
+        buf_truncate(text, 0);
+        buf_add(text, converted, (size_t)(out - converted));
+    }
+    return sound;
+}
+
+/* What is not UTF-8 comes from a Western Windows, as a rule. */
+static void decode(struct buf *text)
+{
+    unsigned char bits = 0;
+    for (size_t i = 0; i < text->length; i++)
+        bits |= (unsigned char)text->data[i];
+    if (bits & 0x80 && !convert(text, "UTF-8"))
+        convert(text, "WINDOWS-1252");
+}
+
+/* The files that people would try, and what to do about each. */
+static struct error *refuse_others(const char *path, const char *text)
+{
+    if (strstr(text, RECORD_START))
+        return error_input("%s is a console log; `pgboot collect` reads it", path);
+    if (text_after(text, "{\"version\""))
+        return error_input("%s is JSON; use `pgboot export --format csv`", path);
+    return NULL;
+}
+
+/* What was given overrides pgbench, which knows little of names, but a count must agree. */
+static struct error *apply_given(const struct foreign *file, bool overrides)
+{
+    FOR_EACH_FIELD (given, &file->given) {
+        AUTO(heading) heading = {0};
+        heading_read(given->name, &heading);
+        AUTO_FREE char *value = heading_spell(heading.name, given->value);
+        struct frame_column *column = frame_column(file->runs, heading.name);
+        column->setting = heading.role != ROLE_OUTCOME;
+        bool binding = !overrides || text_equal(heading.name, "clients");
+        for (size_t row = 0; row < file->runs->rows; row++) {
+            const char *own = frame_text(column, row);
+            if (binding && *own && !text_equal(own, value))
+                return error_input("%s has %s %s, but --set or --path says %s", file->path,
+                                   heading.name, own, value);
+            frame_set(column, row, value);
+        }
+    }
+    return NULL;
+}
+
+struct error *foreign_read(struct foreign *file)
+{
+    AUTO(buf) text = {0};
+    const char *path = text_equal(file->path, "-") ? "/dev/stdin" : file->path;
+    struct error *error = file_read_text(path, FOREIGN_MAX_BYTES, &text);
+    file->unrecognized = error && strlen(buf_text(&text)) < text.length;
+    if (file->unrecognized && text_after(buf_text(&text), "PK\3\4")) {
+        error_free(error);
+        return error_input("%s is a workbook or an archive; save the sheet as CSV", path);
+    }
+    TRY(error);
+    decode(&text);
+
+    /* An export may quote pgbench in its column of errors. */
+    bool exported = memmem(buf_text(&text), strcspn(buf_text(&text), "\n"), "image_sha256",
+                           strlen("image_sha256"));
+    if (!exported && (error = refuse_others(file->path, buf_text(&text)))) {
+        file->unrecognized = true;
+        return error;
+    }
+    bool pgbench = !exported && pgbench_recognize(buf_text(&text));
+    TRY(pgbench ? pgbench_read(file, text.data) : sheet_read(file, buf_text(&text)));
+    return apply_given(file, pgbench);
+}

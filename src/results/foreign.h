@@ -1,0 +1,37 @@
+/* Reads runs from a file that is no log of pgboot's: a table, or the output of pgbench. */
+#ifndef PGBOOT_RESULTS_FOREIGN_H
+#define PGBOOT_RESULTS_FOREIGN_H
+
+#include "common/frame.h"
+#include "common/strings.h"
+#include "results/cells.h"
+
+#define FOREIGN_MAX_BYTES (256 << 20)
+#define FOREIGN_MAX_ROWS 1000000
+#define FOREIGN_MAX_COLUMNS 1000
+
+/* It borrows all of these. Only path, runs and warnings must be set. */
+struct foreign {
+    const char *path;       /* "-" is stdin */
+    struct strings columns; /* of a table, in the place of its header */
+    enum decimal decimal;
+    struct fields given; /* what holds for every run, by the names of headings */
+    bool guess;          /* names the columns of a table without a header, where that is safe */
+    bool cite;           /* sets imported_from to file and line */
+
+    struct frame *runs; /* empty at first */
+    struct strings *warnings;
+    bool unrecognized; /* set, with the error, if the file looks like neither kind */
+};
+
+/* Every run gets a status, and every column says whether it is a setting. */
+struct error *foreign_read(struct foreign *file);
+
+/* For the readers of the two kinds. */
+
+/* Adds a run that begins at this line. */
+struct error *foreign_add_run(const struct foreign *file, size_t line, size_t *row);
+void foreign_warn(const struct foreign *file, size_t line, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+#endif

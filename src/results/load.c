@@ -1,0 +1,170 @@
+#include "results/load.h"
+
+#include "common/file.h"
+#include "common/text.h"
+#include "results/campaign_file.h"
+#include "results/foreign.h"
+#include "results/tables.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define TEXT_MAX (16 << 20)
+
+static struct error *read_optional(const char *folder, const char *name, char **text)
+{
+    AUTO_FREE char *path = path_resolve(folder, name);
+    AUTO(buf) data = {0};
+    if (!file_exists(path))
+        return NULL;
+    TRY(file_read_text(path, TEXT_MAX, &data));
+    *text = buf_take(&data);
+    return NULL;
+}
+
+static struct error *read_configs(const char *folder, const struct frame *boots,
+                                  struct fields *configs)
+{
+    const struct frame_column *hashes = frame_find(boots, "config_sha256");
+    for (uint32_t code = 1; hashes && code <= hashes->texts.count; code++) {
+        const char *hash = pool_text(&hashes->texts, code);
+        /* It comes from a log, and names a file. */
+        if (hash[strspn(hash, "0123456789abcdef")] || fields_get(configs, hash))
+            continue;
+        AUTO_FREE char *name = xformat("objects/%s", hash);
+        AUTO_FREE char *text = NULL;
+        TRY(read_optional(folder, name, &text));
+        if (text)
+            fields_add(configs, hash, text);
+    }
+    return NULL;
+}
+
+static struct error *read_folder(struct study_source *source, const struct load_options *options,
+                                 struct study *part)
+{
+    AUTO_PTR(database) database = NULL;
+    TRY(database_open_snapshot(source->path, &database));
+    TRY(tables_read_all_runs(database, &part->runs));
+    if (options->boots)
+        TRY(tables_read_boots(database, &part->boots));
+    AUTO(strings) types = {0};
+    strings_split(&types, options->records ? options->records : "", " ");
+    for (size_t i = 0; i < types.count; i++)
+        TRY(tables_read_records(database, types.items[i], part));
+
+    TRY(read_configs(source->path, &part->boots, &part->configs));
+    TRY(read_optional(source->path, EXPERIMENT_FILE, &source->experiment));
+    TRY(read_optional(source->path, BOX_FILE, &source->box));
+    AUTO_FREE char *campaign = path_resolve(source->path, CAMPAIGN_FILE);
+    AUTO(fields) head = {0};
+    return file_exists(campaign) ? campaign_file_read(campaign, &head, &source->materials) : NULL;
+}
+
+static void set_source(struct frame *frame, const char *path)
+{
+    struct frame_column *column = frame_column(frame, STUDY_SOURCE);
+    uint32_t code = frame_intern(column, path, strlen(path));
+    for (size_t row = 0; row < frame->rows; row++)
+        frame_set_code(column, row, code);
+}
+
+static struct error *read_source(struct study_source *source, const struct load_options *options,
+                                 struct study *part)
+{
+    if (dir_exists(source->path)) {
+        TRY(read_folder(source, options, part));
+    } else {
+        struct foreign file = {
+            .path = source->path, .guess = true, .runs = &part->runs, .warnings = &part->warnings};
+        TRY(foreign_read(&file));
+    }
+    set_source(&part->runs, source->path);
+    set_source(&part->boots, source->path);
+    return NULL;
+}
+
+/* pgboot's ids are unique everywhere. A table's "1" is another boot than the next table's. */
+static bool is_own_id(const char *boot)
+{
+    return strlen(boot) == 21 && boot[12] == '-' && !boot[strspn(boot, "0123456789abcdef-")];
+}
+
+static bool has_boot(const struct frame *frame, const char *boot)
+{
+    const struct frame_column *column = frame_find(frame, "boot");
+    return column && pool_find(&column->texts, boot, strlen(boot));
+}
+
+/* Adds the rows whose boots are new, and returns how many others there are. */
+static size_t merge_rows(struct frame *all, struct frame *part, size_t number)
+{
+    struct frame_column *boots = frame_find(part, "boot");
+    AUTO_FREE bool *wanted = xcalloc(part->rows, sizeof(*wanted));
+    size_t left_out = 0;
+    for (size_t row = 0; row < part->rows; row++) {
+        const char *boot = frame_text(boots, row);
+        wanted[row] = !is_own_id(boot) || !has_boot(all, boot);
+        left_out += !wanted[row];
+        if (wanted[row] && has_boot(all, boot)) {
+            AUTO_FREE char *distinct = xformat("%s (%zu)", boot, number);
+            frame_set(boots, row, distinct);
+        }
+    }
+    frame_append(all, part, wanted);
+    return left_out;
+}
+
+static void merge_records(struct study *study, const struct frame *records)
+{
+    AUTO_FREE bool *known = xcalloc(records->rows, sizeof(*known));
+    for (size_t row = 0; row < records->rows; row++)
+        known[row] = has_boot(&study->records, frame_get(records, "boot", row));
+    for (size_t row = 0; row < records->rows; row++)
+        if (!known[row])
+            study_add_record(study, frame_get(records, "boot", row), frame_get(records, "type", row),
+                             frame_get(records, "key", row), frame_get(records, "body", row));
+}
+
+static void merge(struct study *study, struct study *part, const char *path)
+{
+    size_t left_out = merge_rows(&study->runs, &part->runs, study->source_count);
+    merge_rows(&study->boots, &part->boots, study->source_count);
+    merge_records(study, &part->records);
+    fields_merge(&study->configs, &part->configs);
+    for (size_t i = 0; i < part->warnings.count; i++)
+        strings_add(&study->warnings, part->warnings.items[i]);
+    if (left_out)
+        strings_addf(&study->warnings,
+                     "%s: %zu runs are left out, since their boots were loaded already", path,
+                     left_out);
+}
+
+static struct error *check_distinct(const struct strings *paths)
+{
+    AUTO(strings) seen = {0};
+    for (size_t i = 0; i < paths->count; i++) {
+        AUTO_FREE char *real = realpath(paths->items[i], NULL);
+        if (real && strings_contain(&seen, real))
+            return error_input("%s is given twice", paths->items[i]);
+        if (real)
+            strings_add(&seen, real);
+    }
+    return NULL;
+}
+
+struct error *load_study(const struct strings *paths, const struct load_options *options,
+                         struct study *study)
+{
+    TRY(check_distinct(paths));
+    for (size_t i = 0; i < paths->count; i++) {
+        struct study_source *source = ARRAY_PUSH(study->sources, study->source_count);
+        source->path = xstrdup(paths->items[i]);
+        /* The first is read in place, which saves a copy of it. */
+        AUTO(study) part = {0};
+        TRY(read_source(source, options, i ? &part : study));
+        if (i)
+            merge(study, &part, source->path);
+    }
+    return NULL;
+}

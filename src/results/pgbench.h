@@ -1,0 +1,11 @@
+/* Reads runs from the output of pgbench 8.0 to 18, among whatever else a file or an e-mail has. */
+#ifndef PGBOOT_RESULTS_PGBENCH_H
+#define PGBOOT_RESULTS_PGBENCH_H
+
+#include "results/foreign.h"
+
+bool pgbench_recognize(const char *text);
+/* It cuts the text up. */
+struct error *pgbench_read(const struct foreign *file, char *text);
+
+#endif

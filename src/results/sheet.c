@@ -1,0 +1,256 @@
+#include "results/sheet.h"
+
+#include "common/settings.h"
+#include "common/text.h"
+#include "results/tables.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void sheet_free(struct sheet *sheet)
+{
+    for (size_t c = 0; sheet->columns && c < sheet->shape.width; c++)
+        heading_free(&sheet->columns[c].heading);
+    free(sheet->columns);
+    free(sheet->rows);
+    grid_free(&sheet->grid);
+}
+
+static bool repeats_header(const struct sheet *sheet, const struct grid_row *row)
+{
+    const struct grid_row *header = &sheet->grid.rows[sheet->shape.start];
+    for (size_t c = 0; c < header->count; c++)
+        if (!text_equal(grid_cell(&sheet->grid, header, c), grid_cell(&sheet->grid, row, c)))
+            return false;
+    return sheet->shape.has_header;
+}
+
+/* psql's "(6 rows)". */
+static bool is_footer(const char *cell)
+{
+    return *cell == '(' && (text_ends_with(cell, " rows)") || text_ends_with(cell, " row)") ||
+                            !cell[1 + strspn(cell + 1, "0123456789")]);
+}
+
+static bool is_summary(const struct sheet *sheet, const struct grid_row *row)
+{
+    size_t c = 0;
+    while (!*grid_cell(&sheet->grid, row, c))
+        c++;
+    AUTO_FREE char *word = xstrndup(grid_cell(&sheet->grid, row, c), 16);
+    word[strcspn(word, ":")] = '\0';
+    return text_has_word("total totals sum average avg mean median", text_lower(word));
+}
+
+/* The cells that an aligned row leaves blank at its start, under those of the last full one. */
+static size_t count_blank_cells(const struct sheet *sheet, const struct grid_row *row,
+                                const struct grid_row *full)
+{
+    bool indented = full && row->indent > full->indent + strlen(grid_cell(&sheet->grid, full, 0));
+    return indented && row->count < sheet->shape.width ? sheet->shape.width - row->count : 0;
+}
+
+static struct error *wrong_width(const struct sheet *sheet, const struct grid_row *row)
+{
+    const char *fix = shape_is_aligned(&sheet->shape)
+                          ? "; put two spaces between cells, and \"-\" in an empty one"
+                      : sheet->shape.dialect == ',' && row->count > sheet->shape.width
+                          ? "; a cell with a comma needs quotes"
+                          : "";
+    return error_input("%s:%zu: %zu cells, where line %zu has %zu%s", sheet->file->path, row->line,
+                       row->count, sheet->grid.rows[sheet->shape.start].line, sheet->shape.width,
+                       fix);
+}
+
+/* Keeps the rows with values, and says so where another might have had some. */
+static struct error *choose_rows(struct sheet *sheet)
+{
+    const struct grid *grid = &sheet->grid;
+    bool aligned = shape_is_aligned(&sheet->shape);
+    const struct grid_row *full = NULL;
+    for (size_t i = 0; i < grid->row_count; i++) {
+        const struct grid_row *row = &grid->rows[i];
+        bool above = i < sheet->shape.start;
+        if (above && !row->comment && shape_count_numbers(grid, row) > (size_t)sheet->shape.has_header)
+            foreign_warn(sheet->file, row->line, "this line is above the table, and is left out");
+        if (above || row->comment || repeats_header(sheet, row) || is_footer(grid_cell(grid, row, 0)))
+            continue;
+        bool whole = row->count == sheet->shape.width || (!aligned && row->count > 1);
+        if ((!whole && !shape_count_numbers(grid, row)) || is_summary(sheet, row)) {
+            foreign_warn(sheet->file, row->line, "this line is no run, and is left out");
+            continue;
+        }
+        size_t shift = aligned ? count_blank_cells(sheet, row, full) : 0;
+        if (row->count > sheet->shape.width || (aligned && row->count + shift < sheet->shape.width))
+            return wrong_width(sheet, row);
+        full = shift ? full : row;
+        *ARRAY_PUSH(sheet->rows, sheet->row_count) = (struct sheet_row){row, shift};
+    }
+    return sheet->row_count ? NULL : error_input("%s: the table has no rows", sheet->file->path);
+}
+
+static struct error *read_figure(struct sheet *sheet, size_t row, size_t column,
+                                 struct numeral *number)
+{
+    const struct heading *heading = &sheet->columns[column].heading;
+    TRY(sheet_read_number(sheet, row, column, number));
+    double unit_ms = *number->unit ? heading_unit_ms(number->unit) : heading->unit_ms;
+    bool tps = text_equal(heading->name, "tps");
+    bool bad_unit = tps ? *number->unit && strcasecmp(number->unit, "tps") != 0
+                        : heading->unit_ms > 0 && unit_ms <= 0;
+    if (bad_unit || (*number->plain == '-' && (tps || heading->unit_ms > 0)))
+        return error_input("%s:%zu: %s cannot be \"%s\"", sheet->file->path,
+                           sheet->rows[row].cells->line, heading->name,
+                           sheet_cell(sheet, row, column));
+    if (heading->unit_ms > 0 && unit_ms != 1)
+        snprintf(number->plain, sizeof(number->plain), "%.12g", strtod(number->plain, NULL) * unit_ms);
+    return NULL;
+}
+
+static char *spell_status(const char *cell)
+{
+    char *status = text_lower(xstrdup(cell));
+    if (text_has_word("yes y true t 1 success succeeded pass passed done", status))
+        replace_string(&status, "ok");
+    else if (text_has_word("no n false f 0", status))
+        replace_string(&status, "failed");
+    return status;
+}
+
+static struct error *read_value(struct sheet *sheet, size_t row, size_t column, uint32_t *code)
+{
+    struct sheet_column *own = &sheet->columns[column];
+    const struct heading *heading = &own->heading;
+    const char *cell = sheet_cell(sheet, row, column);
+    const char *value = cells_unguard(cell);
+    struct numeral number;
+    AUTO_FREE char *spelled = NULL;
+    if (heading->numeric && (*cell < '0' || *cell > '9') && cells_is_missing(value)) {
+        value = "";
+    } else if (heading->numeric) {
+        TRY(read_figure(sheet, row, column, &number));
+        value = number.plain;
+    } else if (heading->whole && cells_is_number(cell)) {
+        TRY(sheet_read_number(sheet, row, column, &number));
+        char *point = strchr(number.plain, '.');
+        if (point && !point[1 + strspn(point + 1, "0")])
+            *point = '\0';
+        value = number.plain;
+    } else if (text_equal(heading->name, "status")) {
+        value = spelled = spell_status(value);
+    } else if (heading->role == ROLE_SETTING && !sheet->exported) {
+        value = spelled = heading_spell(heading->name, value);
+    }
+    *code = frame_intern(own->target, value, strlen(value));
+    return NULL;
+}
+
+static struct error *copy_cell(struct sheet *sheet, size_t row, size_t column, size_t run)
+{
+    struct sheet_column *own = &sheet->columns[column];
+    const char *cell = sheet_cell(sheet, row, column);
+    if (!*cell)
+        return NULL;
+    if (!own->target) {
+        own->target = frame_column(sheet->file->runs, own->heading.name);
+        own->target->setting = own->heading.role == ROLE_SETTING;
+    }
+    if (cell != own->last_cell)
+        TRY(read_value(sheet, row, column, &own->last_code));
+    own->last_cell = cell;
+    frame_set_code(own->target, run, own->last_code);
+    return NULL;
+}
+
+/* People write a kernel once for its rows, and merged cells are saved so. */
+static void fill_down(struct sheet *sheet, size_t row, size_t run)
+{
+    for (size_t c = 0; c < sheet->shape.width && !*sheet_cell(sheet, row, c); c++) {
+        const struct sheet_column *own = &sheet->columns[c];
+        const struct setting *setting = setting_find(own->heading.name);
+        bool needed = c < sheet->rows[row].shift || (setting && *setting->otherwise);
+        if (!needed || !own->target || own->heading.role != ROLE_SETTING)
+            break;
+        frame_set_code(own->target, run, own->last_code);
+        if (!sheet->filled_down)
+            foreign_warn(sheet->file, sheet->rows[row].cells->line,
+                         "an empty %s is taken from the row above, here and below",
+                         own->heading.name);
+        sheet->filled_down = true;
+    }
+}
+
+static struct error *settle_status(struct sheet *sheet, size_t row, size_t run)
+{
+    bool figure = false;
+    for (size_t c = 0; c < sheet->shape.width && !figure; c++)
+        figure = sheet->columns[c].heading.numeric && frame_code(sheet->columns[c].target, run);
+    const struct grid_row *cells = sheet->rows[row].cells;
+    if (!figure && cells->stated + sheet->rows[row].shift < sheet->shape.width)
+        return wrong_width(sheet, cells);
+    struct frame_column *status = frame_column(sheet->file->runs, "status");
+    if (frame_code(status, run))
+        return NULL;
+    if (!figure)
+        foreign_warn(sheet->file, cells->line, "this run has no figure, and counts as failed");
+    frame_set(status, run, figure ? "ok" : "failed");
+    return NULL;
+}
+
+/* wide is the one column of ROLE_WIDE that this run takes its tps from, or NULL. */
+static struct error *add_run(struct sheet *sheet, size_t row, const struct sheet_column *wide)
+{
+    size_t run = 0;
+    TRY(foreign_add_run(sheet->file, sheet->rows[row].cells->line, &run));
+    if (!sheet->exported)
+        fill_down(sheet, row, run);
+    for (size_t c = 0; c < sheet->shape.width; c++) {
+        enum role role = sheet->columns[c].heading.role;
+        if (role != ROLE_SKIPPED && (role != ROLE_WIDE || wide == &sheet->columns[c]))
+            TRY(copy_cell(sheet, row, c, run));
+    }
+    for (size_t i = 0; wide && i < wide->heading.settings.count; i++) {
+        const struct field *setting = &wide->heading.settings.items[i];
+        struct frame_column *column = frame_column(sheet->file->runs, setting->name);
+        column->setting = !tables_find_column(run_columns, setting->name);
+        frame_set(column, run, setting->value);
+    }
+    return settle_status(sheet, row, run);
+}
+
+static struct error *add_runs(struct sheet *sheet)
+{
+    bool wide = false;
+    for (size_t c = 0; c < sheet->shape.width; c++)
+        wide |= sheet->columns[c].heading.role == ROLE_WIDE;
+    for (size_t row = 0; row < sheet->row_count; row++) {
+        if (!wide)
+            TRY(add_run(sheet, row, NULL));
+        for (size_t c = 0; wide && c < sheet->shape.width; c++)
+            if (sheet->columns[c].heading.role == ROLE_WIDE &&
+                !cells_is_missing(sheet_cell(sheet, row, c)))
+                TRY(add_run(sheet, row, &sheet->columns[c]));
+    }
+    return NULL;
+}
+
+struct error *sheet_read(struct foreign *file, const char *text)
+{
+    AUTO(sheet) sheet = {.file = file};
+    file->unrecognized = !shape_find(text, &file->columns, &sheet.shape);
+    if (file->unrecognized && file->columns.count)
+        return error_input("%s has no rows of numbers with the %zu cells that --columns names",
+                           file->path, file->columns.count);
+    if (file->unrecognized)
+        return error_input("%s has neither a table with numbers nor pgbench's output", file->path);
+    if (sheet.shape.width > FOREIGN_MAX_COLUMNS)
+        return error_input("%s has more than %d columns", file->path, FOREIGN_MAX_COLUMNS);
+    AUTO_PTR(error) error = grid_split(&sheet.grid, text, sheet.shape.dialect, SIZE_MAX);
+    if (error)
+        return error_input("%s:%s", file->path, error->message);
+    sheet.columns = xcalloc(sheet.shape.width, sizeof(*sheet.columns));
+    TRY(choose_rows(&sheet));
+    TRY(sheet_name_columns(&sheet));
+    return add_runs(&sheet);
+}
