@@ -5,15 +5,11 @@
 #include "common/text.h"
 #include "experiment/ini.h"
 #include "experiment/snapshot.h"
+#include "results/campaign_file.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define CAMPAIGN_FILE "campaign"
-#define CAMPAIGN_HEADER "pgboot-campaign 1"
-#define EXPERIMENT_FILE "experiment.ini"
-#define BOX_FILE "box.ini"
 
 static struct error *lock(struct folder *folder)
 {
@@ -23,25 +19,6 @@ static struct error *lock(struct folder *folder)
         return error;
     error_free(error);
     return error_input("another pgboot is running in %s", folder->path);
-}
-
-static struct error *read_campaign(struct folder *folder, const char *path, struct rows *rows)
-{
-    AUTO(buf) text = {0};
-    TRY(file_read_text(path, 64 << 20, &text));
-    char *cursor = text.data;
-    if (!text_equal(text_next_line(&cursor), CAMPAIGN_HEADER))
-        return error_input("%s:1: this pgboot knows only \"" CAMPAIGN_HEADER "\"", path);
-    size_t number = 2;
-    for (const char *line; (line = text_next_line(&cursor)); number++) {
-        struct fields *row = number == 2 ? &folder->campaign : rows_add(rows);
-        TRY(error_wrap(fields_decode(row, line), "%s:%zu", path, number));
-        if (number > 2 &&
-            !(fields_get(row, "kind") && fields_get(row, "name") && fields_get(row, "sha256")))
-            return error_input("%s:%zu: a kind, name or sha256 is missing", path, number);
-    }
-    return fields_get(&folder->campaign, "id") ? NULL
-                                               : error_input("%s:2: the id is missing", path);
 }
 
 /* The user's own files under these names must not be overwritten. */
@@ -73,7 +50,7 @@ struct error *folder_plan(struct folder *folder, const char *path, const struct 
     }
 
     TRY(lock(folder));
-    TRY(read_campaign(folder, campaign, &setup->materials.rows));
+    TRY(campaign_file_read(campaign, &folder->campaign, &setup->materials.rows));
     AUTO_FREE char *experiment = path_resolve(path, EXPERIMENT_FILE);
     AUTO_FREE char *box = path_resolve(path, BOX_FILE);
     struct wishes resumed = *wishes;

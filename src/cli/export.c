@@ -22,7 +22,7 @@ const struct command export_command = {
     .summary = "write results as CSV or JSON",
     .arguments = "RESULTS [--format csv|json] [--table runs|boots|facts|profiles]",
     .description = "RESULTS is a results folder, a table or pgbench's output. The table of runs\n"
-"has a row for each run: its settings, then its outcome.",
+                   "has a row for each run: its settings, then its outcome.",
     .example =
         "pgboot export results > runs.csv\npgboot export results --table facts --format json",
     .min_arguments = 1,

@@ -92,7 +92,8 @@ static double read_number(const char *text, size_t length)
     if (i == length)
         return (double)digits / (double)MAX_OF(scale, 1);
     double number = 0;
-    return strspn(text, "+-.0123456789eE") == length && text_to_double(text, &number) ? number : NAN;
+    return strspn(text, "+-.0123456789eE") == length && text_to_double(text, &number) ? number
+                                                                                      : NAN;
 }
 
 uint32_t frame_intern(struct frame_column *column, const char *text, size_t length)

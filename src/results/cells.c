@@ -6,8 +6,7 @@
 #include <strings.h>
 
 /* Spaces, no-break spaces (also narrow, thin and Latin-1) and Swiss apostrophes. */
-static const char *const spacers[] = {" ",    "\u00a0", "\u202f", "\u2009",
-                                      "\xa0", "'",      "\u2019"};
+static const char *const spacers[] = {" ", "\u00a0", "\u202f", "\u2009", "\xa0", "'", "\u2019"};
 
 static size_t count_digits(const char *text)
 {

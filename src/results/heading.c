@@ -81,9 +81,12 @@ double heading_unit_ms(const char *unit)
 static const char *name_latency(const struct strings *words, double *unit_ms)
 {
     static const char *const kinds[][2] = {
-        {"latency_mean_ms", "mean avg average"}, {"latency_p50_ms", "p50 50th median"},
-        {"latency_p95_ms", "p95 95th"},          {"latency_p99_ms", "p99 99th"},
-        {"latency_p999_ms", "p999"},             {"latency_max_ms", "max maximum"},
+        {"latency_mean_ms", "mean avg average"},
+        {"latency_p50_ms", "p50 50th median"},
+        {"latency_p95_ms", "p95 95th"},
+        {"latency_p99_ms", "p99 99th"},
+        {"latency_p999_ms", "p999"},
+        {"latency_max_ms", "max maximum"},
     };
     const char *name = has_any(words, "latency lat") ? kinds[0][0] : NULL;
     if (!name && !has_any(words, "p50 p95 p99 p999"))
@@ -122,8 +125,8 @@ void heading_read_exact(const char *name, enum role role, struct heading *headin
     heading->known = column || (setting && setting->scope != SCOPE_CAMPAIGN);
     heading->role = column ? ROLE_OUTCOME : heading->known ? ROLE_SETTING : role;
     heading->numeric = column && column->numeric && !text_has_word("run round", name);
-    heading->whole = heading->known && setting &&
-                     (setting->type == TYPE_COUNT || setting->type == TYPE_PER_CPU);
+    heading->whole =
+        heading->known && setting && (setting->type == TYPE_COUNT || setting->type == TYPE_PER_CPU);
     if (heading->numeric && text_after(name, "latency_"))
         heading->unit_ms = 1;
 }
@@ -141,7 +144,10 @@ static void read_name(const char *text, struct heading *heading)
                            ? simple
                            : own_name(simple, &words, &unit_ms);
     bool remark = has_any(&words, OUTCOME_WORDS) || text_has_word(OUTCOME_NAMES, name);
-    heading_read_exact(name, setting ? ROLE_SETTING : outcome || remark ? ROLE_OUTCOME : ROLE_UNKNOWN,
+    heading_read_exact(name,
+                       setting             ? ROLE_SETTING
+                       : outcome || remark ? ROLE_OUTCOME
+                                           : ROLE_UNKNOWN,
                        heading);
     heading->unit_ms *= unit_ms;
     /* To others these may mean how many there were, and how long it took. */

@@ -122,8 +122,9 @@ static void merge_records(struct study *study, const struct frame *records)
         known[row] = has_boot(&study->records, frame_get(records, "boot", row));
     for (size_t row = 0; row < records->rows; row++)
         if (!known[row])
-            study_add_record(study, frame_get(records, "boot", row), frame_get(records, "type", row),
-                             frame_get(records, "key", row), frame_get(records, "body", row));
+            study_add_record(study, frame_get(records, "boot", row),
+                             frame_get(records, "type", row), frame_get(records, "key", row),
+                             frame_get(records, "body", row));
 }
 
 static void merge(struct study *study, struct study *part, const char *path)

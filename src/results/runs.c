@@ -169,8 +169,9 @@ static struct error *read_measured(struct database *database, struct frame *runs
         database,
         "SELECT boot, body FROM records r WHERE type = 'result' AND NOT (from_host AND EXISTS ("
         "  SELECT 1 FROM records o WHERE o.run = r.run"
-        "  AND (o.from_host AND o.id <> r.id AND o.boot > r.boot OR " REPORTED("o") ")))"
-        "ORDER BY boot, from_host, number",
+        "  AND (o.from_host AND o.id <> r.id AND o.boot > r.boot OR " REPORTED(
+            "o") ")))"
+                 "ORDER BY boot, from_host, number",
         NULL, take_result, &reader);
 }
 
@@ -208,6 +209,6 @@ struct error *tables_read_runs(struct database *database, struct rows *runs)
 
 struct error *tables_has_run(struct database *database, const char *key, bool *found)
 {
-    return database_exists(database, "SELECT 1 FROM records r WHERE run = ? AND " REPORTED("r"), key,
-                           found);
+    return database_exists(database, "SELECT 1 FROM records r WHERE run = ? AND " REPORTED("r"),
+                           key, found);
 }

@@ -59,8 +59,9 @@ static size_t count_known(const struct sample *sample, const struct grid_row *ro
             continue;
         AUTO(heading) heading = {0};
         heading_read(cell, &heading);
-        count += heading.known && heading.role != ROLE_WIDE ? 1
-                 : heading.role == ROLE_WIDE && !sample->numbers[row - sample->grid.rows];
+        count += heading.known && heading.role != ROLE_WIDE
+                     ? 1
+                     : heading.role == ROLE_WIDE && !sample->numbers[row - sample->grid.rows];
     }
     return count + (echoed > 1 ? echoed : 0);
 }

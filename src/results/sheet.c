@@ -72,9 +72,11 @@ static struct error *choose_rows(struct sheet *sheet)
     for (size_t i = 0; i < grid->row_count; i++) {
         const struct grid_row *row = &grid->rows[i];
         bool above = i < sheet->shape.start;
-        if (above && !row->comment && shape_count_numbers(grid, row) > (size_t)sheet->shape.has_header)
+        if (above && !row->comment &&
+            shape_count_numbers(grid, row) > (size_t)sheet->shape.has_header)
             foreign_warn(sheet->file, row->line, "this line is above the table, and is left out");
-        if (above || row->comment || repeats_header(sheet, row) || is_footer(grid_cell(grid, row, 0)))
+        if (above || row->comment || repeats_header(sheet, row) ||
+            is_footer(grid_cell(grid, row, 0)))
             continue;
         bool whole = row->count == sheet->shape.width || (!aligned && row->count > 1);
         if ((!whole && !shape_count_numbers(grid, row)) || is_summary(sheet, row)) {
@@ -104,7 +106,8 @@ static struct error *read_figure(struct sheet *sheet, size_t row, size_t column,
                            sheet->rows[row].cells->line, heading->name,
                            sheet_cell(sheet, row, column));
     if (heading->unit_ms > 0 && unit_ms != 1)
-        snprintf(number->plain, sizeof(number->plain), "%.12g", strtod(number->plain, NULL) * unit_ms);
+        snprintf(number->plain, sizeof(number->plain), "%.12g",
+                 strtod(number->plain, NULL) * unit_ms);
     return NULL;
 }
 

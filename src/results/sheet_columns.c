@@ -1,4 +1,5 @@
-/* Decides what each column of a table is: by its name, and where that says nothing by its values. */
+/* Decides what each column of a table is: by its name, and where that says nothing by its values.
+ */
 #include "results/sheet.h"
 
 #include "common/text.h"
@@ -77,7 +78,8 @@ static bool numbers_repeats(const struct sheet *sheet, size_t column, size_t dis
         counts[run - 1]++;
     }
     for (size_t i = 1; i < distinct; i++)
-        if (counts[i] != counts[0] || fabs(logs[i] - logs[0]) > log(REPEAT_RATIO) * (double)counts[0])
+        if (counts[i] != counts[0] ||
+            fabs(logs[i] - logs[0]) > log(REPEAT_RATIO) * (double)counts[0])
             return false;
     return true;
 }
@@ -168,7 +170,8 @@ static struct error *check_names(const struct sheet *sheet, const struct strings
                 return error_input(
                     "%s:%zu: both \"%s\" and \"%s\" are %s; import it with --columns, and there "
                     "leave one out as \"-\", or say what each is the tps of, as in \"cpus=32\"",
-                    sheet->file->path, first_line(sheet), names->items[d], names->items[c], a->name);
+                    sheet->file->path, first_line(sheet), names->items[d], names->items[c],
+                    a->name);
         }
     }
     if (figure)
@@ -199,8 +202,8 @@ static void decide_roles(struct sheet *sheet)
 {
     bool varies = false;
     for (size_t c = 0; c < sheet->shape.width && !varies; c++)
-        varies = sheet->columns[c].heading.role == ROLE_SETTING &&
-                 survey_column(sheet, c).distinct > 1;
+        varies =
+            sheet->columns[c].heading.role == ROLE_SETTING && survey_column(sheet, c).distinct > 1;
     for (int numbers = 0; numbers < 2; numbers++) /* words are the likelier axis */
         for (size_t c = 0; c < sheet->shape.width; c++)
             if (sheet->columns[c].heading.role == ROLE_UNKNOWN &&

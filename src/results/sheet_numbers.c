@@ -59,8 +59,8 @@ struct error *sheet_read_number(struct sheet *sheet, size_t row, size_t column,
     bool point = cells_read_number(cell, DECIMAL_POINT, number);
     bool comma = cells_read_number(cell, DECIMAL_COMMA, &other);
     if (!point && !comma)
-        return error_input("%s:%zu: %s is \"%.60s\", which is not a number", sheet->file->path, line,
-                           own->heading.name, cell);
+        return error_input("%s:%zu: %s is \"%.60s\", which is not a number", sheet->file->path,
+                           line, own->heading.name, cell);
     if (point && comma && !text_equal(number->plain, other.plain)) {
         if (!own->surveyed || own->heading.whole)
             own->mark = find_mark(sheet, column, cell);
