@@ -1,0 +1,26 @@
+#include "report/json_values.h"
+
+#include "common/text.h"
+
+#include <math.h>
+
+json_t *json_text(const char *text)
+{
+    if (!text)
+        return json_null();
+    AUTO_FREE char *valid = text_valid_utf8(text);
+    return json_string(valid);
+}
+
+json_t *json_texts(const struct strings *list)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < list->count; i++)
+        json_array_append_new(array, json_text(list->items[i]));
+    return array;
+}
+
+json_t *json_figure(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}

@@ -1,0 +1,16 @@
+/* JSON values from what a study holds. Each returns a new reference, and never NULL. */
+#ifndef PGBOOT_REPORT_JSON_VALUES_H
+#define PGBOOT_REPORT_JSON_VALUES_H
+
+#include "common/strings.h"
+
+#include <jansson.h>
+
+/* A string, in which bytes that are no UTF-8 are replaced; null for NULL. */
+json_t *json_text(const char *text);
+/* An array of such strings. */
+json_t *json_texts(const struct strings *list);
+/* A number; null for one that is not finite. */
+json_t *json_figure(double value);
+
+#endif
