@@ -12,6 +12,9 @@ struct error *tables_options_check(const struct tables_options *options)
                            "(generate in the server), v (vacuum), p (primary keys) and f (foreign "
                            "keys)",
                            steps);
+    /* A teller's number is an int at any scale. */
+    if (options->scale > INT32_MAX / 10)
+        return error_input("-s must be at most %d", INT32_MAX / 10);
     if (options->fillfactor && (options->fillfactor < 10 || options->fillfactor > 100))
         return error_input("-F must be from 10 to 100, not %" PRId64, options->fillfactor);
     if (options->partitions < 0 || options->partitions > INT32_MAX)

@@ -23,7 +23,8 @@ struct tables_options {
     int64_t jobs; /* -j: the most server processes to keep busy; absent, as many as CPUs */
 };
 
-/* Checks the ranges, the steps and the method, as tables_load() does too. Errors are ERROR_INPUT. */
+/* Checks the ranges, the steps and the method, as tables_load() does too. Errors are ERROR_INPUT.
+ */
 struct error *tables_options_check(const struct tables_options *options);
 
 #endif
