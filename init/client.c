@@ -1,5 +1,6 @@
 #include "init/client.h"
 
+#include "common/course.h"
 #include "common/file.h"
 #include "common/histogram.h"
 #include "common/settings.h"
@@ -10,7 +11,9 @@
 #include "init/program.h"
 #include "init/report.h"
 #include "init/server.h"
+#include "init/system.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -20,6 +23,7 @@
 #define REPORT_PATH "/tmp/report"
 #define SCRIPT_PATH "/tmp/workload.sql"
 #define LATENCY_LOGS "/tmp/latencies"
+#define PROGRESS_PATH "/tmp/progress"
 
 int64_t client_limit_ms(const struct fields *settings)
 {
@@ -68,7 +72,8 @@ static struct error *run_own_client(const struct fields *settings, const char *s
     add_arguments(settings, script, &argv);
     add_length(settings, &argv);
     strings_addf(&argv, "--warmup=%.10g", (double)settings_get_ms(settings, "warmup", 0) / 1e3);
-    strings_add(&argv, "--report=" REPORT_PATH);
+    /* The step's own limit holds, which the setting "timeout" can change. */
+    strings_add_all(&argv, "--timeout=0", "--report=" REPORT_PATH, NULL);
     unlink(REPORT_PATH);
     TRY(program_run(&argv, NULL));
 
@@ -118,7 +123,9 @@ static void take_percentiles(struct fields *result)
     globfree(&logs);
     if (histogram_count(latencies) > 0)
         histogram_report(latencies, result);
-    fields_remove(result, "latency_max_ms"); /* A sample does not have it. */
+    /* A sample does not have these. */
+    fields_remove(result, "latency_p9999_ms");
+    fields_remove(result, "latency_max_ms");
 }
 
 /* pgbench has no percentiles. It logs a sample, small enough not to weigh on it. */
@@ -129,6 +136,58 @@ static double sampling_rate(const struct fields *settings)
     if (total > 0)
         return MIN_OF(10000.0 / (double)total, 1.0);
     return MIN_OF(500.0 / (double)settings_get_ms(settings, "duration", 1), 0.1);
+}
+
+/* From a line such as "progress: 2.0 s, 1520.1 tps, ...". False for any other line. */
+static bool take_progress(const char *line, struct course *course)
+{
+    char *rest = NULL;
+    const char *figures = text_after(line, "progress: ");
+    double end = figures ? strtod(figures, &rest) : 0;
+    if (!figures || !text_after(rest, " s, "))
+        return false;
+    double start = course->count ? course->points[course->count - 1].seconds : 0;
+    if (end > start)
+        course_add(course, end, strtod(rest + strlen(" s, "), NULL) * (end - start));
+    return true;
+}
+
+/* Like program_run(), but keeps what pgbench tells of its progress apart from its complaints. */
+static struct error *run_with_progress(const struct strings *argv, struct buf *output,
+                                       struct course *course)
+{
+    AUTO_CLOSE int fd = open(PROGRESS_PATH, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
+    if (fd < 0)
+        return error_system("cannot write " PROGRESS_PATH);
+    struct child_spec spec = {.argv = argv, .dir = "/tmp", .user = POSTGRES_USER, .err_fd = fd};
+    AUTO_PTR(error) error = child_run(&spec, report_deadline(), output);
+    AUTO(buf) text = {0};
+    AUTO(buf) complaints = {0};
+    error_free(file_read(PROGRESS_PATH, 1 << 28, &text));
+    unlink(PROGRESS_PATH);
+    char *cursor = text.data;
+    for (const char *line; (line = text_next_line(&cursor));) {
+        bool wanted = complaints.length || text_after(line, "pgbench:");
+        if (!take_progress(line, course) && wanted && complaints.length < 1000)
+            buf_printf(&complaints, "%s%.500s", complaints.length ? "\n" : ": ", line);
+    }
+    return error ? error_failed("%s%s", error->message, buf_text(&complaints)) : NULL;
+}
+
+/* pgbench may end before it tells of its last second, which then has what the total leaves. */
+static void take_timeline(struct course *course, struct fields *result)
+{
+    double tps = 0;
+    double done = (double)fields_get_int(result, "transactions_done", 0);
+    if (!text_to_double(fields_get_or(result, "tps", ""), &tps) || tps <= 0)
+        return;
+    double seconds = done / tps;
+    while (course->count && course->points[course->count - 1].seconds > seconds - 0.5)
+        course->count--;
+    double told = course->count ? course->points[course->count - 1].transactions : 0;
+    course_add(course, seconds, MAX_OF(done - told, 0));
+    course_report(course, result);
+    fields_setf(result, "seconds", "%.6f", seconds);
 }
 
 static struct error *run_pgbench(const struct fields *settings, const char *script,
@@ -148,14 +207,18 @@ static struct error *run_pgbench(const struct fields *settings, const char *scri
     }
     add_arguments(settings, script, &argv);
     add_length(settings, &argv);
-    strings_add_all(&argv, "--log", "--log-prefix=" LATENCY_LOGS, NULL);
+    strings_add_all(&argv, "--progress=1", "--log", "--log-prefix=" LATENCY_LOGS, NULL);
     strings_addf(&argv, "--sampling-rate=%.6g", sampling_rate(settings));
-    struct error *error = program_run(&argv, &output);
+    AUTO(course) course = {0};
+    struct error *error = run_with_progress(&argv, &output, &course);
     take_percentiles(result);
     TRY(error);
     TRY(take_figure(output.data, done, "transactions_done", result));
     TRY(take_figure(output.data, "latency average = ", "latency_mean_ms", result));
-    return take_figure(output.data, "\ntps = ", "tps", result);
+    TRY(take_figure(output.data, "failed transactions: ", "transactions_failed", result));
+    TRY(take_figure(output.data, "\ntps = ", "tps", result));
+    take_timeline(&course, result);
+    return NULL;
 }
 
 /* The file to give to -f, or NULL if the client has the workload built in. */

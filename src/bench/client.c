@@ -1,49 +1,14 @@
 #include "bench/client.h"
 
-#include "common/text.h"
-#include "script/evaluate.h"
+#include "bench/command.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static const struct script *current_script(const struct client *client)
-{
-    return client->loop->workload->scripts[client->script].script;
-}
-
-static const struct instruction *current_instruction(const struct client *client)
-{
-    return &current_script(client)->instructions[client->position];
-}
-
-static size_t instruction_number(const struct client *client)
-{
-    return client->loop->workload->scripts[client->script].first_instruction + client->position;
-}
-
-static struct error *blame_instruction(const struct client *client, struct error *error)
-{
-    return source_blame(&current_script(client)->source, current_instruction(client)->at, error);
-}
-
-static struct error *connection_lost(const struct client *client)
-{
-    const char *cause = client->farewell ? client->farewell : PQerrorMessage(client->connection);
-    return error_wrap(connection_error(cause), "the connection failed");
-}
-
-/* Notices are kept for the end: printing them would disturb the measurement. */
-static void keep_notice(void *context, const PGresult *notice)
-{
-    struct client *client = context;
-    struct tally *tally = &client->loop->tally;
-    if (text_equal(PQresultErrorField(notice, PG_DIAG_SEVERITY_NONLOCALIZED), "FATAL") ||
-        text_equal(PQresultErrorField(notice, PG_DIAG_SEVERITY), "FATAL"))
-        replace_string(&client->farewell, PQresultErrorMessage(notice));
-    else if (tally->notices++ == 0)
-        tally->first_notice = xstrdup(PQresultErrorMessage(notice));
-}
+enum {
+    MOST_SKIPS_AT_ONCE = 1000
+};
 
 static void print_debug(const char *message)
 {
@@ -57,229 +22,267 @@ struct error *client_open(struct client *client, struct loop *loop, int64_t id, 
     client->scope.rng.state = rng_next(seeds);
     client->script_rng.state = rng_next(seeds);
     client->scope.variables = xcalloc(workload->names->count, sizeof(struct variable));
-    client->prepared = xcalloc(workload->instructions, sizeof(bool));
     workload_set_variables(workload, loop->options, id, client->scope.variables);
-
-    TRY(connection_open(loop->options, &client->connection));
-    PQsetNoticeReceiver(client->connection, keep_notice, client);
-    if (PQsetnonblocking(client->connection, true) != 0)
-        return connection_lost(client);
+    session_init(&client->session, loop, client, &client->scope);
     loop->running++;
-    return poller_add(&loop->poller, PQsocket(client->connection), client);
+    return loop->options->reconnect ? NULL : session_open(&client->session);
 }
 
-static struct error *flush(struct client *client)
-{
-    int left = PQflush(client->connection);
-    /* After a failed write libpq may close the socket and still report success. */
-    if (left < 0 || PQstatus(client->connection) != CONNECTION_OK)
-        return connection_lost(client);
-    if (client->sending == (left > 0))
-        return NULL;
-    client->sending = left > 0;
-    return poller_watch_output(&client->loop->poller, PQsocket(client->connection), client,
-                               client->sending);
-}
-
-/* A statement is prepared when it is first met, since an earlier one may create its table. */
-static int send_prepared(struct client *client, const struct statement *statement)
-{
-    struct buf *name = &client->loop->text;
-    size_t number = instruction_number(client);
-    buf_truncate(name, 0);
-    buf_add(name, "P_", 2);
-    value_format(INT_VALUE((int64_t)number), name);
-    if (client->prepared[number])
-        return PQsendQueryPrepared(client->connection, name->data, (int)statement->count,
-                                   client->loop->parameters, NULL, NULL, 0);
-    client->prepared[number] = true;
-    client->state = CLIENT_PREPARING;
-    return PQsendPrepare(client->connection, name->data, statement->with_parameters,
-                         (int)statement->count, NULL);
-}
-
-static struct error *send_statement(struct client *client, const struct instruction *sql)
+static struct error *record(struct client *client, enum fate fate, int64_t now)
 {
     struct loop *loop = client->loop;
-    const struct statement *statement = &sql->statement;
-    int sent = 0;
-    client->state = CLIENT_QUERYING;
-    if (loop->options->protocol == PROTOCOL_SIMPLE) {
-        evaluate_text(statement, &client->scope, &loop->text);
-        sent = PQsendQuery(client->connection, loop->text.data);
-    } else {
-        TRY(evaluate_parameters(current_script(client), sql, &client->scope, loop->parameters));
-        sent =
-            loop->options->protocol == PROTOCOL_PREPARED
-                ? send_prepared(client, statement)
-                : PQsendQueryParams(client->connection, statement->with_parameters,
-                                    (int)statement->count, NULL, loop->parameters, NULL, NULL, 0);
+    const struct options *options = loop->options;
+    loop->tally.last_end = now;
+    if (client->turn.kind != TURN_MEASURED) {
+        loop->tally.warmup_transactions += fate == FATE_DONE;
+        return NULL;
     }
-    return blame_instruction(client, sent ? flush(client) : connection_lost(client));
+    struct ending ending = {.fate = fate,
+                            .client = client->id,
+                            .number = ++client->measured,
+                            .script = (size_t)(client->script - loop->workload->scripts),
+                            .at = now,
+                            .retries = client->retries};
+    if (fate == FATE_DONE) {
+        ending.latency = now - client->turn.due;
+        ending.lag = client->began - client->turn.due;
+        ending.late = options->latency_limit_ns && ending.latency > options->latency_limit_ns;
+        client->done++;
+    }
+    client->last_end = now;
+    tally_add(&loop->tally, &ending, loop->schedule.measure_from);
+    if (options->progress_ns) {
+        pthread_mutex_lock(&loop->recent_lock);
+        counts_add(&loop->recent, &ending);
+        pthread_mutex_unlock(&loop->recent_lock);
+    }
+    return options->log ? log_add(&loop->log, &ending) : NULL;
 }
 
-static struct error *run_instruction(struct client *client)
+static void begin_try(struct client *client)
 {
-    const struct instruction *instruction = current_instruction(client);
-    if (instruction->kind == INSTRUCTION_SET) {
-        client->position++;
-        return evaluate_set(current_script(client), instruction, &client->scope);
-    }
-    client->waited = true;
-    if (instruction->kind == INSTRUCTION_SQL)
-        return send_statement(client, instruction);
-    int64_t nanoseconds = 0;
-    TRY(evaluate_sleep(current_script(client), instruction, &client->scope, &nanoseconds));
-    client->position++;
-    client->state = CLIENT_SLEEPING;
-    timers_add(&client->loop->timers, clock_now_ns() + nanoseconds, client);
-    return NULL;
-}
-
-/* A client that stops hangs up at once: behind a pooler, others may be waiting for its server. */
-static void stop(struct client *client)
-{
-    PQfinish(TAKE(client->connection));
-    client->state = CLIENT_STOPPED;
-    client->loop->running--;
-}
-
-static void begin_turn(struct client *client, int64_t now)
-{
-    struct tally *tally = &client->loop->tally;
-    if (client->turn.kind == TURN_STOP) {
-        stop(client);
-        return;
-    }
-    if (client->turn.kind == TURN_MEASURED) {
-        tally->total_lag += (double)(now - client->turn.due);
-        tally->most_lag = MAX_OF(tally->most_lag, now - client->turn.due);
-    }
-    tally->first_start = MIN_OF(tally->first_start, now);
-    client->script = workload_choose(client->loop->workload, &client->script_rng);
     client->position = 0;
-    client->waited = false;
     client->state = CLIENT_RUNNING;
 }
 
-/* With yield, the thread's other clients get to go first. */
-static void take_turn(struct client *client, int64_t now, bool yield)
+static void count_connecting(struct client *client, int64_t connections, int64_t time)
 {
-    client->turn = schedule_next(&client->loop->schedule, now, client->measured);
-    if (client->turn.due <= now && !yield) {
-        begin_turn(client, now);
+    if (client->turn.kind != TURN_MEASURED)
         return;
-    }
-    client->state = CLIENT_DUE;
-    timers_add(&client->loop->timers, MAX_OF(client->turn.due, now), client);
+    client->loop->tally.connections += connections;
+    client->loop->tally.connect_time += time;
 }
 
-static struct error *end_transaction(struct client *client)
+static struct error *go_on_connecting(struct client *client)
 {
-    if (PQtransactionStatus(client->connection) != PQTRANS_IDLE)
-        return error_failed("%s ends inside a transaction; add END or COMMIT",
-                            current_script(client)->source.name);
-    /* Under LISTEN they would pile up. */
-    for (PGnotify *notify; (notify = PQnotifies(client->connection));)
-        PQfreemem(notify);
+    bool open = false;
+    TRY(session_connect(&client->session, &open));
+    if (!open)
+        return NULL;
+    command_mark_wait(client);
+    int64_t now = clock_now_ns();
+    count_connecting(client, 1, now - client->began);
+    /* As in pgbench, connecting is part of the latency only where it delays a scheduled start. */
+    client->began = now;
+    if (client->loop->options->rate == 0)
+        client->turn.due = now;
+    begin_try(client);
+    return NULL;
+}
 
+static struct error *begin_turn(struct client *client, int64_t now)
+{
+    struct loop *loop = client->loop;
+    if (client->turn.kind == TURN_STOP) {
+        /* It hangs up at once: behind a pooler, others may be waiting for its server. */
+        session_close(&client->session);
+        client->state = CLIENT_STOPPED;
+        loop->running--;
+        return NULL;
+    }
+    if (!loop->measuring && client->turn.kind == TURN_MEASURED) {
+        loop->measuring = true;
+        loop->cpu_before = clock_thread_ns();
+    }
+    loop->tally.first_start = MIN_OF(loop->tally.first_start, now);
+    client->began = now;
+    client->rng_before = client->scope.rng;
+    client->waited = loop->options->reconnect;
+    if (!loop->options->reconnect) {
+        begin_try(client);
+        return NULL;
+    }
+    client->state = CLIENT_CONNECTING;
+    command_mark_wait(client);
+    return go_on_connecting(client);
+}
+
+static bool is_past_limit(const struct client *client, int64_t now)
+{
+    int64_t limit = client->loop->options->latency_limit_ns;
+    return limit && now - client->turn.due > limit;
+}
+
+/* With yield, the thread's other clients get to go first. */
+static struct error *take_turn(struct client *client, int64_t now, bool yield)
+{
+    struct loop *loop = client->loop;
+    client->retries = 0;
+    for (int skips = 0; skips < MOST_SKIPS_AT_ONCE; skips++) {
+        client->turn = schedule_next(&loop->schedule, now, client->measured);
+        client->script =
+            &loop->workload->scripts[workload_choose(loop->workload, &client->script_rng)];
+        if (client->turn.kind != TURN_STOP && is_past_limit(client, now)) {
+            TRY(record(client, FATE_SKIPPED, now));
+            continue;
+        }
+        if (client->turn.due <= now && !yield)
+            return begin_turn(client, now);
+        client->state = CLIENT_DUE;
+        timers_add(&loop->timers, MAX_OF(client->turn.due, now), client);
+        return NULL;
+    }
+    client->state = CLIENT_FREE;
+    timers_add(&loop->timers, now, client);
+    return NULL;
+}
+
+static struct error *leave_turn(struct client *client, int64_t now)
+{
+    if (client->loop->options->reconnect) {
+        session_close(&client->session);
+        int64_t before = now;
+        now = clock_now_ns();
+        count_connecting(client, 0, now - before);
+    }
+    return take_turn(client, now, !client->waited);
+}
+
+static struct error *end_script(struct client *client)
+{
+    const char *name = client->script->script->source.name;
+    if (client->in_pipeline)
+        return error_failed("%s ends inside a pipeline; add \\endpipeline", name);
+    if (client->session.status != 'I')
+        return error_failed("%s ends inside a transaction; add END or COMMIT", name);
     /* One reading serves this end and the next start: on old kernels each is a system call. */
     int64_t now = clock_now_ns();
-    struct tally *tally = &client->loop->tally;
+    TRY(record(client, FATE_DONE, now));
+    return leave_turn(client, now);
+}
+
+static void tell_of_failure(const struct client *client, bool again)
+{
+    AUTO(buf) most = {0};
+    if (client->loop->options->max_tries)
+        buf_printf(&most, "/%" PRId64, client->loop->options->max_tries);
+    fprintf(stderr,
+            "pgboot-bench: client %" PRId64 " got an error: %s\n"
+            "pgboot-bench: client %" PRId64 " %s (try %" PRId64 "%s)\n",
+            client->id, client->session.complaint, client->id,
+            again ? "repeats the transaction after the error" : "ends the failed transaction",
+            client->retries + 1, buf_text(&most));
+}
+
+/* After a serialization failure or a deadlock, once the transaction has been rolled back. */
+static struct error *retry_or_fail(struct client *client)
+{
+    struct loop *loop = client->loop;
+    int64_t now = clock_now_ns();
+    enum fate fate = client->session.fate;
+    client->session.fate = FATE_DONE;
+    bool again = client->retries + 1 != loop->options->max_tries && !is_past_limit(client, now);
+    /* One that only the end of the run keeps from another try has neither failed nor succeeded. */
+    if (again && now >= loop->schedule.end) {
+        client->turn.kind = TURN_STOP;
+        return begin_turn(client, now);
+    }
+    if (loop->options->verbose_errors)
+        tell_of_failure(client, again);
     if (client->turn.kind == TURN_MEASURED) {
-        histogram_add(tally->latencies[client->script], now - client->turn.due);
-        client->measured++;
-    } else {
-        tally->warmup_transactions++;
+        command_tally(client)->retries += again;
+        command_tally(client)->failures += !again;
     }
-    tally->last_end = now;
-    take_turn(client, now, !client->waited);
-    return NULL;
-}
-
-static struct error *advance(struct client *client)
-{
-    while (client->state == CLIENT_RUNNING) {
-        bool at_end = client->position == current_script(client)->count;
-        TRY(at_end ? end_transaction(client) : run_instruction(client));
-    }
-    return NULL;
-}
-
-static struct error *check_result(const PGresult *result)
-{
-    switch (PQresultStatus(result)) {
-    case PGRES_COMMAND_OK:
-    case PGRES_TUPLES_OK:
-    case PGRES_EMPTY_QUERY:
+    if (again) {
+        client->retries++;
+        client->scope.rng = client->rng_before;
+        begin_try(client);
         return NULL;
-    case PGRES_COPY_IN:
-    case PGRES_COPY_OUT:
-    case PGRES_COPY_BOTH:
-        return error_failed("a script cannot COPY from or to the client");
-    default:
-        return connection_error(PQresultErrorMessage(result));
     }
+    if (!loop->tally.first_failure)
+        loop->tally.first_failure = TAKE(client->session.complaint);
+    TRY(record(client, fate, now));
+    return leave_turn(client, now);
 }
 
-static struct error *read_results(struct client *client)
+static struct error *end_exchange(struct client *client)
 {
-    while (!PQisBusy(client->connection)) {
-        AUTO_PTR(pg_result) result = PQgetResult(client->connection);
-        if (!result) {
-            client->position += client->state == CLIENT_QUERYING;
-            client->state = CLIENT_RUNNING;
-            return advance(client);
-        }
-        TRY(blame_instruction(client, check_result(result)));
+    struct session *session = &client->session;
+    command_mark_wait(client);
+    if (session->fate == FATE_DONE) {
+        command_finish(client);
+        return NULL;
     }
-    return NULL;
+    if (session->status == 'I')
+        return retry_or_fail(client);
+    if (client->state == CLIENT_ROLLING_BACK)
+        return error_failed("ROLLBACK did not end the failed transaction");
+    client->state = CLIENT_ROLLING_BACK;
+    command_mark_wait(client);
+    session_queue_rollback(session);
+    return session_send(session);
 }
 
 static struct error *serve_socket(struct client *client)
 {
-    bool awaited = client->state == CLIENT_QUERYING || client->state == CLIENT_PREPARING;
-    if (!PQconsumeInput(client->connection))
-        return awaited ? blame_instruction(client, connection_lost(client))
-                       : connection_lost(client);
-    if (client->sending)
-        TRY(flush(client));
-    if (awaited)
-        return read_results(client);
-    /* Nothing was asked for, so this only passes a notice on. */
-    PQisBusy(client->connection);
-    return NULL;
+    if (client->state == CLIENT_CONNECTING)
+        return go_on_connecting(client);
+    TRY(session_serve(&client->session));
+    bool asked = client->state == CLIENT_QUERYING || client->state == CLIENT_ROLLING_BACK;
+    return asked && !client->session.awaited ? end_exchange(client) : NULL;
 }
 
-static struct error *blame_client(const struct client *client, struct error *error)
+static struct error *serve_timer(struct client *client)
 {
+    switch (client->state) {
+    case CLIENT_FREE:
+        return take_turn(client, clock_now_ns(), false);
+    case CLIENT_DUE:
+        return begin_turn(client, clock_now_ns());
+    case CLIENT_IN_SHELL:
+        return command_check_shell(client);
+    default:
+        command_finish(client);
+        return NULL;
+    }
+}
+
+/* Runs on, unless the step before has failed. */
+static struct error *advance(struct client *client, struct error *error)
+{
+    while (!error && client->state == CLIENT_RUNNING)
+        error = client->position == client->script->script->count ? end_script(client)
+                                                                  : command_run(client);
     return error ? error_wrap(error, "client %" PRId64, client->id) : NULL;
 }
 
 struct error *client_on_socket(struct client *client)
 {
-    return blame_client(client, serve_socket(client));
+    return advance(client, serve_socket(client));
 }
 
 struct error *client_on_timer(struct client *client)
 {
-    if (client->state == CLIENT_FREE)
-        take_turn(client, clock_now_ns(), false);
-    else if (client->state == CLIENT_DUE)
-        begin_turn(client, clock_now_ns());
-    else
-        client->state = CLIENT_RUNNING;
-    return blame_client(client, advance(client));
+    return advance(client, serve_timer(client));
 }
 
 void client_free(struct client *client)
 {
     if (!client->loop)
         return;
-    PQfinish(client->connection);
+    session_free(&client->session);
+    shell_free(&client->shell);
     for (size_t slot = 0; slot < client->loop->workload->names->count; slot++)
         variable_free(&client->scope.variables[slot]);
     free(client->scope.variables);
-    free(client->prepared);
-    free(client->farewell);
 }

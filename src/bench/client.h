@@ -1,56 +1,53 @@
-/* One client: a connection, and a state machine that runs scripts on it and never blocks. */
+/* One client: a state machine that takes its turns, runs scripts in them, and never blocks. */
 #ifndef PGBOOT_BENCH_CLIENT_H
 #define PGBOOT_BENCH_CLIENT_H
 
-#include "bench/connection.h"
-#include "bench/poller.h"
-#include "bench/schedule.h"
-#include "bench/tally.h"
-#include "bench/timers.h"
-#include "bench/workload.h"
+#include "bench/session.h"
+#include "bench/shell.h"
 
-/* What the clients of one thread share. No other thread touches it during the run. */
-struct loop {
-    const struct options *options;
-    const struct workload *workload;
-    struct poller poller; /* its tags, and the timers', are clients */
-    struct timers timers;
-    struct schedule schedule;
-    struct tally tally;
-    size_t running;          /* clients that have not stopped */
-    struct buf text;         /* room for a statement */
-    const char **parameters; /* room for its parameters */
-};
+#include <stdatomic.h>
 
 enum client_state {
-    CLIENT_FREE,      /* between transactions */
-    CLIENT_DUE,       /* has its next turn, and waits for the moment */
-    CLIENT_RUNNING,   /* at an instruction */
-    CLIENT_SLEEPING,  /* in a \sleep */
-    CLIENT_PREPARING, /* waits for the server to prepare the statement */
-    CLIENT_QUERYING,  /* waits for the statement's results */
+    CLIENT_FREE,         /* between transactions */
+    CLIENT_DUE,          /* has its next turn, and waits for the moment */
+    CLIENT_CONNECTING,   /* under -C */
+    CLIENT_RUNNING,      /* at an instruction */
+    CLIENT_SLEEPING,     /* in a \sleep */
+    CLIENT_IN_SHELL,     /* in a \shell or \setshell */
+    CLIENT_QUERYING,     /* waits for a statement's or a pipeline's results */
+    CLIENT_ROLLING_BACK, /* after an error that may be tried again */
     CLIENT_STOPPED,
 };
 
-/* Start from {0}. */
+/* Start from {0}. It must not move. */
 struct client {
     struct loop *loop;
     int64_t id;
-    PGconn *connection;
     enum client_state state;
-    bool sending; /* libpq holds output for which the socket had no room */
-    bool waited;  /* for anything, in this transaction */
-    struct scope scope;
-    struct rng script_rng;
-    bool *prepared; /* for each instruction of the workload */
+    bool waited; /* for anything, in this transaction */
+    bool in_pipeline;
+    /* Grows when a wait for the server begins or ends, so it is odd in one. Any thread may read. */
+    atomic_uint waits;
+
     struct turn turn;
-    size_t script;
-    size_t position; /* in that script */
-    int64_t measured;
-    char *farewell; /* what the server said as it closed an idle connection */
+    const struct workload_script *script;
+    size_t position;       /* in that script */
+    int64_t began;         /* this transaction, or connecting for it */
+    int64_t command_began; /* under -r, and for a shell */
+    int64_t retries;
+    struct rng rng_before; /* so that another try draws the same numbers */
+    struct rng script_rng;
+    struct scope scope;
+
+    int64_t measured; /* transactions, whatever their fate */
+    int64_t done;     /* of those */
+    int64_t last_end;
+
+    struct session session;
+    struct shell shell;
 };
 
-/* Connects, which blocks, and joins the loop. Draws the client's seeds from seeds. */
+/* Joins the loop and, but under -C, connects, which blocks. Draws the client's seeds from seeds. */
 struct error *client_open(struct client *client, struct loop *loop, int64_t id, struct rng *seeds);
 
 /* Each goes on until the client has to wait. An error names the client, and is its end. */

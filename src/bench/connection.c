@@ -1,6 +1,23 @@
 #include "bench/connection.h"
 
+#include "bench/clock.h"
+#include "common/file.h"
 #include "common/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DEBIAN_SOCKETS "/var/run/postgresql"
+#define NO_TLS "this static build has no TLS or GSSAPI; connect through a local socket or a tunnel"
+
+enum {
+    CONNECT_SECONDS = 30
+};
+
+/* Typed at most once, for the first connection, which is made before any thread starts. */
+static char *password;
 
 struct error *connection_error(const char *message)
 {
@@ -8,32 +25,78 @@ struct error *connection_error(const char *message)
     return error_failed("%s", text_trim(copy));
 }
 
-/* libpq keeps the SQLSTATE of a refused connection to itself, so the words must do. */
-static bool lacks_slots(const char *message)
+/* libpq keeps the SQLSTATE and the errno of a failed connection to itself, so the words must do. */
+static const struct {
+    const char *signs[6];
+    const char *advice;
+} refusals[] = {
+    {{"too many clients", "connection slots"},
+     "no connection slot is left; raise the server's max_connections or use fewer clients"},
+    {{"max_client_conn"}, "no connection slot is left; raise the pooler's max_client_conn"},
+    {{"Address not available", "Cannot assign requested address"},
+     "the local ports have run out, as closed connections keep theirs for a minute; use a Unix "
+     "socket, or see the sysctls net.ipv4.ip_local_port_range and tcp_tw_reuse"},
+    {{"not compiled in", "GSSAPI authentication not supported", "SSL required",
+      "channel binding"},
+     NO_TLS},
+    {{"no encryption", "SSL off"}, "pg_hba.conf must allow it unencrypted, since " NO_TLS},
+    {{"timeout expired"}, "the server does not answer"},
+};
+
+struct error *connection_refusal(PGconn *connection)
 {
-    static const char *const signs[] = {"too many clients", "connection slots", NULL};
-    return text_find_any(message, signs) != NULL;
+    struct error *error = connection_error(PQerrorMessage(connection));
+    for (size_t i = 0; i < COUNT_OF(refusals); i++)
+        if (text_find_any(error->message, refusals[i].signs))
+            return error_wrap(error, "%s", refusals[i].advice);
+    if (PQconnectionNeedsPassword(connection))
+        return error_wrap(error, "give the password in PGPASSWORD or ~/.pgpass");
+    /* Distributions build libpq with another folder for sockets than its authors' /tmp. */
+    if (strstr(error->message, "\"/tmp/.s.PGSQL.") && dir_exists(DEBIAN_SOCKETS))
+        return error_wrap(error, "for a distribution's server, add -h " DEBIAN_SOCKETS);
+    return error;
+}
+
+static PGconn *connect_with(PGconn *connect(const char *const *, const char *const *, int),
+                            const struct options *options)
+{
+    int64_t seconds =
+        options->timeout_ns < 0 ? CONNECT_SECONDS : (options->timeout_ns + SECOND - 1) / SECOND;
+    AUTO_FREE char *timeout = getenv("PGCONNECT_TIMEOUT") ? NULL : xformat("%" PRId64, seconds);
+    /* As in pgbench, a connection string in dbname overrides what stands before it. */
+    const char *const names[] = {"host",   "port",
+                                 "user",   "password",
+                                 "connect_timeout", "fallback_application_name",
+                                 "dbname", NULL};
+    const char *const values[] = {options->host, options->port,  options->user,     password,
+                                  timeout,       "pgboot-bench", options->database, NULL};
+    return connect(names, values, true);
+}
+
+PGconn *connection_start(const struct options *options)
+{
+    return connect_with(PQconnectStartParams, options);
 }
 
 struct error *connection_open(const struct options *options, PGconn **connection)
 {
-    /* As in pgbench, a connection string in dbname overrides what stands before it. */
-    const char *const names[] = {"host", "port", "user", "dbname", "fallback_application_name",
-                                 NULL};
-    const char *const values[] = {options->host,     options->port,  options->user,
-                                  options->database, "pgboot-bench", NULL};
-    AUTO_PTR(pg_conn) opened = PQconnectdbParams(names, values, true);
-    if (PQstatus(opened) == CONNECTION_OK) {
-        *connection = TAKE(opened);
-        return NULL;
+    AUTO_PTR(pg_conn) opened = connect_with(PQconnectdbParams, options);
+    if (PQstatus(opened) != CONNECTION_OK && PQconnectionNeedsPassword(opened) && !password &&
+        isatty(STDIN_FILENO)) {
+        replace_string(&password, getpass("Password: "));
+        PQfinish(opened);
+        opened = connect_with(PQconnectdbParams, options);
     }
-    struct error *error = connection_error(PQerrorMessage(opened));
-    if (lacks_slots(error->message))
-        return error_wrap(error, "no connection slot is left; raise the server's max_connections "
-                                 "or use fewer clients");
-    if (PQconnectionNeedsPassword(opened))
-        return error_wrap(error, "give the password in PGPASSWORD or ~/.pgpass");
-    return error;
+    if (PQstatus(opened) != CONNECTION_OK)
+        return connection_refusal(opened);
+    *connection = TAKE(opened);
+    return NULL;
+}
+
+char *connection_server_version(const PGconn *connection)
+{
+    const char *version = PQparameterStatus(connection, "server_version");
+    return xstrdup(version ? version : "unknown");
 }
 
 struct error *connection_query(PGconn *connection, const char *sql, ExecStatusType expected,

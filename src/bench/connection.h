@@ -12,8 +12,15 @@
 DEFINE_AUTO_PTR(pg_conn)
 DEFINE_AUTO_PTR(pg_result)
 
-/* The caller closes *connection. */
+/* Asks for a password at a terminal, if one is needed. The caller closes *connection. */
 struct error *connection_open(const struct options *options, PGconn **connection);
+/* For PQconnectPoll(). The caller closes it. */
+PGconn *connection_start(const struct options *options);
+/* Why a connection could not be made, with advice. */
+struct error *connection_refusal(PGconn *connection)
+    __attribute__((returns_nonnull, warn_unused_result));
+/* The caller frees it. */
+char *connection_server_version(const PGconn *connection);
 /* An error with one of libpq's messages. */
 struct error *connection_error(const char *message)
     __attribute__((returns_nonnull, warn_unused_result));

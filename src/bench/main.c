@@ -1,4 +1,5 @@
 /* pgboot-bench: chooses between help, a check, a load and a run, and prints what comes of it. */
+#include "bench/monitor.h"
 #include "bench/output.h"
 #include "bench/tables.h"
 #include "common/file.h"
@@ -6,16 +7,9 @@
 #include "script/builtin.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
-
-/* Takes the error, which may be NULL. */
-static void warn(struct error *error)
-{
-    if (error)
-        fprintf(stderr, "pgboot-bench: warning: %s\n", error->message);
-    error_free(error);
-}
 
 static void list_builtins(struct buf *text)
 {
@@ -45,73 +39,125 @@ static struct error *check_writable(const char *path)
     return NULL;
 }
 
-static struct error *prepare_tables(const struct options *options, struct workload *workload)
+/* Until the run starts nothing else watches the clock, and libpq's blocking calls have no limit. */
+static void give_up(int signal __attribute__((unused)))
 {
-    if (!workload->has_builtin && options->no_vacuum)
+    static const char message[] = "pgboot-bench: the server has not answered before the run; if "
+                                  "a vacuum or a lock may take that long, raise --timeout\n";
+    (void)!write(STDERR_FILENO, message, sizeof(message) - 1);
+    _exit(ERROR_FAILED);
+}
+
+/* Takes the error, which may be NULL. */
+static void go_on_without(const char *what, struct error *error, struct strings *warnings)
+{
+    if (error)
+        strings_addf(warnings, "going on without %s: %s", what, error->message);
+    error_free(error);
+}
+
+static struct error *prepare_tables(const struct options *options, PGconn *connection,
+                                    struct workload *workload, struct strings *warnings)
+{
+    if (workload->has_builtin) {
+        TRY(tables_read_scale(connection, &workload->scale));
+        go_on_without(
+            "knowing the partitions",
+            tables_read_partitions(connection, &workload->partition_method, &workload->partitions),
+            warnings);
+    }
+    if (options->scale && options->scale != workload->scale)
+        strings_addf(warnings, "-s is ignored: the tables were loaded at scale %" PRId64,
+                     workload->scale);
+    if (!options->no_vacuum)
+        go_on_without("a vacuum, which -n leaves out", tables_tidy(connection), warnings);
+    return NULL;
+}
+
+static struct error *prepare(const struct options *options, struct workload *workload,
+                             struct outcome *outcome)
+{
+    if (!workload->has_builtin && options->no_vacuum && !options->reconnect)
         return NULL;
     AUTO_PTR(pg_conn) connection = NULL;
     TRY(connection_open(options, &connection));
-    if (workload->has_builtin)
-        TRY(tables_read_scale(connection, &workload->scale));
-    if (options->scale && options->scale != workload->scale)
-        warn(error_failed("-s is ignored: the tables were loaded at scale %" PRId64,
-                          workload->scale));
-    if (!options->no_vacuum)
-        warn(error_wrap(tables_tidy(connection), "going on without a vacuum, which -n leaves out"));
-    return NULL;
+    outcome->server_version = connection_server_version(connection);
+    signal(SIGALRM, give_up);
+    alarm((unsigned)((monitor_patience_ns(options, false) + SECOND - 1) / SECOND));
+    struct error *error = prepare_tables(options, connection, workload, &outcome->warnings);
+    alarm(0);
+    if (!error && options->vacuum_all && !options->no_vacuum)
+        go_on_without("a vacuum of the accounts",
+                      connection_run(connection, "VACUUM ANALYZE pgbench_accounts"),
+                      &outcome->warnings);
+    return error;
+}
+
+/* Prints those from the first on, and returns how many there are. */
+static size_t warn(const struct strings *warnings, size_t first)
+{
+    for (size_t i = first; i < warnings->count; i++)
+        fprintf(stderr, "pgboot-bench: warning: %s\n", warnings->items[i]);
+    return warnings->count;
 }
 
 static struct error *run(const struct options *options, struct workload *workload, struct buf *text)
 {
     if (options->report)
         TRY(check_writable(options->report));
-    TRY(prepare_tables(options, workload));
     AUTO(outcome) outcome = {0};
+    TRY(prepare(options, workload, &outcome));
+    size_t warned = warn(&outcome.warnings, 0);
     struct error *error = run_benchmark(options, workload, &outcome);
-    if (outcome.tally.notices)
-        warn(error_wrap(connection_error(outcome.tally.first_notice),
-                        "notices from the server: %" PRId64 ", such as", outcome.tally.notices));
+    warn(&outcome.warnings, warned);
     TRY(error);
-    output_summary(options, workload, &outcome, text);
-    if (!options->report)
-        return NULL;
-    AUTO(buf) line = {0};
-    output_report(&outcome, &line);
-    return file_write(options->report, line.data, line.length);
+    if (options->report) {
+        AUTO(buf) line = {0};
+        output_report(&outcome, &line);
+        TRY(file_write(options->report, line.data, line.length));
+    }
+    (options->json ? output_json : output_summary)(options, workload, &outcome, text);
+    return NULL;
 }
 
-/* text is for stdout, and is shown only on success. */
-static struct error *dispatch(int argc, char **argv, struct buf *text)
+/* text is for stdout, and stays empty on failure. */
+static struct error *dispatch(const struct options *options, struct buf *text)
 {
-    AUTO(options) options = {0};
-    TRY(options_parse(&options, argc, argv));
-    if (options.help) {
+    if (options->help) {
         options_format_help(text);
         return NULL;
     }
-    if (fields_equal(&options.scripts, "builtin", "list")) {
+    if (options->version) {
+        buf_printf(text, "pgboot-bench (PostgreSQL) %d.%d\n", PQlibVersion() / 10000,
+                   PQlibVersion() % 10000);
+        return NULL;
+    }
+    if (fields_equal(&options->scripts, "builtin", "list")) {
         list_builtins(text);
         return NULL;
     }
-    if (options.show_script)
-        return show_builtin(options.show_script, text);
-    if (options.initialize)
-        return tables_load(&options, &(struct tables_options){.scale = options.scale,
-                                                              .no_vacuum = options.no_vacuum,
-                                                              .unlogged = options.unlogged});
+    if (options->show_script)
+        return show_builtin(options->show_script, text);
+    if (options->initialize)
+        return tables_load(options, &options->load);
     AUTO(workload) workload = {0};
-    TRY(workload_load(&workload, &options));
-    return options.check ? NULL : run(&options, &workload, text);
+    TRY(workload_load(&workload, options));
+    return options->check ? NULL : run(options, &workload, text);
 }
 
 int main(int argc, char **argv)
 {
+    AUTO(options) options = {0};
     AUTO(buf) text = {0};
-    AUTO_PTR(error) error = dispatch(argc, argv, &text);
+    AUTO_PTR(error) error = options_parse(&options, argc, argv);
     if (!error)
-        error = fd_write(STDOUT_FILENO, "the output", text.data, text.length);
-    if (!error)
+        error = dispatch(&options, &text);
+    if (error && options.json)
+        output_json_failure(error, &text);
+    AUTO_PTR(error) unwritten = fd_write(STDOUT_FILENO, "the output", text.data, text.length);
+    const struct error *first = error ? error : unwritten;
+    if (!first)
         return 0;
-    fprintf(stderr, "pgboot-bench: %s\n", error->message);
-    return (int)error->kind;
+    fprintf(stderr, "pgboot-bench: %s\n", first->message);
+    return (int)first->kind;
 }

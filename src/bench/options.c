@@ -1,5 +1,6 @@
 #include "bench/options.h"
 
+#include "bench/clock.h"
 #include "common/text.h"
 #include "script/source.h"
 
@@ -11,14 +12,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <time.h>
 #include <unistd.h>
 
 enum use {
     FOR_BOTH,
     FOR_LOAD,
     FOR_RUN,
-    NOT_SUPPORTED
+    USES
 };
 
 /* A setter's error says what is wrong with the value; the caller adds the option's name. */
@@ -31,7 +31,7 @@ struct flag {
     enum use use;
     setter *set;
     size_t offset; /* of the field that set is given */
-    const char *help;
+    const char *help; /* NULL for an alias that --help leaves out */
 };
 
 static struct error *set_switch(void *field, const char *value __attribute__((unused)))
@@ -46,12 +46,27 @@ static struct error *set_text(void *field, const char *value)
     return NULL;
 }
 
+static struct error *set_number(int64_t *number, const char *value, int64_t least, int64_t most)
+{
+    if (!text_to_int(value, number) || *number < least || *number > most)
+        return error_input("\"%s\" is not a whole number from %" PRId64 " to %" PRId64, value,
+                           least, most);
+    return NULL;
+}
+
 static struct error *set_count(void *field, const char *value)
 {
-    int64_t *count = field;
-    if (!text_to_int(value, count) || *count < 1 || *count > INT32_MAX)
-        return error_input("\"%s\" is not a whole number from 1 to %d", value, INT32_MAX);
-    return NULL;
+    return set_number(field, value, 1, INT32_MAX);
+}
+
+static struct error *set_count_or_0(void *field, const char *value)
+{
+    return set_number(field, value, 0, INT32_MAX);
+}
+
+static struct error *set_fillfactor(void *field, const char *value)
+{
+    return set_number(field, value, 10, 100);
 }
 
 static struct error *set_seconds(void *field, const char *value)
@@ -74,6 +89,22 @@ static struct error *set_rate(void *field, const char *value)
     double *rate = field;
     if (!text_to_double(value, rate) || *rate <= 0)
         return error_input("\"%s\" is not a number above 0, such as 100 or 0.5", value);
+    return NULL;
+}
+
+static struct error *set_milliseconds(void *field, const char *value)
+{
+    double milliseconds = 0;
+    TRY(set_rate(&milliseconds, value));
+    *(int64_t *)field = llround(ceil(MIN_OF(milliseconds, 1e12) * 1e6));
+    return NULL;
+}
+
+static struct error *set_fraction(void *field, const char *value)
+{
+    double *fraction = field;
+    if (!text_to_double(value, fraction) || *fraction <= 0 || *fraction > 1)
+        return error_input("\"%s\" is not a fraction above 0 and up to 1, such as 0.01", value);
     return NULL;
 }
 
@@ -135,9 +166,7 @@ static struct error *add_define(void *field, const char *value)
 static struct error *parse_seed(const char *value, uint64_t *seed)
 {
     if (text_equal(value, "time")) {
-        struct timespec now;
-        clock_gettime(CLOCK_REALTIME, &now);
-        *seed = (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+        *seed = (uint64_t)clock_unix_ns() / 1000;
         return NULL;
     }
     if (text_equal(value, "rand")) {
@@ -161,16 +190,24 @@ static struct error *set_seed(void *field, const char *value)
 }
 
 #define AT(field) offsetof(struct options, field)
-/* One of pgbench's, known here so that it is not taken for a typing mistake. */
-#define LATER(long_name, short_name)                                                               \
-    {                                                                                              \
-        .name = long_name, .letter = short_name, .use = NOT_SUPPORTED                              \
-    }
 
 static const struct flag flags[] = {
     {"initialize", 'i', NULL, FOR_LOAD, set_switch, AT(initialize),
      "make and fill pgbench's tables, instead of a run"},
-    {"unlogged-tables", 0, NULL, FOR_LOAD, set_switch, AT(unlogged), "make them unlogged"},
+    {"init-steps", 'I', "STEPS", FOR_LOAD, set_text, AT(load.steps),
+     "some of dtgGvpf, in the order given (dtgvp)"},
+    {"fillfactor", 'F', "PERCENT", FOR_LOAD, set_fillfactor, AT(load.fillfactor),
+     "how full to make the pages (100)"},
+    {"quiet", 'q', NULL, FOR_LOAD, set_switch, AT(load.quiet), "tell of progress less often"},
+    {"unlogged-tables", 0, NULL, FOR_LOAD, set_switch, AT(load.unlogged), "make them unlogged"},
+    {"foreign-keys", 0, NULL, FOR_LOAD, set_switch, AT(load.foreign_keys), "add foreign keys"},
+    {"partitions", 0, "N", FOR_LOAD, set_count_or_0, AT(load.partitions),
+     "cut the accounts into this many (0)"},
+    {"partition-method", 0, "HOW", FOR_LOAD, set_text, AT(load.partition_method),
+     "range or hash (range)"},
+    {"tablespace", 0, "NAME", FOR_LOAD, set_text, AT(load.tablespace), "where the tables go"},
+    {"index-tablespace", 0, "NAME", FOR_LOAD, set_text, AT(load.index_tablespace),
+     "where the indexes go"},
 
     {"builtin", 'b', "NAME[@W]", FOR_RUN, add_builtin, AT(scripts),
      "add a built-in, with weight W; \"list\" names them"},
@@ -184,49 +221,57 @@ static const struct flag flags[] = {
     {"check", 0, NULL, FOR_RUN, set_switch, AT(check), "only parse the scripts"},
     {"show-script", 0, "NAME", FOR_RUN, set_text, AT(show_script), "only print a built-in"},
     {"client", 'c', "N", FOR_RUN, set_count, AT(clients), "connections (1)"},
-    {"jobs", 'j', "N", FOR_RUN, set_count, AT(threads), "threads (1)"},
+    {"connect", 'C', NULL, FOR_RUN, set_switch, AT(reconnect), "connect anew for each transaction"},
     {"time", 'T', "SECONDS", FOR_RUN, set_duration, AT(duration_ns), "measure for this long"},
     {"transactions", 't', "N", FOR_RUN, set_count, AT(transactions),
      "or measure this many for each client (10)"},
     {"warmup", 0, "SECONDS", FOR_RUN, set_seconds, AT(warmup_ns),
      "first run unmeasured for this long (0)"},
     {"rate", 'R', "TPS", FOR_RUN, set_rate, AT(rate), "start transactions on a random schedule"},
+    {"latency-limit", 'L', "MS", FOR_RUN, set_milliseconds, AT(latency_limit_ns),
+     "count slower ones as late; with -R, skip those too late"},
+    {"max-tries", 0, "N", FOR_RUN, set_count_or_0, AT(max_tries),
+     "on a deadlock or serialization failure; 0 is no limit (1)"},
     {"protocol", 'M', "MODE", FOR_RUN, set_protocol, AT(protocol),
      "simple, extended or prepared (simple)"},
     {"random-seed", 0, "SEED", FOR_RUN, set_seed, 0, "a number, time or rand (time)"},
+    {"vacuum-all", 'v', NULL, FOR_RUN, set_switch, AT(vacuum_all), "first vacuum the accounts too"},
+    {"exit-on-abort", 0, NULL, FOR_RUN, set_switch, AT(exit_on_abort),
+     "end the run if a client fails, as is always done"},
+    {"progress", 'P', "SECONDS", FOR_RUN, set_duration, AT(progress_ns),
+     "print a line this often, on standard error"},
+    {"progress-timestamp", 0, NULL, FOR_RUN, set_switch, AT(progress_timestamp),
+     "with Unix time in it"},
+    {"report-per-command", 'r', NULL, FOR_RUN, set_switch, AT(per_command),
+     "show each command's mean latency"},
+    {"report-latencies", 0, NULL, FOR_RUN, set_switch, AT(per_command), NULL}, /* up to 14 */
+    {"failures-detailed", 0, NULL, FOR_RUN, set_switch, AT(failures_detailed),
+     "tell deadlocks from serialization failures"},
+    {"verbose-errors", 0, NULL, FOR_RUN, set_switch, AT(verbose_errors), "print each of those"},
+    {"log", 'l', NULL, FOR_RUN, set_switch, AT(log), "log each transaction to PREFIX.PID[.THREAD]"},
+    {"log-prefix", 0, "PREFIX", FOR_RUN, set_text, AT(log_prefix), "of those files (pgbench_log)"},
+    {"sampling-rate", 0, "FRACTION", FOR_RUN, set_fraction, AT(sampling_rate),
+     "log only this share of them"},
+    {"aggregate-interval", 0, "SECONDS", FOR_RUN, set_count, AT(aggregate_seconds),
+     "or log their sums this often"},
+    {"json", 0, NULL, FOR_RUN, set_switch, AT(json), "print all results as JSON, instead of text"},
     {"report", 0, "FILE", FOR_RUN, set_text, AT(report), "on success, write one line for programs"},
 
     {"scale", 's', "N", FOR_BOTH, set_count, AT(scale), "the size to load, or :scale for -f (1)"},
+    {"jobs", 'j', "N", FOR_BOTH, set_count, AT(threads),
+     "threads of a run (1), or processes of a load (all CPUs)"},
     {"no-vacuum", 'n', NULL, FOR_BOTH, set_switch, AT(no_vacuum),
      "no vacuum after a load or before a run"},
     {"host", 'h', "HOST", FOR_BOTH, set_text, AT(host), "the server's name or socket folder"},
     {"port", 'p', "PORT", FOR_BOTH, set_text, AT(port), "its port"},
     {"username", 'U', "NAME", FOR_BOTH, set_text, AT(user), "the user to connect as"},
-    {"help", 0, NULL, FOR_BOTH, set_switch, AT(help), "show this help"},
-
-    LATER("aggregate-interval", 0),
-    LATER("connect", 'C'),
-    LATER("debug", 'd'),
-    LATER("failures-detailed", 0),
-    LATER("fillfactor", 'F'),
-    LATER("foreign-keys", 0),
-    LATER("index-tablespace", 0),
-    LATER("init-steps", 'I'),
-    LATER("latency-limit", 'L'),
-    LATER("log", 'l'),
-    LATER("log-prefix", 0),
-    LATER("max-tries", 0),
-    LATER("partition-method", 0),
-    LATER("partitions", 0),
-    LATER("progress", 'P'),
-    LATER("progress-timestamp", 0),
-    LATER("quiet", 'q'),
-    LATER("report-per-command", 'r'),
-    LATER("sampling-rate", 0),
-    LATER("tablespace", 0),
-    LATER("vacuum-all", 'v'),
-    LATER("verbose-errors", 0),
-    LATER("version", 'V'),
+    {"dbname", 'd', "DBNAME", FOR_BOTH, set_text, AT(database),
+     "the database; -d without one is --debug"},
+    {"timeout", 0, "SECONDS", FOR_BOTH, set_seconds, AT(timeout_ns),
+     "fail if an answer takes longer; 0 is no limit (300)"},
+    {"debug", 0, NULL, FOR_BOTH, set_switch, AT(debug), "print each command as it starts"},
+    {"version", 'V', NULL, FOR_BOTH, set_switch, AT(version), "show the version of libpq"},
+    {"help", 0, NULL, FOR_BOTH, set_switch, AT(help), "show this help; also -?"},
 };
 
 /* What getopt_long() returns for a flag. */
@@ -265,39 +310,91 @@ static struct error *refuse(const char *word)
     return error_input("unknown option %s%s", name, *hint ? hint : "; see pgboot-bench --help");
 }
 
+/*
+ * Up to pgbench 16 -d is --debug, and from 17 on --dbname. A word that follows it names the
+ * database either way, so only a -d without one is taken for --debug.
+ */
+static void take_d(struct options *options, int argc, char **argv)
+{
+    if (optarg)
+        options->database = optarg;
+    else if (optind == argc || *argv[optind] == '-')
+        options->debug = true;
+}
+
+static void describe_flags(struct option *known, struct buf *letters)
+{
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        const struct flag *flag = &flags[i];
+        known[i] = (struct option){flag->name, flag->value ? required_argument : no_argument, NULL,
+                                   code_of(flag)};
+        if (flag->letter)
+            buf_printf(letters, "%c%s", flag->letter,
+                       flag->letter == 'd' ? "::"
+                       : flag->value       ? ":"
+                                           : "");
+    }
+}
+
 /* Notes in last the last flag that was given for each use. */
 static struct error *read_flags(struct options *options, int argc, char **argv,
                                 const struct flag **last)
 {
     struct option known[COUNT_OF(flags) + 1] = {0};
     AUTO(buf) letters = {0};
-    for (size_t i = 0; i < COUNT_OF(flags); i++) {
-        int takes = flags[i].use == NOT_SUPPORTED ? optional_argument
-                    : flags[i].value              ? required_argument
-                                                  : no_argument;
-        known[i] = (struct option){flags[i].name, takes, NULL, code_of(&flags[i])};
-        if (flags[i].letter)
-            buf_printf(&letters, "%c%s", flags[i].letter, flags[i].value ? ":" : "");
-    }
+    describe_flags(known, &letters);
     optind = opterr = 0;
     for (int code; (code = getopt_long(argc, argv, buf_text(&letters), known, NULL)) != -1;) {
         const struct flag *flag = flag_with_code(code);
-        if (!flag)
+        if (!flag && optopt == '?') {
+            options->help = true;
+        } else if (!flag) {
             return refuse(argv[optind - 1]);
-        if (flag->use == NOT_SUPPORTED)
-            return blame(flag, error_input("this option of pgbench's is not supported yet"));
-        TRY(blame(flag, flag->set((char *)options + flag->offset, optarg)));
-        last[flag->use] = flag;
+        } else if (code == 'd') {
+            take_d(options, argc, argv);
+        } else {
+            TRY(blame(flag, flag->set((char *)options + flag->offset, optarg)));
+            last[flag->use] = flag;
+        }
     }
-    if (optind + 1 < argc)
-        return error_input("unexpected argument \"%s\" after the database \"%s\"", argv[optind + 1],
-                           argv[optind]);
-    options->database = optind < argc ? argv[optind] : NULL;
+    if (optind < argc && !options->database)
+        options->database = argv[optind++];
+    if (optind < argc)
+        return error_input("unexpected argument \"%s\" after the database \"%s\"", argv[optind],
+                           options->database);
     return NULL;
+}
+
+static struct error *check_together(const struct options *options)
+{
+    const struct {
+        bool wrong;
+        const char *message;
+    } rules[] = {
+        {options->transactions && options->duration_ns,
+         "give either a time (-T) or a number of transactions (-t)"},
+        {options->check && !options->scripts.count, "--check needs a script; add -f FILE"},
+        {options->sampling_rate > 0 && !options->log, "--sampling-rate is for a log; add -l"},
+        {options->aggregate_seconds && !options->log, "--aggregate-interval is for a log; add -l"},
+        {options->log_prefix && !options->log, "--log-prefix is for a log; add -l"},
+        {options->sampling_rate > 0 && options->aggregate_seconds,
+         "give either --sampling-rate or --aggregate-interval"},
+        {options->progress_timestamp && !options->progress_ns,
+         "--progress-timestamp is for lines of progress; add -P SECONDS"},
+        {!options->max_tries && !options->latency_limit_ns && !options->duration_ns,
+         "--max-tries=0 might never end; add -L or -T"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        if (rules[i].wrong)
+            return error_input("%s", rules[i].message);
+    return tables_options_check(&options->load);
 }
 
 static struct error *fill_defaults(struct options *options)
 {
+    options->load.scale = options->scale;
+    options->load.no_vacuum = options->no_vacuum;
+    options->load.jobs = options->threads;
     options->clients = MAX_OF(options->clients, 1);
     options->threads = MIN_OF(MAX_OF(options->threads, 1), options->clients);
     if (!options->transactions && !options->duration_ns)
@@ -313,18 +410,17 @@ static struct error *fill_defaults(struct options *options)
 
 struct error *options_parse(struct options *options, int argc, char **argv)
 {
-    const struct flag *last[NOT_SUPPORTED] = {0};
+    const struct flag *last[USES] = {0};
+    options->max_tries = 1;
+    options->timeout_ns = -1;
     TRY(read_flags(options, argc, argv, last));
-    if (options->help)
+    if (options->help || options->version)
         return NULL;
     if (options->initialize && last[FOR_RUN])
         return blame(last[FOR_RUN], error_input("it is for a run, and cannot go with -i"));
     if (!options->initialize && last[FOR_LOAD])
         return blame(last[FOR_LOAD], error_input("it is for a load; add -i"));
-    if (options->transactions && options->duration_ns)
-        return error_input("give either a time (-T) or a number of transactions (-t)");
-    if (options->check && !options->scripts.count)
-        return error_input("--check needs a script; add -f FILE");
+    TRY(check_together(options));
     return fill_defaults(options);
 }
 
@@ -335,12 +431,14 @@ void options_format_help(struct buf *text)
                        "Usage: pgboot-bench [OPTION]... [DBNAME]\n\n"
                        "DBNAME may be a connection string, and libpq's PG* variables apply.\n"
                        "Without -b or -f, the workload is tpcb-like.\n");
-    for (const struct flag *flag = flags; flag->use != NOT_SUPPORTED; flag++) {
+    for (const struct flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
+        if (!flag->help)
+            continue;
         if (flag == flags || flag->use != flag[-1].use)
             buf_printf(text, "\n%s:\n", headings[flag->use]);
         char letter[] = {'-', flag->letter, ',', '\0'};
         AUTO_FREE char *name = xformat("--%s %s", flag->name, flag->value ? flag->value : "");
-        buf_printf(text, "  %3s %-22s %s\n", flag->letter ? letter : "", name, flag->help);
+        buf_printf(text, "  %3s %-28s %s\n", flag->letter ? letter : "", name, flag->help);
     }
     buf_add_text(text, "\nExample:\n"
                        "  pgboot-bench -i -s 10 postgres\n"

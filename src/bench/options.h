@@ -2,6 +2,7 @@
 #ifndef PGBOOT_BENCH_OPTIONS_H
 #define PGBOOT_BENCH_OPTIONS_H
 
+#include "bench/tables_options.h"
 #include "common/fields.h"
 #include "common/strings.h"
 
@@ -14,6 +15,7 @@ enum protocol {
 /* Start from {0}. Plain pointers lead into argv, and are NULL for an option that is absent. */
 struct options {
     bool help;
+    bool version;
     bool initialize;
     bool check;
     const char *show_script;
@@ -25,7 +27,8 @@ struct options {
 
     int64_t scale; /* 0 if it is absent */
     bool no_vacuum;
-    bool unlogged;
+    bool vacuum_all;
+    struct tables_options load;
 
     struct fields scripts; /* "builtin" or "file", each with NAME[@WEIGHT], in order */
     struct fields defines;
@@ -39,7 +42,24 @@ struct options {
     double rate; /* 0 for no limit */
     uint64_t seed;
     bool has_seed;
+    bool reconnect;
+    int64_t latency_limit_ns; /* or 0 */
+    int64_t max_tries;        /* 0 for no limit */
+    int64_t timeout_ns;       /* 0 for none, and negative for the default */
+    bool exit_on_abort;       /* changes nothing: a run always does */
+
     const char *report;
+    bool json;
+    bool debug;
+    bool per_command;
+    bool failures_detailed;
+    bool verbose_errors;
+    int64_t progress_ns; /* or 0 */
+    bool progress_timestamp;
+    bool log;
+    const char *log_prefix;
+    int64_t aggregate_seconds; /* or 0 */
+    double sampling_rate;      /* or 0 */
 };
 
 /* Fills in the defaults too. Every error is ERROR_INPUT. */

@@ -1,33 +1,52 @@
 #include "bench/output.h"
 
 #include <inttypes.h>
-#include <math.h>
 
-/* Any failure ends the run, so there is none to count; parsers expect the line all the same. */
-#define NO_FAILURES "number of failed transactions: 0 (0.000%)\n"
+const struct percentile output_percentiles[] = {
+    {"p50", 500000},   {"p90", 900000},    {"p95", 950000},  {"p99", 990000},
+    {"p99.9", 999000}, {"p99.99", 999900}, {"max", 1000000}, {0},
+};
 
-static double tps_of(const struct histogram *latencies, const struct outcome *outcome)
+static double percent(int64_t part, int64_t whole)
 {
-    return (double)histogram_count(latencies) / outcome->seconds;
+    return whole ? 100 * (double)part / (double)whole : 0;
 }
 
-static void add_latencies(struct buf *text, const char *indent, const struct histogram *latencies)
+static void add_share(struct buf *text, const char *indent, const char *what, int64_t count,
+                      const struct counts *counts)
 {
-    static const struct {
-        const char *name;
-        int64_t per_million;
-    } percentiles[] = {
-        {"p50", 500000},   {"p95", 950000},    {"p99", 990000},
-        {"p99.9", 999000}, {"p99.99", 999900}, {"max", 1000000},
-    };
-    if (!histogram_count(latencies))
+    buf_printf(text, "%snumber of %s: %" PRId64 " (%.3f%%)\n", indent, what, count,
+               percent(count, counts_all(counts)));
+}
+
+static void add_mishaps(struct buf *text, const char *indent, const struct options *options,
+                        const struct counts *counts)
+{
+    add_share(text, indent, "failed transactions", counts_failed(counts), counts);
+    if (options->failures_detailed) {
+        add_share(text, indent, "serialization failures", counts->of[FATE_SERIALIZATION], counts);
+        add_share(text, indent, "deadlock failures", counts->of[FATE_DEADLOCK], counts);
+    }
+    if (options->max_tries != 1) {
+        add_share(text, indent, "transactions retried", counts->retried, counts);
+        buf_printf(text, "%stotal number of retries: %" PRId64 "\n", indent, counts->retries);
+    }
+    if (options->rate > 0 && options->latency_limit_ns)
+        add_share(text, indent, "transactions skipped", counts->of[FATE_SKIPPED], counts);
+}
+
+static void add_latencies(struct buf *text, const char *indent, const struct figures *figures)
+{
+    const struct counts *counts = &figures->counts;
+    if (!counts->of[FATE_DONE])
         return;
-    buf_printf(text, "%slatency average = %.3f ms\n", indent, histogram_mean(latencies) / 1e6);
+    buf_printf(text, "%slatency average = %.3f ms\n", indent,
+               counts_mean_ms(counts, &counts->latency));
     buf_printf(text, "%slatency stddev = %.3f ms\n", indent,
-               sqrt(histogram_variance(latencies)) / 1e6);
-    for (size_t i = 0; i < COUNT_OF(percentiles); i++)
-        buf_printf(text, "%slatency %s = %.3f ms\n", indent, percentiles[i].name,
-                   (double)histogram_percentile(latencies, percentiles[i].per_million) / 1e6);
+               counts_deviation_ms(counts, &counts->latency));
+    for (const struct percentile *each = output_percentiles; each->name; each++)
+        buf_printf(text, "%slatency %s = %.3f ms\n", indent, each->name,
+                   (double)histogram_percentile(figures->latencies, each->per_million) / 1e6);
 }
 
 static void add_settings(struct buf *text, const struct options *options,
@@ -36,68 +55,145 @@ static void add_settings(struct buf *text, const struct options *options,
     buf_printf(text, "transaction type: %s\n",
                workload->count == 1 ? workload->scripts->script->source.name : "multiple scripts");
     buf_printf(text, "scaling factor: %" PRId64 "\n", workload->scale);
+    if (workload->partition_method)
+        buf_printf(text, "partition method: %s\npartitions: %" PRId64 "\n",
+                   workload->partition_method, workload->partitions);
     buf_printf(text, "query mode: %s\n", options_protocol_name(options->protocol));
     buf_printf(text, "number of clients: %" PRId64 "\n", options->clients);
     buf_printf(text, "number of threads: %" PRId64 "\n", options->threads);
-    buf_add_text(text, "maximum number of tries: 1\n");
+    if (options->max_tries)
+        buf_printf(text, "maximum number of tries: %" PRId64 "\n", options->max_tries);
     if (options->transactions)
         buf_printf(text, "number of transactions per client: %" PRId64 "\n", options->transactions);
     else
         buf_printf(text, "duration: %.10g s\n", (double)options->duration_ns / 1e9);
 }
 
-static void add_script(struct buf *text, const struct workload *workload, size_t index,
-                       const struct outcome *outcome)
+static void add_script(struct buf *text, const struct options *options,
+                       const struct workload *workload, size_t index, const struct outcome *outcome)
 {
     const struct workload_script *script = &workload->scripts[index];
-    const struct histogram *latencies = outcome->tally.latencies[index];
-    int64_t count = histogram_count(latencies);
+    const struct figures *figures = &outcome->tally.scripts[index];
+    int64_t done = figures->counts.of[FATE_DONE];
     buf_printf(text, "SQL script %zu: %s\n", index + 1, script->script->source.name);
     buf_printf(text, " - weight: %" PRId64 " (targets %.1f%% of total)\n", script->weight,
-               100 * (double)script->weight / (double)workload->total_weight);
-    buf_printf(text, " - %" PRId64 " transactions (%.1f%% of total, tps = %f)\n", count,
-               100 * (double)count / (double)histogram_count(outcome->latencies),
-               tps_of(latencies, outcome));
-    buf_add_text(text, " - " NO_FAILURES);
-    add_latencies(text, " - ", latencies);
+               percent(script->weight, workload->total_weight));
+    buf_printf(text, " - %" PRId64 " transactions (%.1f%% of total, tps = %f)\n", done,
+               percent(done, outcome->total.counts.of[FATE_DONE]), outcome_tps(outcome, figures));
+    add_mishaps(text, " - ", options, &figures->counts);
+    add_latencies(text, " - ", figures);
+}
+
+static void add_commands(struct buf *text, const char *indent, const struct options *options,
+                         const struct workload_script *script, const struct tally *tally)
+{
+    bool retries = options->max_tries != 1;
+    buf_printf(text, "%sstatement latencies in milliseconds%s:\n", indent,
+               retries ? ", failures and retries" : " and failures");
+    for (size_t i = 0; i < script->script->count; i++) {
+        const struct command_tally *command = &tally->commands[script->first_instruction + i];
+        buf_printf(text, "   %11.3f  %10" PRId64, command_mean_ms(command), command->failures);
+        if (retries)
+            buf_printf(text, "  %10" PRId64, command->retries);
+        buf_printf(text, "  %s\n", script->script->instructions[i].title);
+    }
+}
+
+/* These lines avoid the words that people search pgbench's output for. */
+static void add_client(struct buf *text, const struct options *options,
+                       const struct outcome *outcome)
+{
+    if (options->clients > 1)
+        buf_printf(text, "work per client: %.1f%% to %.1f%% of the mean\n",
+                   100 * outcome->spread.least_share, 100 * outcome->spread.most_share);
+    if (outcome->cpu_seconds >= 0)
+        buf_printf(text, "own CPU use: %.3f s, busiest thread %.1f%%\n", outcome->cpu_seconds,
+                   100 * outcome->busiest_thread);
+}
+
+static void add_rate(struct buf *text, const struct options *options, const struct outcome *outcome)
+{
+    if (options->reconnect)
+        buf_printf(text, "average connection time = %.3f ms\n", outcome->connect_ms);
+    else
+        buf_printf(text, "initial connection time = %.3f ms\n", outcome->connect_ms);
+    buf_printf(text, "tps = %f (%s)\n", outcome_tps(outcome, &outcome->total),
+               options->reconnect ? "including reconnection times"
+                                  : "without initial connection time");
 }
 
 void output_summary(const struct options *options, const struct workload *workload,
                     const struct outcome *outcome, struct buf *text)
 {
-    const struct tally *tally = &outcome->tally;
-    int64_t count = histogram_count(outcome->latencies);
-    buf_printf(text, "pgboot-bench (server %s)\n",
-               outcome->server_version ? outcome->server_version : "unknown");
+    const struct counts *counts = &outcome->total.counts;
+    int64_t done = counts->of[FATE_DONE];
+    buf_printf(text, "pgboot-bench (server %s)\n", outcome->server_version);
     add_settings(text, options, workload);
     if (options->warmup_ns)
         buf_printf(text, "warm-up: %.10g s, %" PRId64 " transactions\n",
-                   (double)options->warmup_ns / 1e9, tally->warmup_transactions);
-    buf_printf(text, "number of transactions actually processed: %" PRId64, count);
+                   (double)options->warmup_ns / 1e9, outcome->tally.warmup_transactions);
+    buf_printf(text, "number of transactions actually processed: %" PRId64, done);
     if (options->transactions)
         buf_printf(text, "/%" PRId64, options->transactions * options->clients);
-    buf_add_text(text, "\n" NO_FAILURES);
-    add_latencies(text, "", outcome->latencies);
+    buf_add_char(text, '\n');
+    add_mishaps(text, "", options, counts);
+    if (options->latency_limit_ns)
+        buf_printf(text,
+                   "number of transactions above the %.1f ms latency limit: %" PRId64 "/%" PRId64
+                   " (%.3f%%)\n",
+                   (double)options->latency_limit_ns / 1e6, counts->late, done,
+                   percent(counts->late, done));
+    add_latencies(text, "", &outcome->total);
     if (options->rate > 0)
         buf_printf(text, "rate limit schedule lag: avg %.3f (max %.3f) ms\n",
-                   tally->total_lag / (double)count / 1e6, (double)tally->most_lag / 1e6);
-    buf_printf(text, "initial connection time = %.3f ms\n", outcome->connect_seconds * 1e3);
-    buf_printf(text, "tps = %f (without initial connection time)\n",
-               tps_of(outcome->latencies, outcome));
-    for (size_t i = 0; workload->count > 1 && i < workload->count; i++)
-        add_script(text, workload, i, outcome);
+                   counts_mean_ms(counts, &counts->lag), (double)counts->lag.most / 1e6);
+    add_client(text, options, outcome);
+    add_rate(text, options, outcome);
+    for (size_t i = 0; i < workload->count; i++) {
+        if (workload->count > 1)
+            add_script(text, options, workload, i, outcome);
+        if (options->per_command)
+            add_commands(text, workload->count > 1 ? " - " : "", options, &workload->scripts[i],
+                         &outcome->tally);
+    }
+}
+
+void output_progress(const struct options *options, const struct counts *counts, int64_t shown,
+                     int64_t interval, struct buf *text)
+{
+    buf_printf(text, "progress: %.*f s, %.1f tps, lat %.3f ms stddev %.3f, %" PRId64 " failed",
+               options->progress_timestamp ? 3 : 1, (double)shown / 1e9,
+               (double)counts->of[FATE_DONE] * 1e9 / (double)MAX_OF(interval, 1),
+               counts_mean_ms(counts, &counts->latency),
+               counts_deviation_ms(counts, &counts->latency), counts_failed(counts));
+    if (options->rate > 0)
+        buf_printf(text, ", lag %.3f ms", counts_mean_ms(counts, &counts->lag));
+    if (options->rate > 0 && options->latency_limit_ns)
+        buf_printf(text, ", %" PRId64 " skipped", counts->of[FATE_SKIPPED]);
+    if (options->max_tries != 1)
+        buf_printf(text, ", %" PRId64 " retried, %" PRId64 " retries", counts->retried,
+                   counts->retries);
+    buf_add_char(text, '\n');
 }
 
 void output_report(const struct outcome *outcome, struct buf *text)
 {
+    const struct counts *counts = &outcome->total.counts;
     AUTO(fields) report = {0};
-    fields_setf(&report, "transactions", "%" PRId64, histogram_count(outcome->latencies));
+    fields_setf(&report, "transactions", "%" PRId64, counts->of[FATE_DONE]);
+    fields_setf(&report, "transactions_failed", "%" PRId64, counts_failed(counts));
     fields_setf(&report, "warmup_transactions", "%" PRId64, outcome->tally.warmup_transactions);
-    fields_setf(&report, "seconds", "%.6f", outcome->seconds);
-    fields_setf(&report, "tps", "%.6f", tps_of(outcome->latencies, outcome));
-    histogram_report(outcome->latencies, &report);
-    fields_setf(&report, "client_cpu_seconds", "%.6f", outcome->cpu_seconds);
+    fields_setf(&report, "seconds", "%.6f", (double)outcome->length / 1e9);
+    fields_setf(&report, "tps", "%.6f", outcome_tps(outcome, &outcome->total));
+    histogram_report(outcome->total.latencies, &report);
+    if (outcome->cpu_seconds >= 0) {
+        fields_setf(&report, "client_cpu_seconds", "%.6f", outcome->cpu_seconds);
+        fields_setf(&report, "client_busiest_thread", "%.3f", outcome->busiest_thread);
+    }
+    fields_setf(&report, "client_spread", "%.4f", outcome->spread.variation);
+    fields_setf(&report, "client_least_share", "%.4f", outcome->spread.least_share);
     fields_setf(&report, "started_us", "%" PRId64, outcome->tally.first_start / 1000);
+    timeline_report(&outcome->tally.timeline, outcome->length, &report);
     fields_encode(&report, text);
     buf_add_char(text, '\n');
 }

@@ -1,13 +1,28 @@
-/* A run's results as text: in pgbench's form for people and their parsers, and as one line. */
+/* A run's results as text: in pgbench's form for people and their parsers, and for programs. */
 #ifndef PGBOOT_BENCH_OUTPUT_H
 #define PGBOOT_BENCH_OUTPUT_H
 
 #include "bench/run.h"
 
-/* Both append whole lines. */
+struct percentile {
+    const char *name;
+    int64_t per_million;
+};
+
+/* Those that are shown, up to one without a name. */
+extern const struct percentile output_percentiles[];
+
+/* All append whole lines. */
 void output_summary(const struct options *options, const struct workload *workload,
                     const struct outcome *outcome, struct buf *text);
+/* For the counts of an interval that ends at the moment shown. Times are in nanoseconds. */
+void output_progress(const struct options *options, const struct counts *counts, int64_t shown,
+                     int64_t interval, struct buf *text);
 /* The file of --report. */
 void output_report(const struct outcome *outcome, struct buf *text);
+/* What --json prints after a run, and after a failure. */
+void output_json(const struct options *options, const struct workload *workload,
+                 const struct outcome *outcome, struct buf *text);
+void output_json_failure(const struct error *error, struct buf *text);
 
 #endif

@@ -1,11 +1,11 @@
 #include "bench/poller.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
-#include <time.h>
 #include <unistd.h>
 
 /*
@@ -17,18 +17,12 @@ enum {
     WORD_BITS = sizeof(unsigned long) * CHAR_BIT
 };
 
-int64_t clock_now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
 struct error *poller_open(struct poller *poller)
 {
     poller->fd = (int)syscall(SYS_epoll_create, POLLER_BATCH);
     if (poller->fd < 0)
         return error_system("epoll_create");
+    fcntl(poller->fd, F_SETFD, FD_CLOEXEC);
     /* Not an fd_set, which ends at 1024. */
     poller->select_set = xcalloc((size_t)poller->fd / WORD_BITS + 1, sizeof(unsigned long));
     return NULL;
@@ -40,9 +34,14 @@ static struct error *control(struct poller *poller, int operation, int fd, void 
     return epoll_ctl(poller->fd, operation, fd, &event) == 0 ? NULL : error_system("epoll_ctl");
 }
 
-struct error *poller_add(struct poller *poller, int fd, void *tag)
+struct error *poller_add(struct poller *poller, int fd, void *tag, bool output)
 {
-    return control(poller, EPOLL_CTL_ADD, fd, tag, false);
+    return control(poller, EPOLL_CTL_ADD, fd, tag, output);
+}
+
+void poller_remove(struct poller *poller, int fd)
+{
+    error_free(control(poller, EPOLL_CTL_DEL, fd, NULL, false));
 }
 
 struct error *poller_watch_output(struct poller *poller, int fd, void *tag, bool watch)

@@ -2,16 +2,12 @@
 #ifndef PGBOOT_BENCH_POLLER_H
 #define PGBOOT_BENCH_POLLER_H
 
+#include "bench/clock.h"
 #include "common/error.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/epoll.h>
-
-#define NEVER INT64_MAX
-
-/* The clock of clock_now_us(), fine enough for a latency of a few microseconds. */
-int64_t clock_now_ns(void);
 
 enum {
     POLLER_BATCH = 256
@@ -25,8 +21,10 @@ struct poller {
 };
 
 struct error *poller_open(struct poller *poller);
-/* Watches for input until fd is closed. Its events have tag in data.ptr. */
-struct error *poller_add(struct poller *poller, int fd, void *tag);
+/* Watches for input, and perhaps for room to write. Its events have tag in data.ptr. */
+struct error *poller_add(struct poller *poller, int fd, void *tag, bool output);
+/* Closing is not enough while a child that has just been forked shares fd. */
+void poller_remove(struct poller *poller, int fd);
 /* Watches an added fd for room to write as well, or stops doing so. */
 struct error *poller_watch_output(struct poller *poller, int fd, void *tag, bool watch);
 /* Waits for events, or until a moment that may be NEVER. There may be none, even before it. */

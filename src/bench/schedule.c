@@ -37,7 +37,9 @@ struct turn schedule_next(struct schedule *schedule, int64_t now, int64_t measur
     bool limited = schedule->mean_gap > 0;
     int64_t due = limited ? draw_due(schedule, now) : now;
     /* Without a rate each client is measured at least once, however long its warm-up took. */
-    if (MAX_OF(due, now) >= schedule->end && (limited || measured))
+    if (MAX_OF(due, now) >= schedule->end && (limited || measured)) {
+        schedule->unstarted = MAX_OF(schedule->unstarted, schedule->end - due);
         return (struct turn){schedule->end, TURN_STOP};
+    }
     return (struct turn){due, due >= schedule->measure_from ? TURN_MEASURED : TURN_WARMUP};
 }

@@ -12,6 +12,7 @@ struct schedule {
     int64_t transactions; /* for each client, or 0 */
     double mean_gap;      /* between this thread's starts, or 0 for no rate limit */
     double last_due;      /* after measure_from, where a double still has fractions to spare */
+    int64_t unstarted;    /* how much of the schedule was still to come at the end */
     bool measuring;
     struct rng rng;
 };

@@ -1,6 +1,7 @@
 #include "bench/worker.h"
 
 #include <stdlib.h>
+#include <sys/prctl.h>
 
 struct error *worker_open(struct worker *worker, const struct options *options,
                           const struct workload *workload, size_t clients, int stop_fd)
@@ -12,9 +13,10 @@ struct error *worker_open(struct worker *worker, const struct options *options,
     loop->workload = workload;
     loop->parameters = xcalloc(workload->most_references + 1, sizeof(*loop->parameters));
     timers_init(&loop->timers, clients);
-    tally_init(&loop->tally, workload->count);
+    tally_init(&loop->tally, workload->count, workload->instructions);
+    pthread_mutex_init(&loop->recent_lock, NULL);
     TRY(poller_open(&loop->poller));
-    return poller_add(&loop->poller, stop_fd, NULL);
+    return poller_add(&loop->poller, stop_fd, NULL, false);
 }
 
 static struct error *fire_timers(struct timers *timers)
@@ -28,10 +30,9 @@ static struct error *fire_timers(struct timers *timers)
     return NULL;
 }
 
-struct error *worker_run(struct worker *worker, int64_t start_ns, uint64_t seed)
+static struct error *serve_clients(struct worker *worker)
 {
     struct loop *loop = &worker->loop;
-    loop->schedule = schedule_make(loop->options, worker->count, start_ns, seed);
     for (size_t i = 0; i < worker->count; i++)
         TRY(client_on_timer(&worker->clients[i]));
     while (loop->running) {
@@ -48,6 +49,20 @@ struct error *worker_run(struct worker *worker, int64_t start_ns, uint64_t seed)
     return NULL;
 }
 
+struct error *worker_run(struct worker *worker, const struct start *start, uint64_t seed)
+{
+    struct loop *loop = &worker->loop;
+    /* From 2.6.28 on a timer is 50 microseconds late by default, which -R would call latency. */
+    prctl(PR_SET_TIMERSLACK, 1);
+    loop->schedule = schedule_make(loop->options, worker->count, start->at, seed);
+    log_start(&loop->log, loop->schedule.measure_from, start->epoch, ~seed);
+    AUTO_PTR(error) failure = serve_clients(worker);
+    if (loop->measuring)
+        worker->cpu_used = loop->cpu_before < 0 ? -1 : clock_thread_ns() - loop->cpu_before;
+    AUTO_PTR(error) unwritten = log_finish(&loop->log);
+    return failure ? TAKE(failure) : TAKE(unwritten);
+}
+
 void worker_free(struct worker *worker)
 {
     for (size_t i = 0; i < worker->count; i++)
@@ -57,5 +72,7 @@ void worker_free(struct worker *worker)
     buf_free(&worker->loop.text);
     timers_free(&worker->loop.timers);
     tally_free(&worker->loop.tally);
+    log_free(&worker->loop.log);
+    pthread_mutex_destroy(&worker->loop.recent_lock);
     poller_free(&worker->loop.poller);
 }

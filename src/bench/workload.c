@@ -1,5 +1,6 @@
 #include "bench/workload.h"
 
+#include "bench/wire.h"
 #include "common/file.h"
 #include "common/text.h"
 #include "script/builtin.h"
@@ -53,9 +54,27 @@ static struct error *read_file(const char *path, struct buf *title, struct buf *
     return file_read_text(text_equal(path, "-") ? "/dev/stdin" : path, MOST_SCRIPT_BYTES, text);
 }
 
-static struct error *add_script(struct workload *workload, const struct field *given,
-                                enum dialect dialect)
+static struct error *survey_script(struct workload *workload, const struct script *script,
+                                   enum protocol protocol)
 {
+    for (size_t i = 0; i < script->count; i++) {
+        const struct instruction *instruction = &script->instructions[i];
+        size_t references = instruction->statement.count;
+        if (protocol != PROTOCOL_SIMPLE && references > WIRE_MOST_PARAMETERS)
+            return source_error(&script->source, instruction->at,
+                                "a statement can have at most %d parameters; use -M simple",
+                                WIRE_MOST_PARAMETERS);
+        workload->most_references = MAX_OF(workload->most_references, references);
+        workload->has_setshell |= instruction->kind == INSTRUCTION_SETSHELL;
+        strings_addf(&workload->prepared_names, "P_%zu", workload->prepared_names.count);
+    }
+    return NULL;
+}
+
+static struct error *add_script(struct workload *workload, const struct field *given,
+                                const struct options *options)
+{
+    enum dialect dialect = options->old_dialect ? DIALECT_LINES : DIALECT_AUTO;
     bool is_file = text_equal(given->name, "file");
     struct workload_script added = {.first_instruction = workload->instructions};
     AUTO_FREE char *name = xstrdup(given->value);
@@ -72,16 +91,16 @@ static struct error *add_script(struct workload *workload, const struct field *g
     workload->instructions += added.script->count;
     workload->names = &added.script->names;
     workload->has_builtin |= !is_file;
-    for (size_t i = 0; i < added.script->count; i++)
-        workload->most_references =
-            MAX_OF(workload->most_references, added.script->instructions[i].statement.count);
-    return NULL;
+    /* --check alone does not say which protocol is meant. */
+    if (options->protocol == PROTOCOL_SIMPLE && added.weight && !options->check)
+        TRY(script_check_simple(added.script));
+    return survey_script(workload, added.script, options->protocol);
 }
 
 struct error *workload_load(struct workload *workload, const struct options *options)
 {
     FOR_EACH_FIELD (given, &options->scripts)
-        TRY(add_script(workload, given, options->old_dialect ? DIALECT_LINES : DIALECT_AUTO));
+        TRY(add_script(workload, given, options));
     workload->scale = MAX_OF(options->scale, 1);
     return workload->total_weight ? NULL : error_input("every script has the weight 0");
 }
@@ -118,4 +137,5 @@ void workload_free(struct workload *workload)
     for (size_t i = 0; i < workload->count; i++)
         script_free(workload->scripts[i].script);
     free(workload->scripts);
+    strings_free(&workload->prepared_names);
 }

@@ -19,8 +19,12 @@ struct workload {
     size_t instructions;
     size_t most_references;      /* in one statement */
     const struct strings *names; /* of all scripts' variables, by slot */
+    struct strings prepared_names; /* for each instruction */
     bool has_builtin;
+    bool has_setshell;
     int64_t scale;
+    const char *partition_method; /* of the accounts, or NULL */
+    int64_t partitions;
 };
 
 /* Appends the title and the text of the one built-in whose name has this start. */

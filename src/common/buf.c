@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void buf_reserve(struct buf *buf, size_t more)
+void buf_reserve(struct buf *buf, size_t more)
 {
     size_t needed = buf->length + more + 1;
     if (buf->data && needed <= buf->capacity)

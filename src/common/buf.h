@@ -12,6 +12,8 @@ struct buf {
     size_t capacity;
 };
 
+/* Makes room for more bytes and their NUL, for a caller that writes them in place. */
+void buf_reserve(struct buf *buf, size_t more);
 void buf_add(struct buf *buf, const void *data, size_t length);
 void buf_add_char(struct buf *buf, char c);
 void buf_add_text(struct buf *buf, const char *text);

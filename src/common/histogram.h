@@ -28,8 +28,8 @@ double histogram_variance(const struct histogram *histogram);
 int64_t histogram_percentile(const struct histogram *histogram, int64_t per_million);
 
 /*
- * Sets latency_mean_ms, latency_p50_ms, latency_p95_ms, latency_p99_ms, latency_p999_ms and
- * latency_max_ms. Without samples it sets nothing.
+ * Sets latency_mean_ms, latency_p50_ms, latency_p95_ms, latency_p99_ms, latency_p999_ms,
+ * latency_p9999_ms and latency_max_ms. Without samples it sets nothing.
  */
 void histogram_report(const struct histogram *histogram, struct fields *out);
 

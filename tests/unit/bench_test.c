@@ -1,10 +1,10 @@
 /* The client's decisions, which need no server: its schedule and its timers. */
 #include "tests/unit/support.h"
 
+#include "bench/clock.h"
 #include "bench/schedule.h"
 #include "bench/timers.h"
 
-#define SECOND INT64_C(1000000000)
 
 TEST(a_transaction_is_measured_if_it_starts_after_the_warmup)
 {

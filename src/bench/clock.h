@@ -1,0 +1,18 @@
+/* The clocks of a run, in nanoseconds. All work on Linux 2.6.9. */
+#ifndef PGBOOT_BENCH_CLOCK_H
+#define PGBOOT_BENCH_CLOCK_H
+
+#include <stdint.h>
+
+#define NEVER INT64_MAX
+#define SECOND INT64_C(1000000000)
+
+/* The clock of clock_now_us(), fine enough for a latency of a few microseconds. */
+int64_t clock_now_ns(void);
+int64_t clock_unix_ns(void);
+/* The CPU time of the calling thread, or -1 if the kernel does not tell. */
+int64_t clock_thread_ns(void);
+/* The same in ticks from /proc, which is all that there is before Linux 2.6.12. */
+int64_t clock_thread_from_proc_ns(void);
+
+#endif

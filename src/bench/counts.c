@@ -1,0 +1,65 @@
+#include "bench/counts.h"
+
+#include "common/mem.h"
+
+#include <math.h>
+
+static void merge_sums(struct sums *sums, struct sums from, bool first)
+{
+    sums->sum += from.sum;
+    sums->squares += from.squares;
+    sums->least = first ? from.least : MIN_OF(sums->least, from.least);
+    sums->most = MAX_OF(sums->most, from.most);
+}
+
+static struct sums sums_of(int64_t sample)
+{
+    return (struct sums){(double)sample, (double)sample * (double)sample, sample, sample};
+}
+
+void counts_add(struct counts *counts, const struct ending *ending)
+{
+    bool first = counts->of[ending->fate]++ == 0;
+    counts->retried += ending->retries > 0;
+    counts->retries += ending->retries;
+    if (ending->fate != FATE_DONE)
+        return;
+    counts->late += ending->late;
+    merge_sums(&counts->latency, sums_of(ending->latency), first);
+    merge_sums(&counts->lag, sums_of(ending->lag), first);
+}
+
+void counts_merge(struct counts *counts, const struct counts *from)
+{
+    if (from->of[FATE_DONE]) {
+        merge_sums(&counts->latency, from->latency, !counts->of[FATE_DONE]);
+        merge_sums(&counts->lag, from->lag, !counts->of[FATE_DONE]);
+    }
+    for (size_t fate = 0; fate < FATES; fate++)
+        counts->of[fate] += from->of[fate];
+    counts->late += from->late;
+    counts->retried += from->retried;
+    counts->retries += from->retries;
+}
+
+int64_t counts_failed(const struct counts *counts)
+{
+    return counts->of[FATE_SERIALIZATION] + counts->of[FATE_DEADLOCK];
+}
+
+int64_t counts_all(const struct counts *counts)
+{
+    return counts->of[FATE_DONE] + counts->of[FATE_SKIPPED] + counts_failed(counts);
+}
+
+double counts_mean_ms(const struct counts *counts, const struct sums *sums)
+{
+    return sums->sum / (double)MAX_OF(counts->of[FATE_DONE], 1) / 1e6;
+}
+
+double counts_deviation_ms(const struct counts *counts, const struct sums *sums)
+{
+    double mean = counts_mean_ms(counts, sums);
+    double variance = sums->squares / (double)MAX_OF(counts->of[FATE_DONE], 1) / 1e12 - mean * mean;
+    return variance > 0 ? sqrt(variance) : 0;
+}

@@ -1,0 +1,28 @@
+/* One thread's file of -l, in pgbench's form: a line for each transaction or for each interval. */
+#ifndef PGBOOT_BENCH_LOG_H
+#define PGBOOT_BENCH_LOG_H
+
+#include "bench/counts.h"
+#include "bench/options.h"
+#include "common/rng.h"
+
+/* Start from {0}. */
+struct log {
+    const struct options *options;
+    char *path; /* NULL unless it is open */
+    int fd;
+    struct buf lines; /* not yet written */
+    struct rng rng;
+    int64_t epoch;          /* what makes a moment Unix time, in nanoseconds */
+    int64_t interval_start; /* in seconds of Unix time */
+    struct counts interval;
+};
+
+struct error *log_open(struct log *log, const struct options *options, size_t thread);
+void log_start(struct log *log, int64_t measure_from, int64_t epoch, uint64_t seed);
+struct error *log_add(struct log *log, const struct ending *ending);
+/* Writes what is left. */
+struct error *log_finish(struct log *log);
+void log_free(struct log *log);
+
+#endif

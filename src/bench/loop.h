@@ -1,0 +1,38 @@
+/* What the clients of one thread share. During the run, other threads touch only `recent`. */
+#ifndef PGBOOT_BENCH_LOOP_H
+#define PGBOOT_BENCH_LOOP_H
+
+#include "bench/log.h"
+#include "bench/poller.h"
+#include "bench/schedule.h"
+#include "bench/tally.h"
+#include "bench/timers.h"
+#include "bench/workload.h"
+
+#include <pthread.h>
+
+enum {
+    LOOP_INPUT_BYTES = 32 << 10
+};
+
+struct loop {
+    const struct options *options;
+    const struct workload *workload;
+    struct poller poller; /* its tags, and the timers', are clients */
+    struct timers timers;
+    struct schedule schedule;
+    struct tally tally;
+    struct log log;
+    size_t running; /* clients that have not stopped */
+    bool measuring;
+    int64_t cpu_before; /* the thread's CPU time when it began to measure */
+
+    pthread_mutex_t recent_lock;
+    struct counts recent; /* under -P: since the last line of progress */
+
+    struct buf text;         /* room for a statement */
+    const char **parameters; /* room for its parameters */
+    char input[LOOP_INPUT_BYTES];
+};
+
+#endif

@@ -1,0 +1,17 @@
+/* What the main thread does during a run: prints progress, and notices a server that is silent. */
+#ifndef PGBOOT_BENCH_MONITOR_H
+#define PGBOOT_BENCH_MONITOR_H
+
+#include "bench/worker.h"
+
+/*
+ * Returns when done_fd has given a byte for each worker, or with an error when a client has waited
+ * too long for the server.
+ */
+struct error *monitor_run(const struct options *options, struct worker *const *workers,
+                          size_t count, const struct start *start, int done_fd);
+
+/* How long a client may wait for one answer, or 0 for ever. overtime: the time of -T is up. */
+int64_t monitor_patience_ns(const struct options *options, bool overtime);
+
+#endif

@@ -1,0 +1,338 @@
+#include "bench/session.h"
+
+#include "common/text.h"
+#include "script/evaluate.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+
+enum preparation {
+    UNPREPARED,
+    PARSE_SENT,
+    PREPARED,
+    IN_DOUBT, /* an error came before all of its exchange was parsed */
+};
+
+void session_init(struct session *session, struct loop *loop, void *tag, struct scope *scope)
+{
+    size_t instructions = loop->workload->instructions;
+    *session = (struct session){.loop = loop, .tag = tag, .scope = scope, .fd = -1, .status = 'I'};
+    session->prepared = xcalloc(instructions, sizeof(*session->prepared));
+    session->statements = xcalloc(instructions, sizeof(*session->statements));
+}
+
+static void unwatch(struct session *session)
+{
+    if (session->fd >= 0)
+        poller_remove(&session->loop->poller, session->fd);
+    session->fd = -1;
+}
+
+static struct error *watch(struct session *session, bool output)
+{
+    session->fd = PQsocket(session->connection);
+    return poller_add(&session->loop->poller, session->fd, session->tag, output);
+}
+
+static struct error *take_over(struct session *session)
+{
+    if (PQsslInUse(session->connection) || PQgssEncInUse(session->connection))
+        return error_failed("a run cannot use an encrypted connection; set sslmode=disable");
+    /* So that hanging up cannot wait for a server that has stopped. */
+    if (PQsetnonblocking(session->connection, true) != 0)
+        return connection_error(PQerrorMessage(session->connection));
+    return watch(session, false);
+}
+
+struct error *session_open(struct session *session)
+{
+    TRY(connection_open(session->loop->options, &session->connection));
+    return take_over(session);
+}
+
+struct error *session_connect(struct session *session, bool *open)
+{
+    PostgresPollingStatusType next = PGRES_POLLING_WRITING;
+    /* In any step libpq may go on to another address, with another socket. */
+    unwatch(session);
+    if (session->connection)
+        next = PQconnectPoll(session->connection);
+    else
+        session->connection = connection_start(session->loop->options);
+    if (next == PGRES_POLLING_FAILED || PQstatus(session->connection) == CONNECTION_BAD)
+        return connection_refusal(session->connection);
+    *open = next == PGRES_POLLING_OK;
+    return *open ? take_over(session) : watch(session, next == PGRES_POLLING_WRITING);
+}
+
+void session_close(struct session *session)
+{
+    unwatch(session);
+    PQfinish(TAKE(session->connection));
+    wire_reader_free(&session->reader);
+    memset(session->prepared, UNPREPARED, session->loop->workload->instructions);
+}
+
+/* It is prepared when it is first met, since an earlier statement may create its table. */
+static const char *queue_prepare(struct session *session, const struct instruction *sql)
+{
+    const struct workload_script *script = session->script;
+    size_t number = script->first_instruction + (size_t)(sql - script->script->instructions);
+    const char *name = session->loop->workload->prepared_names.items[number];
+    if (session->prepared[number] == PREPARED)
+        return name;
+    if (session->prepared[number] == IN_DOUBT)
+        wire_add_close(&session->out, name);
+    wire_add_parse(&session->out, name, sql->statement.with_parameters);
+    session->prepared[number] = PARSE_SENT;
+    session->parses_sent++;
+    return name;
+}
+
+struct error *session_queue(struct session *session, const struct workload_script *script,
+                            const struct instruction *sql, bool in_pipeline)
+{
+    struct loop *loop = session->loop;
+    const struct statement *statement = &sql->statement;
+    session->script = script;
+    session->statements[session->queued++] = sql;
+    session->reader.wants_rows = statement->capture != CAPTURE_NONE;
+    if (loop->options->protocol == PROTOCOL_SIMPLE) {
+        const struct buf *text = &statement->text;
+        if (statement->count) {
+            evaluate_text(statement, session->scope, &loop->text);
+            text = &loop->text;
+        }
+        wire_add_query(&session->out, buf_text(text), text->length);
+        session->awaited++;
+        return NULL;
+    }
+    TRY(evaluate_parameters(script->script, sql, session->scope, loop->parameters));
+    const char *name = "";
+    if (loop->options->protocol == PROTOCOL_PREPARED)
+        name = queue_prepare(session, sql);
+    else
+        wire_add_parse(&session->out, name, statement->with_parameters);
+    wire_add_execute(&session->out, name, loop->parameters, statement->count);
+    if (!in_pipeline)
+        session_queue_sync(session);
+    return NULL;
+}
+
+void session_queue_sync(struct session *session)
+{
+    wire_add_sync(&session->out);
+    session->awaited++;
+}
+
+void session_queue_rollback(struct session *session)
+{
+    wire_add_query(&session->out, "ROLLBACK", strlen("ROLLBACK"));
+    session->awaited++;
+}
+
+/* Names the statement that the server is at, if it is at one. */
+static struct error *blame(const struct session *session, struct error *error)
+{
+    if (!session->queued)
+        return error;
+    /* After a first error the server passes over statements without a word. */
+    size_t index = session->fate == FATE_DONE ? session->completed : 0;
+    return source_blame(&session->script->script->source,
+                        session->statements[MIN_OF(index, session->queued - 1)]->at, error);
+}
+
+static struct error *lost(const struct session *session, struct error *cause)
+{
+    return blame(session, error_wrap(cause, "the connection failed"));
+}
+
+struct error *session_send(struct session *session)
+{
+    struct buf *out = &session->out;
+    ssize_t sent =
+        send(session->fd, out->data + session->sent, out->length - session->sent, MSG_NOSIGNAL);
+    if (sent >= 0)
+        session->sent += (size_t)sent;
+    else if (errno == EPIPE || errno == ECONNRESET)
+        session->sent = out->length; /* Reading will tell why the server has hung up. */
+    else if (errno != EAGAIN && errno != EINTR)
+        return lost(session, error_system("cannot send"));
+    bool blocked = session->sent < out->length;
+    if (!blocked) {
+        buf_truncate(out, 0);
+        session->sent = 0;
+    }
+    if (blocked == session->blocked)
+        return NULL;
+    session->blocked = blocked;
+    return poller_watch_output(&session->loop->poller, session->fd, session->tag, blocked);
+}
+
+static struct span span_of(const struct buf *buf)
+{
+    return (struct span){buf_text(buf), buf->length};
+}
+
+static void keep(struct buf *buf, struct span body)
+{
+    buf_truncate(buf, 0);
+    buf_add(buf, body.start, body.length);
+}
+
+static struct error *capture_last_result(struct session *session)
+{
+    const struct workload *workload = session->loop->workload;
+    const struct script *script = session->script->script;
+    const struct instruction *sql = session->statements[0];
+    const struct session_result *result = &session->last_result;
+    bool wanted = false;
+    TRY(evaluate_rows(script, sql, result->rows, &wanted));
+    struct wire_row row = wire_row_start(span_of(&result->columns), span_of(&result->last_row));
+    while (wanted && row.left) {
+        const char *column = NULL;
+        struct span value = {0};
+        TRY(blame(session, wire_row_next(&row, &column, &value)));
+        TRY(evaluate_capture(script, sql, workload->scripts[workload->count - 1].script, column,
+                             value, session->scope));
+    }
+    return NULL;
+}
+
+static bool captures(const struct session *session, enum capture capture)
+{
+    return session->reader.wants_rows && session->statements[0]->statement.capture == capture;
+}
+
+static struct error *end_result(struct session *session)
+{
+    session->completed++;
+    if (!session->reader.wants_rows)
+        return NULL;
+    struct session_result spare = session->last_result;
+    session->last_result = session->result;
+    session->result = spare;
+    session->result.rows = 0;
+    return captures(session, CAPTURE_ASET) ? capture_last_result(session) : NULL;
+}
+
+static void settle_preparations(struct session *session)
+{
+    for (size_t i = 0; i < session->loop->workload->instructions; i++)
+        if (session->prepared[i] == PARSE_SENT)
+            session->prepared[i] =
+                session->parses_done == session->parses_sent ? PREPARED : IN_DOUBT;
+}
+
+static struct error *take_ready(struct session *session, struct span body)
+{
+    if (!session->awaited || body.length != 1)
+        return lost(session, error_failed("the server answered what was not asked"));
+    session->status = *body.start;
+    if (--session->awaited)
+        return NULL;
+    if (session->fate == FATE_DONE && captures(session, CAPTURE_GSET))
+        TRY(capture_last_result(session));
+    if (session->parses_sent)
+        settle_preparations(session);
+    session->queued = session->completed = session->parses_sent = session->parses_done = 0;
+    session->result.rows = 0;
+    session->reader.wants_rows = false;
+    return NULL;
+}
+
+static struct error *take_error(struct session *session, struct span body)
+{
+    const char *state = wire_field(body, 'C');
+    enum fate fate = text_equal(state, "40001")   ? FATE_SERIALIZATION
+                     : text_equal(state, "40P01") ? FATE_DEADLOCK
+                                                  : FATE_DONE;
+    /* A standby ends sessions with these states too. Before 9.6 only the translation is sent. */
+    const char *severity = wire_field(body, 'V') ? wire_field(body, 'V') : wire_field(body, 'S');
+    bool fatal = !session->awaited || text_equal(severity, "FATAL");
+    /* The later parts of a pipeline run into the transaction that has already failed. */
+    if (!fatal && session->fate != FATE_DONE && (fate != FATE_DONE || text_equal(state, "25P02")))
+        return NULL;
+    AUTO_FREE char *text = wire_describe(body);
+    if (fatal)
+        return lost(session, error_failed("%s", text));
+    if (fate != FATE_DONE) {
+        AUTO_PTR(error) complaint = blame(session, error_failed("%s", text));
+        replace_string(&session->complaint, complaint->message);
+        session->fate = fate;
+        return NULL;
+    }
+    bool pooled = session->loop->options->protocol == PROTOCOL_PREPARED &&
+                  (text_equal(state, "42P05") || text_equal(state, "26000"));
+    return blame(session,
+                 error_failed("%s%s", text,
+                              pooled ? "; behind a pool of transactions, use -M extended" : ""));
+}
+
+static struct error *take_message(void *context, char type, struct span body)
+{
+    struct session *session = context;
+    switch (type) {
+    case WIRE_READY:
+        return take_ready(session, body);
+    case WIRE_COMPLETE:
+    case WIRE_EMPTY:
+        return end_result(session);
+    case WIRE_ERROR:
+        return take_error(session, body);
+    case WIRE_PARSED:
+        session->parses_done++;
+        return NULL;
+    case WIRE_COLUMNS:
+        if (session->reader.wants_rows)
+            keep(&session->result.columns, body);
+        return NULL;
+    case WIRE_ROW:
+        keep(&session->result.last_row, body);
+        session->result.rows++;
+        return NULL;
+    case WIRE_NOTICE:
+        /* Kept for the end: printing them would disturb the measurement. */
+        if (session->loop->tally.notices++ == 0)
+            session->loop->tally.first_notice = wire_describe(body);
+        return NULL;
+    case WIRE_COPY_IN:
+    case WIRE_COPY_OUT:
+    case WIRE_COPY_BOTH:
+        return blame(session, error_failed("a script cannot COPY from or to the client"));
+    default:
+        return NULL;
+    }
+}
+
+struct error *session_serve(struct session *session)
+{
+    if (session->blocked)
+        TRY(session_send(session));
+    char *input = session->loop->input;
+    ssize_t length = recv(session->fd, input, LOOP_INPUT_BYTES, 0);
+    if (length > 0)
+        return wire_read(&session->reader, input, (size_t)length, take_message, session);
+    if (length == 0)
+        return lost(session, error_failed("the server closed it without a word; see its log"));
+    return errno == EAGAIN || errno == EINTR ? NULL : lost(session, error_system("cannot receive"));
+}
+
+static void result_free(struct session_result *result)
+{
+    buf_free(&result->columns);
+    buf_free(&result->last_row);
+}
+
+void session_free(struct session *session)
+{
+    session_close(session);
+    buf_free(&session->out);
+    free(session->prepared);
+    free(session->statements);
+    free(session->complaint);
+    result_free(&session->result);
+    result_free(&session->last_result);
+}

@@ -1,0 +1,22 @@
+/* The command of a \shell or \setshell, run so that a thread's other clients need not wait. */
+#ifndef PGBOOT_BENCH_SHELL_H
+#define PGBOOT_BENCH_SHELL_H
+
+#include "common/child.h"
+
+/* Start from {0}. */
+struct shell {
+    struct child child;
+    bool captures;
+    int output_fd;
+    struct buf output; /* its start, if it is captured */
+};
+
+/* The script's author wrote a line for the shell, so here one is right. */
+struct error *shell_start(struct shell *shell, const char *line, bool capture);
+/* Collects output, and tells whether the command has ended. */
+bool shell_has_ended(struct shell *shell);
+/* Ends the command if it still runs, and leaves {0}. */
+void shell_free(struct shell *shell);
+
+#endif

@@ -1,0 +1,79 @@
+#include "bench/timeline.h"
+
+#include <stdlib.h>
+
+enum {
+    FIRST_WIDTH = 1000000000 / 8
+};
+
+void timeline_init(struct timeline *timeline)
+{
+    *timeline = (struct timeline){.width = FIRST_WIDTH,
+                                  .slots = xcalloc(TIMELINE_SLOTS, sizeof(*timeline->slots))};
+}
+
+static void add_to_slot(struct timeline_slot *slot, struct timeline_slot more)
+{
+    slot->count += more.count;
+    slot->longest = MAX_OF(slot->longest, more.longest);
+}
+
+static void widen(struct timeline *timeline)
+{
+    for (size_t i = 1; i < TIMELINE_SLOTS; i++) {
+        add_to_slot(&timeline->slots[i / 2], timeline->slots[i]);
+        timeline->slots[i] = (struct timeline_slot){0};
+    }
+    timeline->width *= 2;
+    timeline->current /= 2;
+}
+
+void timeline_add(struct timeline *timeline, int64_t at, int64_t latency)
+{
+    if (at >= (int64_t)(timeline->current + 1) * timeline->width) {
+        while (at / timeline->width >= TIMELINE_SLOTS)
+            widen(timeline);
+        timeline->current = (size_t)(at / timeline->width);
+    }
+    add_to_slot(&timeline->slots[timeline->current], (struct timeline_slot){1, (float)latency});
+}
+
+void timeline_merge(struct timeline *timeline, const struct timeline *from)
+{
+    while (timeline->width < from->width)
+        widen(timeline);
+    size_t ratio = (size_t)(timeline->width / from->width);
+    for (size_t i = 0; i <= from->current; i++)
+        add_to_slot(&timeline->slots[i / ratio], from->slots[i]);
+    timeline->current = MAX_OF(timeline->current, from->current / ratio);
+}
+
+bool timeline_next(const struct timeline *timeline, int64_t length, int64_t step,
+                   struct timeline_stretch *stretch)
+{
+    int64_t start = stretch->end;
+    if (start >= length)
+        return false;
+    step = MAX_OF(step, timeline->width);
+    bool last = length - start < step + step / 2;
+    *stretch = (struct timeline_stretch){.start = start, .end = last ? length : start + step};
+    size_t end = last ? TIMELINE_SLOTS : (size_t)(stretch->end / timeline->width);
+    for (size_t i = (size_t)(start / timeline->width); i < end && i <= timeline->current; i++) {
+        stretch->count += timeline->slots[i].count;
+        stretch->longest = MAX_OF(stretch->longest, timeline->slots[i].longest);
+    }
+    return true;
+}
+
+void timeline_report(const struct timeline *timeline, int64_t length, struct fields *out)
+{
+    AUTO(course) course = {0};
+    for (struct timeline_stretch stretch = {0}; timeline_next(timeline, length, 0, &stretch);)
+        course_add(&course, (double)stretch.end / 1e9, (double)stretch.count);
+    course_report(&course, out);
+}
+
+void timeline_free(struct timeline *timeline)
+{
+    free(timeline->slots);
+}
