@@ -171,7 +171,7 @@ struct error *session_send(struct session *session)
     return poller_watch_output(&session->loop->poller, session->fd, session->tag, blocked);
 }
 
-static struct span span_of(const struct buf *buf)
+static struct span contents(const struct buf *buf)
 {
     return (struct span){buf_text(buf), buf->length};
 }
@@ -190,7 +190,7 @@ static struct error *capture_last_result(struct session *session)
     const struct session_result *result = &session->last_result;
     bool wanted = false;
     TRY(evaluate_rows(script, sql, result->rows, &wanted));
-    struct wire_row row = wire_row_start(span_of(&result->columns), span_of(&result->last_row));
+    struct wire_row row = wire_row_start(contents(&result->columns), contents(&result->last_row));
     while (wanted && row.left) {
         const char *column = NULL;
         struct span value = {0};

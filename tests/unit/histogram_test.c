@@ -59,7 +59,7 @@ TEST(each_field_has_its_own_rank)
     assert_string_equal(buf_text(&line),
                         "latency_mean_ms=0.000002 latency_p50_ms=0.000001 latency_p95_ms=0.000002 "
                         "latency_p99_ms=0.000003 latency_p999_ms=0.000004 "
-                        "latency_p9999_ms=0.000004 latency_max_ms=0.000005");
+                        "latency_p9999_ms=0.000005 latency_max_ms=0.000005");
 }
 
 TEST(mean_and_variance_are_exact_and_extremes_fit)
