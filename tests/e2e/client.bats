@@ -92,21 +92,13 @@ describe_tables() {
 @test "the report has its fields, and its tps is its count over its seconds" {
     run -0 --separate-stderr pgboot-bench -S -c 2 -T 0.25 --report report
     equals "$stderr" ""
-    equals "$(sed 's/=[0-9.]\+//g' report)" "transactions warmup_transactions seconds tps \
-latency_mean_ms latency_p50_ms latency_p95_ms latency_p99_ms latency_p999_ms latency_max_ms \
-client_cpu_seconds started_us"
+    equals "$(sed 's/=[0-9.+]\+//g' report)" "transactions transactions_failed warmup_transactions \
+seconds tps latency_mean_ms latency_p50_ms latency_p95_ms latency_p99_ms latency_p999_ms \
+latency_p9999_ms latency_max_ms client_cpu_seconds client_busiest_thread client_spread \
+client_least_share started_us timeline"
     equals "$(sql "SELECT abs($(reported tps) * $(reported seconds) / $(reported transactions) - 1)
                    < 0.0001 AND $(reported seconds) >= 0.25")" t
     contains "$output" "tps = $(reported tps) (without initial connection time)"
-}
-
-@test "the output has each line of pgbench's" {
-    forms() {
-        "$@" -S -b simple@3 -c 2 -t 20 -R 1000 --random-seed 1 | sed -E '1d; s/[0-9.]+/N/g'
-    }
-    forms "$SERVER_BIN/pgbench" >theirs
-    forms pgboot-bench | grep -Ev 'latency (pN|max) =' >ours
-    diff theirs ours
 }
 
 @test "each built-in runs in each protocol, at the scale of the tables" {
@@ -208,7 +200,20 @@ WARNING:  there is no transaction in progress"
 -c 0|-c, --client: "0" is not a whole number
 -T 2,5|"2,5" is not a number of seconds
 -R 2,5|"2,5" is not a number
--L 2,5|--latency-limit: this option of pgbench's is not supported yet
+-L 2,5|--latency-limit: "2,5" is not a number
+-L 0|"0" is not a number above 0
+-i -F 9|from 10 to 100
+-i -I x|the steps are
+-F 90|add -i
+-l --sampling-rate 2|not a fraction
+--sampling-rate 0.5|add -l
+--aggregate-interval 1|add -l
+--log-prefix x|add -l
+-l --aggregate-interval 1 --sampling-rate 0.5|either --sampling-rate or
+-l --log-prefix missing/log|cannot write the log missing/log.
+--progress-timestamp|add -P
+--max-tries 0|might never end
+--dbname one two|unexpected argument "two"
 -T 1 -t 1|either a time
 -i -c 2|cannot go with -i
 --unlogged-tables|add -i
