@@ -21,7 +21,7 @@ TEST(one_sample_of_150_seconds_is_every_figure)
     assert_int_equal(report.count, 0);
     histogram_add(histogram, INT64_C(150000000000));
     histogram_report(histogram, &report);
-    assert_int_equal(report.count, 6);
+    assert_int_equal(report.count, 7);
     FOR_EACH_FIELD (field, &report)
         assert_string_equal(field->value, "150000.000000");
 }
