@@ -32,7 +32,6 @@ const struct column run_columns[] = {
     {"client_busiest_thread", true},
     {"client_spread", true},
     {"client_least_share", true},
-    {"timeline", false},
     {"first_transaction_s", true},
     {"data_disk_read_mb_per_s", true},
     {"data_disk_fsyncs_per_s", true},
