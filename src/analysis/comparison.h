@@ -14,6 +14,10 @@
 
 #define BASELINE_PREVIOUS "previous"
 #define DEFAULT_THRESHOLD 0.02
+/* The chance of any false alarm in a comparison, and of a miss by each interval. */
+#define ALPHA 0.05
+/* The column that has a value in the runs that --until-sure added. */
+#define COLUMN_UNTIL_SURE "until_sure"
 
 /* What to compare. It owns nothing, and NULL asks for the default. */
 struct question {
@@ -36,7 +40,7 @@ struct dimension {
 /* What one boot measured of one group: the geometric mean of its runs. */
 struct sample {
     double value;
-    uint32_t boot; /* equal for the samples of one boot; a row without a boot has its own */
+    uint32_t boot; /* equal for the samples of one boot; 0 for a row that names none */
     size_t row;    /* of its first run, in study->runs */
 };
 
@@ -126,6 +130,7 @@ struct comparison {
     struct dimension by; /* its values are the sides */
     size_t baseline;     /* a side, unless each is compared with the previous one */
     bool previous;
+    size_t lost_sides; /* values of the axis that have runs but no figure, and so are no sides */
     struct dimension *axes; /* the other settings that vary; clients is last, even if it does not */
     size_t axis_count;
     struct comparison_cell *cells; /* in the order of the axes, the last changing fastest */
@@ -140,6 +145,8 @@ struct comparison {
     char *summary; /* sentences: the count of each verdict, and what would settle */
     struct difference *differences; /* by pair of sides; in each, those that matter first */
     size_t difference_count;
+    bool facts_compared; /* all sides have facts; a table has none, so more may differ than is known
+                          */
     struct strings warnings; /* sentences, those of the study included */
 };
 
@@ -160,6 +167,8 @@ const struct group *comparison_group(const struct comparison *comparison, size_t
 const char *comparison_value(const struct comparison *comparison, size_t cell, size_t axis);
 /* The index of the axis of that name, or axis_count. */
 size_t comparison_axis(const struct comparison *comparison, const char *name);
+/* Whether two cells differ in nothing but their clients. Such cells follow each other. */
+bool comparison_in_line(const struct comparison *comparison, size_t a, size_t b);
 /* How many contrasts have this verdict. */
 size_t comparison_count(const struct comparison *comparison, enum verdict verdict);
 

@@ -42,7 +42,7 @@ double numbers_median(double *values, size_t count)
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
-static double log_beta(double a, double b)
+double log_beta(double a, double b)
 {
     return lgamma(a) + lgamma(b) - lgamma(a + b);
 }

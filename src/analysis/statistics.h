@@ -1,4 +1,4 @@
-/* Student's t, estimates of a difference, and Holm's correction. Nothing here allocates for long.
+/* Student's t, estimates of a difference, and Holm's correction.
  */
 #ifndef PGBOOT_ANALYSIS_STATISTICS_H
 #define PGBOOT_ANALYSIS_STATISTICS_H
@@ -20,6 +20,9 @@ double moments_variance(const struct moments *moments);
 void numbers_sort(double *values, size_t count);
 /* Sorts the values, of which there is at least one. */
 double numbers_median(double *values, size_t count);
+
+/* The logarithm of the beta function. */
+double log_beta(double a, double b);
 
 /* The chance that |T| exceeds |t|, with df degrees of freedom, which need not be whole. */
 double student_p(double t, double df);

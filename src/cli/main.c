@@ -6,14 +6,15 @@
 #include <stdio.h>
 
 /* Each is defined in the file of its name. */
-extern const struct command run_command, pxe_command, plan_command, collect_command, export_command,
-    shell_command, kernel_command, postgres_command, settings_command;
+extern const struct command run_command, compare_command, pxe_command, plan_command,
+    collect_command, export_command, shell_command, kernel_command, postgres_command,
+    settings_command;
 
 static const struct command pgboot = {
     .name = "pgboot",
     .summary = "benchmark PostgreSQL on many Linux kernels, with one userspace",
     .description = "Each command has --help. The exit status is 0 for success, 1 if the work\n"
-                   "failed or is incomplete, and 2 for bad usage or input.",
+                   "failed or is incomplete, 2 for bad usage or input, and 3 for a regression.",
     .example = "pgboot run --set clients=1,4 -o results\npgboot export results",
     .subcommands =
         (const struct command *const[]){
@@ -21,6 +22,7 @@ static const struct command pgboot = {
             &plan_command,
             &collect_command,
             &export_command,
+            &compare_command,
             &pxe_command,
             &shell_command,
             &settings_command,

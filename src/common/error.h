@@ -6,8 +6,9 @@
 
 /* The values are the program's exit status. */
 enum error_kind {
-    ERROR_FAILED = 1, /* the work failed or is incomplete */
-    ERROR_INPUT = 2,  /* bad usage or input */
+    ERROR_FAILED = 1,     /* the work failed or is incomplete */
+    ERROR_INPUT = 2,      /* bad usage or input */
+    ERROR_REGRESSION = 3, /* a verdict is "slower", and the user asked to fail on that */
 };
 
 struct error {

@@ -3,6 +3,7 @@
 #include "common/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct column {
     size_t width;
@@ -20,6 +21,13 @@ static size_t count_characters(const char *text)
     for (; *text; text++)
         count += (*text & 0xc0) != 0x80;
     return count;
+}
+
+static bool is_number(const char *cell)
+{
+    AUTO_FREE char *digits = xstrndup(cell, strlen(cell) - text_ends_with(cell, "%"));
+    double number = 0;
+    return text_to_double(digits, &number);
 }
 
 static void format_row(const struct strings *row, const struct column *columns, struct buf *text)
@@ -45,9 +53,8 @@ void table_format(const struct table *table, struct buf *text)
     for (size_t r = 0; r < table->count; r++) {
         for (size_t i = 0; i < table->rows[r].count; i++) {
             const char *cell = table->rows[r].items[i];
-            double number = 0;
             columns[i].width = MAX_OF(columns[i].width, count_characters(cell));
-            if (r > 0 && *cell && !text_equal(cell, "-") && !text_to_double(cell, &number))
+            if (r > 0 && *cell && !text_equal(cell, "-") && !is_number(cell))
                 columns[i].has_words = true;
         }
     }

@@ -1,0 +1,95 @@
+/* pgboot compare */
+#include "analysis/wording.h"
+#include "cli/question.h"
+#include "common/notice.h"
+#include "report/comparison_json.h"
+#include "report/comparison_sheet.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum format {
+    FORMAT_TEXT,
+    FORMAT_MARKDOWN,
+    FORMAT_JSON,
+};
+
+static void print(const struct comparison *comparison, enum format format)
+{
+    if (format == FORMAT_JSON) {
+        json_auto_t *json = comparison_json(comparison);
+        AUTO_FREE char *text = json_dumps(json, JSON_INDENT(1) | JSON_REAL_PRECISION(10));
+        puts(text);
+        return;
+    }
+    AUTO(sheet) sheet = {.markdown = format == FORMAT_MARKDOWN};
+    comparison_sheet(comparison, &sheet);
+    fputs(buf_text(&sheet.text), stdout);
+}
+
+/* The output has the warnings, since its reader needs them. So does whoever sends it elsewhere. */
+static void repeat_warnings(const struct comparison *comparison)
+{
+    struct stat out;
+    struct stat err;
+    if (fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 &&
+        out.st_dev == err.st_dev && out.st_ino == err.st_ino)
+        return;
+    for (size_t i = 0; i < comparison->warnings.count; i++)
+        notice_warning("%s", comparison->warnings.items[i]);
+}
+
+/* A gate must not pass because a side crashed, or because there was nothing to look at. */
+static struct error *gate(const struct comparison *comparison)
+{
+    size_t slower = comparison_count(comparison, VERDICT_SLOWER);
+    if (slower) {
+        struct error *error =
+            error_failed("a regression: slower in %zu of %zu comparison%s", slower,
+                         comparison->contrast_count, wording_plural(comparison->contrast_count));
+        error->kind = ERROR_REGRESSION;
+        return error;
+    }
+    if (comparison->lost_sides)
+        return error_failed("a regression cannot be ruled out: a side has no figures");
+    if (!comparison->contrast_count)
+        return error_failed("a regression cannot be ruled out: nothing was compared");
+    return NULL;
+}
+
+static struct error *run_compare(const struct call *call)
+{
+    size_t format = 0;
+    TRY(call_choice(call, "format", "text markdown json", &format));
+    AUTO(study) study = {0};
+    AUTO(comparison) comparison = {0};
+    TRY(question_answer(call, "facts", &study, &comparison));
+    repeat_warnings(&comparison);
+    print(&comparison, (enum format)format);
+    if (fflush(stdout) != 0)
+        return error_system("cannot write the output");
+    return fields_get(&call->options, "fail-on-regression") ? gate(&comparison) : NULL;
+}
+
+const struct command compare_command = {
+    .name = "compare",
+    .summary = "say what changed, how surely, and whether the comparison is fair",
+    .arguments = "RESULTS... [--by NAME] [--baseline VALUE|previous] [OPTION]...",
+    .description = "RESULTS are results folders, or tables that `import` reads without options.\n"
+                   "Each value of one setting is compared with the baseline, in each cell of the\n"
+                   "other settings. The verdict is slower, faster, same or unsure.",
+    .example = "pgboot compare results\n"
+               "pgboot compare study --by kernel --baseline previous --metric latency_p99_ms\n"
+               "pgboot compare results --by postgres --fail-on-regression",
+    .min_arguments = 1,
+    .max_arguments = SIZE_MAX,
+    .options =
+        (const struct command_option[]){
+            QUESTION_OPTIONS,
+            {"format", 0, "FORMAT", "text (the default, in 72 columns), markdown or json"},
+            {"fail-on-regression", 0, NULL, "exit with 3 if any verdict is slower"},
+            {0},
+        },
+    .run = run_compare,
+};

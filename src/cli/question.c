@@ -1,0 +1,13 @@
+#include "cli/question.h"
+
+#include "results/load.h"
+
+struct error *question_answer(const struct call *call, const char *records, struct study *study,
+                              struct comparison *comparison)
+{
+    struct question question;
+    TRY(question_read(&call->options, &question));
+    TRY(load_study(&call->arguments, &(struct load_options){.boots = true, .records = records},
+                   study));
+    return comparison_make(study, &question, comparison);
+}

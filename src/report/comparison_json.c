@@ -1,0 +1,93 @@
+#include "report/comparison_json.h"
+
+#include "common/text.h"
+#include "report/json_values.h"
+
+#define COMPARISON_VERSION 1
+
+static json_t *side_json(const struct comparison *comparison, size_t side)
+{
+    return json_text(comparison->by.values.items[side]);
+}
+
+static json_t *cell_json(const struct comparison *comparison, size_t cell)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < comparison->axis_count; i++) {
+        AUTO_FREE char *name = text_valid_utf8(comparison->axes[i].name);
+        json_object_set_new(object, name, json_text(comparison_value(comparison, cell, i)));
+    }
+    return object;
+}
+
+/* A side's centre, or those of its two clusters. */
+static json_t *centres_json(const struct group *group)
+{
+    if (!group->split)
+        return json_pack("[o]", json_figure(group->centre));
+    return json_pack("[oo]", json_figure(group->clusters[0].centre),
+                     json_figure(group->clusters[1].centre));
+}
+
+static json_t *contrast_json(const struct comparison *comparison, const struct contrast *contrast)
+{
+    /* clang-format off */
+    return json_pack("{so so so s[II] so so so ss so sb s[oo] so}",
+        "cell", cell_json(comparison, contrast->baseline->cell),
+        "baseline", side_json(comparison, contrast->baseline->side),
+        "candidate", side_json(comparison, contrast->candidate->side),
+        "n", (json_int_t)contrast->n[0], (json_int_t)contrast->n[1],
+        "change", json_figure(contrast->change),
+        "low", json_figure(contrast->low),
+        "high", json_figure(contrast->high),
+        "verdict", verdict_name(contrast->verdict),
+        "p", json_figure(contrast->p),
+        "paired", contrast->paired,
+        "centres", centres_json(contrast->baseline), centres_json(contrast->candidate),
+        "more_boots",
+        contrast->more_boots ? json_integer((json_int_t)contrast->more_boots) : json_null());
+    /* clang-format on */
+}
+
+static json_t *difference_json(const struct comparison *comparison,
+                               const struct difference *difference)
+{
+    /* clang-format off */
+    return json_pack("{so so ss so s[oo] sb}",
+        "baseline", side_json(comparison, difference->sides[0]),
+        "candidate", side_json(comparison, difference->sides[1]),
+        "topic", difference->topic,
+        "name", json_text(difference->name),
+        "values", json_text(difference->values[0]), json_text(difference->values[1]),
+        "matters", difference->matters);
+    /* clang-format on */
+}
+
+json_t *comparison_json(const struct comparison *comparison)
+{
+    json_t *contrasts = json_array();
+    for (size_t i = 0; i < comparison->contrast_count; i++)
+        json_array_append_new(contrasts, contrast_json(comparison, &comparison->contrasts[i]));
+    json_t *findings = json_array();
+    for (size_t i = 0; i < comparison->finding_count; i++)
+        json_array_append_new(findings, json_pack("{ss so}", "kind",
+                                                  finding_kind_name(comparison->findings[i].kind),
+                                                  "text", json_text(comparison->findings[i].text)));
+    json_t *differences = json_array();
+    for (size_t i = 0; i < comparison->difference_count; i++)
+        json_array_append_new(differences,
+                              difference_json(comparison, &comparison->differences[i]));
+    /* clang-format off */
+    return json_pack("{si so so sb sf so so so so so}",
+        "version", COMPARISON_VERSION,
+        "by", json_text(comparison->by.name),
+        "metric", json_text(comparison->metric->name),
+        "emulated", comparison->emulated,
+        "threshold", comparison->threshold,
+        "summary", json_text(comparison->summary),
+        "comparisons", contrasts,
+        "findings", findings,
+        "differences", differences,
+        "warnings", json_texts(&comparison->warnings));
+    /* clang-format on */
+}

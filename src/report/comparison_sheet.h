@@ -1,0 +1,10 @@
+/* A comparison for people: its findings, warnings, tables and differences, in that order. */
+#ifndef PGBOOT_REPORT_COMPARISON_SHEET_H
+#define PGBOOT_REPORT_COMPARISON_SHEET_H
+
+#include "analysis/comparison.h"
+#include "report/sheet.h"
+
+void comparison_sheet(const struct comparison *comparison, struct sheet *sheet);
+
+#endif
