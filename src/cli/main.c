@@ -7,8 +7,8 @@
 
 /* Each is defined in the file of its name. */
 extern const struct command run_command, compare_command, pxe_command, plan_command,
-    collect_command, export_command, shell_command, kernel_command, postgres_command,
-    settings_command;
+    collect_command, export_command, import_command, shell_command, kernel_command,
+    postgres_command, settings_command;
 
 static const struct command pgboot = {
     .name = "pgboot",
@@ -21,6 +21,7 @@ static const struct command pgboot = {
             &run_command,
             &plan_command,
             &collect_command,
+            &import_command,
             &export_command,
             &compare_command,
             &pxe_command,

@@ -4,8 +4,11 @@
 
 #include "results/foreign.h"
 
+/* The status of a run that pgbench did not finish. It has no figures. */
+#define PGBENCH_ABORTED "aborted"
+
 bool pgbench_recognize(const char *text);
 /* It cuts the text up. */
-struct error *pgbench_read(const struct foreign *file, char *text);
+struct error *pgbench_read(struct foreign *file, char *text);
 
 #endif

@@ -1,0 +1,113 @@
+/* pgboot import */
+#include "results/import.h"
+#include "cli/command.h"
+#include "common/notice.h"
+#include "common/settings.h"
+#include "common/text.h"
+#include "results/heading.h"
+#include "results/pattern.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* A name of the user's own is allowed, so a slip of the pen would pass in silence. */
+static void warn_of_slip(const struct heading *heading)
+{
+    AUTO(strings) names = {0};
+    for (const struct setting *setting = setting_table; setting->name; setting++)
+        strings_add(&names, setting->name);
+    AUTO_FREE char *suggestion = text_suggest(heading->name, &names);
+    if (!heading->known && *suggestion && strlen(heading->name) > 3)
+        notice_warning("pgboot has no setting \"%s\", and takes it for one of yours%s",
+                       heading->name, suggestion);
+}
+
+static struct error *read_assignment(char *text, struct fields *given)
+{
+    char *value = text;
+    const char *name = text_trim(strsep(&value, "="));
+    AUTO(heading) heading = {0};
+    heading_read(name, &heading);
+    if (!value || !*heading.name || !*(value = text_trim(value)))
+        return error_input("--set takes NAME=VALUE, not \"%s\"", text);
+    size_t length = strlen(value);
+    if (length > 1 && *value == '"' && value[length - 1] == '"') {
+        value[length - 1] = '\0';
+        value++;
+    } else if (strchr(value, ',')) {
+        return error_input("--set %s: a file has one value of it; if the comma belongs to that, "
+                           "put it in double quotes",
+                           name);
+    }
+    warn_of_slip(&heading);
+    fields_set(given, heading.known ? heading.name : name, value);
+    return NULL;
+}
+
+static struct error *read_columns(const char *list, struct strings *columns)
+{
+    AUTO_FREE char *copy = xstrdup(list);
+    for (char *rest = copy, *name; (name = strsep(&rest, ","));) {
+        name = text_trim(name);
+        if (!*name)
+            return error_input("--columns %s has an empty name; \"-\" leaves a column out", list);
+        strings_add(columns, name);
+    }
+    return NULL;
+}
+
+static struct error *read_options(const struct call *call, struct import *import)
+{
+    size_t decimal = 0;
+    TRY(call_choice(call, "decimal", DECIMAL_MARKS, &decimal));
+    import->decimal = (enum decimal)decimal;
+    AUTO(strings) assignments = {0};
+    call_values(call, "set", &assignments);
+    for (size_t i = 0; i < assignments.count; i++)
+        TRY(read_assignment(assignments.items[i], &import->given));
+    if (fields_get(&call->options, "columns"))
+        TRY(read_columns(fields_get(&call->options, "columns"), &import->columns));
+    import->pattern = fields_get(&call->options, "path");
+    return import->pattern ? pattern_check(import->pattern) : NULL;
+}
+
+static struct error *run_import(const struct call *call)
+{
+    const char *folder = fields_get(&call->options, "output");
+    if (!folder)
+        return error_input("import needs -o DIR, the results folder");
+    AUTO(import) import = {0};
+    TRY(read_options(call, &import));
+    for (size_t i = 0; i < call->arguments.count; i++)
+        TRY(import_read(&import, call->arguments.items[i]));
+    TRY(import_store(&import, folder));
+    for (size_t i = 0; i < import.warnings.count; i++)
+        notice_warning("%s", import.warnings.items[i]);
+    printf("files: %zu, new runs: %zu, of them not ok: %zu, there already: %zu\n",
+           import.file_count, import.added, import.unsound, import.repeated);
+    return NULL;
+}
+
+const struct command import_command = {
+    .name = "import",
+    .summary = "take tables and pgbench's output into a results folder",
+    .arguments = "FILE... -o DIR [--set NAME=VALUE]... [--columns a,b,c] [--path PATTERN]",
+    .description = "A FILE is pgbench's output, a table (CSV, TSV, aligned columns, psql or\n"
+                   "Markdown), a folder of such files, or - for stdin. What is ambiguous is\n"
+                   "refused, a failed import changes nothing, and no file is added twice.",
+    .example = "pgboot import old.txt --set kernel=4.2.8 -o results\n"
+               "pgboot import runs.txt --columns kernel,clients,tps -o results\n"
+               "pgboot import logs --path '{kernel}/{workload}-{clients}.log' -o results",
+    .min_arguments = 1,
+    .max_arguments = SIZE_MAX,
+    .options =
+        (const struct command_option[]){
+            {"output", 'o', "DIR", "the results folder; it is created if need be"},
+            {"set", 0, "NAME=VALUE", "what holds for every run; may be repeated"},
+            {"columns", 0, "NAMES", "a table's columns; - leaves one out"},
+            {"path", 0, "PATTERN", "takes settings from the end of each path"},
+            {"decimal", 0, "MARK", "point or comma, where 1.234 could be either"},
+            {0},
+        },
+    .run = run_import,
+};
