@@ -64,7 +64,7 @@ struct error *dataset_load(const struct job *job, const struct fields *settings)
         TRY(run_script(job, settings, "schema"));
     } else {
         AUTO(strings) argv = {0};
-        strings_add_all(&argv, "pgboot-bench", "-i", "-s", fields_get(settings, "scale"), NULL);
+        strings_add_all(&argv, "pgboot-bench", "-iq", "-s", fields_get(settings, "scale"), NULL);
         if (fields_equal(settings, "unlogged", "yes"))
             strings_add(&argv, "--unlogged-tables");
         TRY(program_run(&argv, NULL));

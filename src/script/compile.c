@@ -143,7 +143,7 @@ static struct error *parse_capture(struct compiler *compiler, const char *at, en
         return source_error(&script->source, at, "\\%s must follow an SQL statement",
                             capture == CAPTURE_GSET ? "gset" : "aset");
     struct span prefix = take_word(compiler);
-    if (prefix.length && source_name_length(prefix.start) != prefix.length)
+    if (source_name_length(prefix.start) != prefix.length || prefix.length > MOST_PREFIX_BYTES)
         return refuse_word(compiler, prefix, "a prefix for the names of variables");
     sql->statement.capture = capture;
     sql->statement.prefix = xstrndup(prefix.start, prefix.length);

@@ -159,27 +159,26 @@ struct error *evaluate_rows(const struct script *script, const struct instructio
                         error_failed("\\gset needs one row, and the statement gave %zu", rows));
 }
 
-static bool makes_name(const char *prefix, const char *column)
-{
-    if (*prefix)
-        column += strspn(column, "0123456789");
-    return (*prefix || *column) && column[source_name_length(column)] == '\0';
-}
-
 struct error *evaluate_capture(const struct script *script, const struct instruction *sql,
                                const struct script *last, const char *column, struct span text,
                                struct scope *scope)
 {
-    const char *prefix = sql->statement.prefix;
+    /* A server cuts the name of a column to 63 bytes, unless it was built for longer ones. */
+    char joined[2 * MOST_PREFIX_BYTES + 1];
+    char *end = stpcpy(joined, sql->statement.prefix);
+    size_t length = strnlen(column, MOST_PREFIX_BYTES);
+    memcpy(end, column, length);
+    end[length] = '\0';
+    struct span name = {joined, (size_t)(end - joined) + length};
     size_t slot = 0;
     /* A variable that no script reads has no slot, and needs none. */
-    if (script_find_slot(last, prefix, span_of(column), &slot))
+    if (script_find_slot(last, name, &slot))
         variable_set_bytes(&scope->variables[slot], text.start, text.length);
-    else if (!makes_name(prefix, column))
+    else if (!name.length || source_name_length(joined) != name.length)
         return source_blame(
             &script->source, sql->at,
-            error_failed("\"%s%s\" cannot be the name of a variable; name the column with AS",
-                         prefix, column));
+            error_failed("\"%s\" cannot be the name of a variable; name the column with AS",
+                         joined));
     return NULL;
 }
 

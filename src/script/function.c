@@ -161,11 +161,12 @@ static struct error *apply_cast(struct application *call)
 
 static struct error *apply_debug(struct application *call)
 {
-    static const char *const prefixes[] = {"", "boolean ", "int ", "double "};
+    static const char *const prefixes[] = {"null", "boolean ", "int ", "double "};
     call->result = call->arguments[0];
     AUTO(buf) message = {0};
     buf_add_text(&message, prefixes[call->result.type]);
-    value_format(call->result, &message);
+    if (call->result.type != VALUE_NULL)
+        value_format(call->result, &message);
     if (call->scope->debug)
         call->scope->debug(buf_text(&message));
     return NULL;

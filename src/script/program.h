@@ -2,6 +2,7 @@
 #ifndef PGBOOT_SCRIPT_PROGRAM_H
 #define PGBOOT_SCRIPT_PROGRAM_H
 
+#include "common/pool.h"
 #include "script/function.h"
 #include "script/script.h"
 
@@ -40,6 +41,10 @@ struct reference {
     size_t offset;
     size_t length;
     size_t slot;
+};
+
+enum {
+    MOST_PREFIX_BYTES = 255
 };
 
 /* What becomes of a statement's rows; see evaluate_capture(). */
@@ -105,8 +110,7 @@ struct instruction {
 struct script {
     struct source source;
     struct strings names; /* of the variables */
-    size_t *buckets;      /* a hash table of the names: 1 + a slot, or 0 */
-    size_t bucket_count;  /* a power of two */
+    struct pool slots;    /* the same names, each with 1 + its slot as its code */
     struct instruction *instructions;
     size_t count;
     struct expr **nodes; /* owns the nodes of all expressions */
@@ -125,9 +129,8 @@ enum dialect {
 struct error *script_compile_after(const struct script *earlier, enum dialect dialect,
                                    const char *name, const char *text, struct script **script);
 
-/* Whether prefix and name together are the name of a variable, and its slot if so. */
-bool script_find_slot(const struct script *script, const char *prefix, struct span name,
-                      size_t *slot);
+/* Whether a variable has this name, and its slot if so. */
+bool script_find_slot(const struct script *script, struct span name, size_t *slot);
 /* The slot of a name, which is added if it is new. */
 size_t script_slot(struct script *script, struct span name);
 /* Adds a node, which the script owns. */

@@ -201,11 +201,11 @@ TEST(many_names_keep_their_slots_from_script_to_script)
     assert_int_equal(second->names.count, AUTOMATIC_SLOTS + 1001);
     size_t slot = 0;
     for (size_t i = 0; i < 1000; i++) {
-        AUTO_FREE char *number = xformat("%zu", i);
-        assert_true(script_find_slot(second, "v", span_of(number), &slot));
+        AUTO_FREE char *name = xformat("v%zu", i);
+        assert_true(script_find_slot(second, span_of(name), &slot));
         assert_int_equal(slot, AUTOMATIC_SLOTS + i);
     }
-    assert_false(script_find_slot(first, "v", span_of(""), &slot));
+    assert_false(script_find_slot(first, span_of("v"), &slot));
 }
 
 TEST(shell_commands_take_whole_words_as_variables)
