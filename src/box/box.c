@@ -9,7 +9,7 @@
 
 const struct box_kind *box_kind(const struct box *box)
 {
-    static const struct box_kind *const kinds[] = {&manual_kind};
+    static const struct box_kind *const kinds[] = {&pxe_kind, &manual_kind};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (fields_equal(&box->values, "kind", kinds[i]->name))
             return kinds[i];
@@ -110,6 +110,13 @@ void box_check(const struct box *box, const char *oldest_kernel, struct strings 
         text_compare_versions(oldest_kernel, "3.6") < 0)
         strings_addf(problems, "Linux %s needs firmware = bios", oldest_kernel);
     kind->check(box, oldest_kernel, problems);
+}
+
+void box_check_boot(const struct box *box, const char *release, const char *cmdline,
+                    struct strings *problems)
+{
+    if (box_kind(box)->check_boot)
+        box_kind(box)->check_boot(box, release, cmdline, problems);
 }
 
 bool box_is_virtual(const struct box *box)

@@ -24,6 +24,9 @@ void box_default(struct box *box, const char *name, const char *value);
 void box_complete(struct box *box, const char *oldest_kernel);
 /* Adds what is wrong with the box, or with it for this kernel. */
 void box_check(const struct box *box, const char *oldest_kernel, struct strings *problems);
+/* Adds why it cannot give this command line to a kernel of this release. */
+void box_check_boot(const struct box *box, const char *release, const char *cmdline,
+                    struct strings *problems);
 
 /* Whether pgboot makes the machine, in the size that it is asked for. */
 bool box_is_virtual(const struct box *box);

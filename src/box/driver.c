@@ -1,6 +1,7 @@
 #include "box/driver.h"
 
 #include "box/kind.h"
+#include "common/interrupt.h"
 #include "common/notice.h"
 
 #include <stdlib.h>
@@ -8,6 +9,11 @@
 static const struct box_kind *kind_of(const struct session *session)
 {
     return box_kind(session->driver->box);
+}
+
+bool box_try_parts(const struct box *box, const char *work_dir, part_reporter *report)
+{
+    return !box_kind(box)->try_parts || box_kind(box)->try_parts(box, work_dir, report);
 }
 
 struct error *driver_open(struct driver *driver, const struct box *box, const char *work_dir)
@@ -20,7 +26,9 @@ struct error *driver_open(struct driver *driver, const struct box *box, const ch
 struct error *driver_close(struct driver *driver)
 {
     const struct box_kind *kind = driver->box ? box_kind(driver->box) : NULL;
+    bool was_interrupted = interrupt_suspend();
     struct error *error = kind && kind->close ? kind->close(driver) : NULL;
+    interrupt_resume(was_interrupted);
     *driver = (struct driver){0};
     return error;
 }
@@ -64,8 +72,10 @@ struct error *session_outcome(struct session *session)
 
 void session_free(struct session *session)
 {
+    bool was_interrupted = interrupt_suspend();
     if (session->driver)
         kind_of(session)->stop(session);
+    interrupt_resume(was_interrupted);
     free(session->device);
     *session = (struct session){0};
 }

@@ -32,6 +32,10 @@ struct session {
     void *state;  /* the kind's own */
 };
 
+typedef void part_reporter(const char *part, bool sound, const char *text);
+/* Tries what can be tried without disturbing the box. Returns whether all of that is sound. */
+bool box_try_parts(const struct box *box, const char *work_dir, part_reporter *report);
+
 /* It borrows the box and the folder, which the caller removes. */
 struct error *driver_open(struct driver *driver, const struct box *box, const char *work_dir);
 /* Leaves the box as its owner expects to find it. */

@@ -8,6 +8,10 @@ struct box_kind {
     const char *name;
     void (*complete)(struct box *box, const char *oldest_kernel);
     void (*check)(const struct box *box, const char *oldest_kernel, struct strings *problems);
+    /* These two may be NULL. */
+    void (*check_boot)(const struct box *box, const char *release, const char *cmdline,
+                       struct strings *problems);
+    bool (*try_parts)(const struct box *box, const char *work_dir, part_reporter *report);
 
     /* Both may be NULL. close also follows an open that has failed. */
     struct error *(*open)(struct driver *driver);

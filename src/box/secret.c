@@ -38,3 +38,11 @@ struct error *secret_read(const struct box *box, const char *name, char **secret
     *secret = xstrdup(value);
     return NULL;
 }
+
+void secret_check(const struct box *box, const char *name, struct strings *problems)
+{
+    AUTO_FREE char *secret = NULL;
+    AUTO_PTR(error) error = secret_read(box, name, &secret);
+    if (error)
+        strings_add_once(problems, error->message);
+}

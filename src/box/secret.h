@@ -9,5 +9,7 @@
  * password_env names, by default IPMI_PASSWORD. The caller frees *secret.
  */
 struct error *secret_read(const struct box *box, const char *name, char **secret);
+/* Adds the problem if it cannot be read. */
+void secret_check(const struct box *box, const char *name, struct strings *problems);
 
 #endif

@@ -6,11 +6,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #define END_PATIENCE_MS 3000
+#define EXIT_PATIENCE_MS 1000
 
 struct error *stream_run(struct stream *stream, struct child_spec spec, const char *complaints)
 {
@@ -55,8 +57,11 @@ char *stream_describe_end(struct stream *stream, const char *name)
 
 void stream_close(struct stream *stream, int signal)
 {
-    child_stop(&stream->child, signal, END_PATIENCE_MS);
     auto_close(&stream->fd);
+    /* ipmitool gives its session back when its input ends, and not when it is killed. */
+    if (signal != SIGKILL)
+        child_wait(&stream->child, deadline_in_ms(EXIT_PATIENCE_MS));
+    child_stop(&stream->child, signal, EXIT_PATIENCE_MS);
     free(stream->complaints);
     *stream = (struct stream){.fd = -1};
 }

@@ -9,14 +9,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Beyond a step's limit: init's own grace, and the time for the records that follow. */
-#define SILENCE_GRACE_MS 45000
 /* After the first end record the guest repeats itself; after the second it only shuts down. */
 #define REPEAT_PATIENCE_MS 30000
 #define SHUTDOWN_PATIENCE_MS 200
-#define PANIC_PATIENCE_MS 5000
-#define TICK_MS 250
+#define PANIC_PATIENCE_MS 2000
 #define LOG_MAX_BYTES (INT64_C(1) << 30)
+
+static int64_t box_limit_ms(const struct attempt *attempt, const char *name)
+{
+    return box_ms(attempt->session->driver->box, name);
+}
 
 static void observe(void *context, const struct record *record, const struct fields *fields,
                     bool added)
@@ -25,8 +27,7 @@ static void observe(void *context, const struct record *record, const struct fie
     attempt->uncommitted |= added;
     if (record->from_host)
         return;
-    attempt->spoke = true;
-    replace_string(&attempt->boot, record->boot);
+    attempt->reopened = false;
     attempt->ends += text_equal(record->type, "end");
     if (added && text_equal(record->type, "step")) {
         attempt->limit_s = MIN_OF(fields_get_int(fields, "limit_s", 0), INT32_MAX);
@@ -42,7 +43,7 @@ static void observe(void *context, const struct record *record, const struct fie
     attempt->deadline =
         deadline_in_ms(attempt->ends > 1 ? SHUTDOWN_PATIENCE_MS
                        : attempt->ends   ? REPEAT_PATIENCE_MS
-                                         : attempt->limit_s * 1000 + SILENCE_GRACE_MS);
+                                       : attempt->limit_s * 1000 + box_limit_ms(attempt, "grace"));
     if (added)
         attempt->observe(attempt->context, record->type, fields);
 }
@@ -57,6 +58,16 @@ struct error *attempt_open(struct attempt *attempt, const char *logs)
     attempt->collector =
         (struct collector){.database = attempt->database, .observe = observe, .context = attempt};
     return collector_begin(&attempt->collector);
+}
+
+void attempt_watch(struct attempt *attempt, struct session *session)
+{
+    attempt->session = session;
+    attempt->gate = (struct gate){.launch = fields_get(&attempt->payload->job.boot, "launch"),
+                                  .previous = attempt->previous,
+                                  .tolerated = !session->driver->can_reset,
+                                  .stranger_limit_s = -1};
+    attempt->deadline = deadline_in_ms(box_limit_ms(attempt, "boot_timeout"));
 }
 
 /* The log first: the database must never know more than the logs. */
@@ -82,25 +93,33 @@ static struct error *add_record(struct attempt *attempt, const char *type,
     fields_encode(fields, &body);
     buf_add_char(&line, '\n');
     record_format(
-        &(struct record){attempt->boot, true, ++attempt->host_records, type, buf_text(&body)},
+        &(struct record){attempt->host_boot, true, ++attempt->host_records, type, buf_text(&body)},
         &line);
     buf_add_char(&line, '\n');
     return take(attempt, line.data, line.length);
 }
 
-/* The guest may never have echoed the job, so the host's first record does. */
+/* The guest may never have echoed the job, and cannot know a lab's name for its machine. */
+static struct error *describe_boot(struct attempt *attempt)
+{
+    const struct job *job = &attempt->payload->job;
+    if (attempt->host_boot)
+        return NULL;
+    attempt->host_boot = attempt->gate.boot ? xstrdup(attempt->gate.boot)
+                                            : record_new_boot_id(fields_get(&job->boot, "launch"));
+    AUTO(fields) boot = {0};
+    job_describe(job, &boot);
+    if (fields_get(&boot, "accelerator"))
+        fields_set(&boot, "emulated", fields_equal(&boot, "accelerator", "tcg") ? "yes" : "no");
+    if (attempt->session && attempt->session->device)
+        fields_set(&boot, "device", attempt->session->device);
+    return add_record(attempt, "boot", &boot);
+}
+
 static struct error *add_host_record(struct attempt *attempt, const char *type,
                                      const struct fields *fields)
 {
-    const struct job *job = &attempt->payload->job;
-    if (!attempt->boot)
-        attempt->boot = record_new_boot_id(fields_get(&job->boot, "launch"));
-    if (attempt->host_records == 0) {
-        AUTO(fields) boot = {0};
-        job_describe(job, &boot);
-        fields_set(&boot, "emulated", fields_equal(&boot, "accelerator", "tcg") ? "yes" : "no");
-        TRY(add_record(attempt, "boot", &boot));
-    }
+    TRY(describe_boot(attempt));
     TRY(add_record(attempt, type, fields));
     return commit(attempt);
 }
@@ -108,65 +127,104 @@ static struct error *add_host_record(struct attempt *attempt, const char *type,
 static struct error *report_early_end(struct attempt *attempt, const char *status, const char *what)
 {
     TRY(scanner_finish(&attempt->collector.scanner));
-    AUTO_FREE char *quote =
-        interrupted() ? xstrdup("") : evidence_quote(&attempt->collector.evidence);
+    bool explained = interrupted() || attempt->gate.refusal || attempt->gate.restarted;
+    AUTO_FREE char *quote = explained ? xstrdup("") : evidence_quote(&attempt->collector.evidence);
     AUTO_FREE char *lines = evidence_indent(quote);
-    AUTO_FREE char *when =
-        attempt->step ? xformat("in the step \"%s\"", attempt->step) : xstrdup("before init spoke");
+    AUTO_FREE char *when = attempt->step           ? xformat(" in the step \"%s\"", attempt->step)
+                           : attempt->gate.refusal ? xstrdup("")
+                                                   : xstrdup(" before init spoke");
+    const char *shown = *quote                        ? "; the console shows:"
+                        : explained || attempt->bytes ? ""
+                                                      : "; the console showed nothing at all";
     AUTO(fields) record = {0};
     fields_set(&record, "status", status);
-    fields_setf(&record, "error", "%s %s", what, when);
+    fields_setf(&record, "error", "%s%s", what, when);
+    attempt->status = status;
     free(attempt->cause);
-    attempt->cause = xformat("%s %s%s%s", what, when, *quote ? "; the console shows:" : "", lines);
+    attempt->cause = xformat("%s%s%s%s", what, when, shown, lines);
     return add_host_record(attempt, "error", &record);
 }
 
-static struct error *conclude(struct attempt *attempt, struct session *session, bool closed)
+static struct error *conclude(struct attempt *attempt)
 {
+    const struct gate *gate = &attempt->gate;
+    attempt->over = true;
     if (attempt->ends)
         return commit(attempt);
     if (interrupted())
         return report_early_end(attempt, "interrupted", "pgboot was interrupted");
-    if (attempt->collector.evidence.panic)
+    if (gate->refusal)
+        return report_early_end(attempt, gate->stale ? "stale-job" : "bad-job", gate->refusal);
+    if (attempt->panicked)
         return report_early_end(attempt, "panic", "the kernel panicked");
-    AUTO_PTR(error) error = session_outcome(session);
+    AUTO_PTR(error) error = gate->restarted ? NULL : session_outcome(attempt->session);
     if (error) {
         AUTO_FREE char *what = xformat("the box failed (%s)", error->message);
         return report_early_end(attempt, "box-failed", what);
     }
-    if (closed)
+    if (gate->restarted || attempt->session->closed)
         return report_early_end(attempt, "reset", "the guest reset or powered off");
     return report_early_end(attempt, "timeout", "the guest passed its deadline");
 }
 
-struct error *attempt_watch(struct attempt *attempt, struct session *session,
-                            int64_t boot_timeout_ms)
+static struct error *take_console(struct attempt *attempt, const struct buf *piece)
 {
-    attempt->deadline = deadline_in_ms(boot_timeout_ms);
-    bool closed = false;
-    bool panicked = false;
-    for (int64_t bytes = 0; !closed && !interrupted() && bytes < LOG_MAX_BYTES;) {
-        bool late = deadline_passed(attempt->deadline);
-        AUTO(buf) piece = {0};
-        session_read(session, deadline_left_ms(attempt->deadline, TICK_MS), &piece);
-        closed = session->closed;
-        if (piece.length) {
-            TRY(take(attempt, piece.data, piece.length));
-            bytes += (int64_t)piece.length;
-        } else if (attempt->uncommitted) {
-            TRY(commit(attempt));
-        } else {
-            attempt->observe(attempt->context, NULL, NULL);
-        }
-        /* Judged after the read, in case it was the host that stood still. */
-        if (late && deadline_passed(attempt->deadline))
-            break;
-        /* An early panic comes before the kernel can reboot. */
-        if (!panicked && attempt->collector.evidence.panic)
-            attempt->deadline = deadline_in_ms(PANIC_PATIENCE_MS);
-        panicked = attempt->collector.evidence.panic;
+    struct gate *gate = &attempt->gate;
+    AUTO(buf) passed = {0};
+    attempt->bytes += (int64_t)piece->length;
+    TRY(error_wrap(gate_feed(gate, piece->data, piece->length, &passed), "the console"));
+    TRY(take(attempt, buf_text(&passed), passed.length));
+    /* Between two lines, where it damages no record of the guest. */
+    if (gate->boot && attempt->session->device && piece->data[piece->length - 1] == '\n')
+        TRY(describe_boot(attempt));
+
+    /* A box that cannot be reset gets to our job when the other has ended. */
+    if (gate->stranger && gate->stranger_limit_s >= 0)
+        attempt->deadline =
+            deadline_in_ms(gate->stranger_limit_s * 1000 + box_limit_ms(attempt, "boot_timeout"));
+    gate->stranger_limit_s = -1;
+    /* An early panic comes before the kernel can reboot. */
+    if (!attempt->panicked && attempt->collector.evidence.panic && !gate->stranger) {
+        attempt->panicked = true;
+        attempt->deadline = deadline_in_ms(PANIC_PATIENCE_MS);
     }
-    return conclude(attempt, session, closed);
+    return NULL;
+}
+
+/* It may be the console that hangs. If so, the guest will speak at the end of its next run. */
+static bool give_second_chance(struct attempt *attempt)
+{
+    if (attempt->reopened || attempt->ends || attempt->panicked ||
+        !session_reopen(attempt->session))
+        return false;
+    attempt->reopened = true;
+    attempt->deadline =
+        deadline_in_ms(attempt->payload->longest_run_ms + box_limit_ms(attempt, "grace"));
+    return true;
+}
+
+struct error *attempt_poll(struct attempt *attempt, int wait_ms)
+{
+    struct session *session = attempt->session;
+    if (session->queued)
+        attempt->deadline = deadline_in_ms(box_limit_ms(attempt, "boot_timeout"));
+    bool late = deadline_passed(attempt->deadline);
+    AUTO(buf) piece = {0};
+    session_read(session, deadline_left_ms(attempt->deadline, wait_ms), &piece);
+    if (piece.length)
+        TRY(take_console(attempt, &piece));
+    else if (attempt->uncommitted)
+        TRY(commit(attempt));
+    else
+        attempt->observe(attempt->context, NULL, NULL);
+
+    bool ended = session->closed || attempt->gate.restarted || attempt->gate.refusal;
+    if (ended || interrupted() || attempt->bytes >= LOG_MAX_BYTES)
+        return conclude(attempt);
+    /* Judged after the read, in case it was the host that stood still. */
+    if (late && deadline_passed(attempt->deadline) && !give_second_chance(attempt))
+        return conclude(attempt);
+    return NULL;
 }
 
 struct error *attempt_fail_run(struct attempt *attempt, const struct fields *run,
@@ -183,7 +241,8 @@ void attempt_free(struct attempt *attempt)
 {
     auto_close(&attempt->log);
     collector_free(&attempt->collector);
-    free(attempt->boot);
+    gate_free(&attempt->gate);
+    free(attempt->host_boot);
     free(attempt->running);
     free(attempt->cause);
     free(attempt->log_path);

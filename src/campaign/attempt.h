@@ -1,8 +1,8 @@
-/* One attempt at a boot: its log, watching its console against deadlines, and the host's records.
- */
+/* One attempt at a boot: its log, its console watched against deadlines, and the host's records. */
 #ifndef PGBOOT_CAMPAIGN_ATTEMPT_H
 #define PGBOOT_CAMPAIGN_ATTEMPT_H
 
+#include "campaign/gate.h"
 #include "campaign/payload.h"
 #include "common/deadline.h"
 #include "results/collector.h"
@@ -11,31 +11,41 @@
 struct attempt {
     const struct payload *payload;
     struct database *database;
+    const char *previous; /* the id of the box's last boot, or NULL */
     /* Sees each record of the guest once; or NULLs, as time passes. */
     void (*observe)(void *context, const char *type, const struct fields *fields);
     void *context;
 
-    char *boot;    /* the guest's id, once it has spoken */
-    char *running; /* the key of the run that has started and has no result, or NULL */
-    char *cause;   /* why the boot ended early, or NULL */
-    bool spoke;
-
-    int log;
+    struct gate gate;   /* its boot is the guest's id, once that has spoken */
+    char *running;      /* the key of the run that has started and has no result, or NULL */
+    bool over;          /* the boot has ended, in whatever way */
+    const char *status; /* if the host ended it, the status of its error record; or NULL */
+    char *cause;        /* why the boot ended early, or NULL */
+    int64_t bytes;      /* from the console */
     char *log_path;
+
+    struct session *session;
+    int log;
     struct collector collector;
+    char *host_boot; /* the id that the host's records have */
     int64_t host_records;
     int ends; /* copies of the end record */
     bool uncommitted;
+    bool panicked;
+    bool reopened; /* the console, since the last record */
     struct deadline deadline;
     int64_t limit_s; /* of the current step */
     char *step;
 };
 
 struct error *attempt_open(struct attempt *attempt, const char *logs);
-/* Follows a boot to its end, a deadline or Ctrl-C. An error is the host's own, never the guest's.
+/* From now on it watches this session, which it borrows. */
+void attempt_watch(struct attempt *attempt, struct session *session);
+/*
+ * Takes what the console has within wait_ms, and sets over at the boot's end, a deadline or
+ * Ctrl-C. An error is the host's own, never the guest's.
  */
-struct error *attempt_watch(struct attempt *attempt, struct session *session,
-                            int64_t boot_timeout_ms);
+struct error *attempt_poll(struct attempt *attempt, int wait_ms);
 /* Records, for the guest that could not, that a run of the job has failed. */
 struct error *attempt_fail_run(struct attempt *attempt, const struct fields *run,
                                const char *status, const char *cause);

@@ -1,6 +1,7 @@
 #include "campaign/payload.h"
 
 #include "common/file.h"
+#include "common/places.h"
 #include "common/record.h"
 #include "common/settings.h"
 #include "common/sha256.h"
@@ -155,6 +156,17 @@ struct error *payload_pack(struct payload *payload, const struct setup *setup, c
     payload->archives = archives;
     payload->work_dir = xstrdup(work_dir);
     return NULL;
+}
+
+struct error *payload_pack_first_run(struct payload *payload, const struct setup *setup,
+                                     const char *campaign_id, const char *after,
+                                     const char *work_dir)
+{
+    struct planned_boot first = setup->plan.boots[0];
+    first.run_count = 1;
+    payload_plan(payload, setup, campaign_id, &first, after);
+    AUTO_FREE char *image = places_built("initramfs.cpio.gz");
+    return payload_pack(payload, setup, image, work_dir);
 }
 
 struct launch payload_launch(const struct payload *payload)

@@ -26,6 +26,10 @@ void payload_plan(struct payload *payload, const struct setup *setup, const char
 /* Writes the job's archive into work_dir. image is the path of the image. */
 struct error *payload_pack(struct payload *payload, const struct setup *setup, const char *image,
                            const char *work_dir);
+/* Plans and packs the first run alone, with the built image. It keeps what job.boot holds. */
+struct error *payload_pack_first_run(struct payload *payload, const struct setup *setup,
+                                     const char *campaign_id, const char *after,
+                                     const char *work_dir);
 /* What was packed, as a box takes it. It points into the payload. */
 struct launch payload_launch(const struct payload *payload);
 void payload_free(struct payload *payload);

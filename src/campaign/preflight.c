@@ -90,6 +90,7 @@ static void check_cell(struct setup *setup, const struct fields *settings)
 
     AUTO_FREE char *hash = xformat("%0*d", JOB_HASH_DIGITS, 0);
     AUTO_FREE char *cmdline = preflight_cmdline(&setup->box, hash, settings);
+    box_check_boot(&setup->box, release, cmdline, &setup->findings.problems);
     size_t room = text_compare_versions(release, "2.6.22") < 0 ? 255 : 2047;
     if (strlen(cmdline) > room)
         add_problem(setup, xformat("cmdline is %zu characters too long for the kernel \"%s\"",

@@ -24,6 +24,7 @@ void progress_start(struct progress *progress)
 {
     progress->started_us = progress->last_done_us = clock_now_us();
     progress->overhead_factor = 1;
+    progress->lanes = 1;
 }
 
 char *progress_describe_cell(const struct experiment *experiment, const struct cell *cell)
@@ -48,7 +49,7 @@ static void show(const struct progress *progress)
     double runs = (double)MAX_OF(progress->runs_left, 1);
     seconds = MAX_OF(seconds,
                      progress->left.measured * (runs - text_equal(progress->step, "run")) / runs);
-    AUTO_FREE char *left = text_from_span(MAX_OF((int64_t)seconds, 1));
+    AUTO_FREE char *left = text_from_span(MAX_OF((int64_t)seconds / progress->lanes, 1));
     const struct cell *cell = progress->cell ? progress->cell : progress->boot->runs[0].cell;
     AUTO_FREE char *described = progress_describe_cell(&progress->setup->experiment, cell);
     AUTO_FREE char *line = xformat(
@@ -76,7 +77,7 @@ void progress_done(struct progress *progress, size_t run)
     progress->done.overhead += cost.overhead;
     progress->runs_left -= progress->runs_left > 0;
     progress->last_done_us = clock_now_us();
-    double spent = (double)(progress->last_done_us - progress->started_us) / 1e6;
+    double spent = (double)(progress->last_done_us - progress->started_us) / 1e6 * progress->lanes;
     if (spent > progress->done.measured)
         progress->overhead_factor = (spent - progress->done.measured) / progress->done.overhead;
 }

@@ -8,6 +8,7 @@
 struct progress {
     const struct setup *setup;
     bool emulated;
+    int lanes; /* boots at a time */
     size_t runs_left;
     struct cost left;
     struct cost done;

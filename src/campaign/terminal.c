@@ -143,15 +143,11 @@ static struct error *relay(struct terminal *terminal, struct session *session)
 
 static struct error *boot_shell(const struct setup *setup, const char *work_dir)
 {
-    struct planned_boot first = setup->plan.boots[0];
-    first.run_count = 1;
     AUTO(driver) driver = {0};
     TRY(driver_open(&driver, &setup->box, work_dir));
     AUTO(payload) payload = {0};
-    payload_plan(&payload, setup, "shell", &first, driver.after);
     fields_set(&payload.job.boot, "shell", "yes");
-    AUTO_FREE char *image = places_built("initramfs.cpio.gz");
-    TRY(payload_pack(&payload, setup, image, work_dir));
+    TRY(payload_pack_first_run(&payload, setup, "shell", driver.after, work_dir));
 
     AUTO(session) session = {0};
     notice("booting %s", fields_get(&payload.job.settings, "kernel"));
@@ -173,7 +169,7 @@ struct error *terminal_run(const struct wishes *wishes)
         return error_input("a lab's console cannot be typed into; use a box of another kind");
     TRY(preflight_complete(&setup));
     TRY(accelerator_choose(&setup));
-    AUTO_FREE char *parent = places_cache("shell");
+    AUTO_FREE char *parent = places_cache("work");
     AUTO_FREE char *work_dir = NULL;
     TRY(dir_create_temporary(parent, &work_dir));
     struct error *error = boot_shell(&setup, work_dir);

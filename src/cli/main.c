@@ -7,7 +7,7 @@
 
 /* Each is defined in the file of its name. */
 extern const struct command run_command, compare_command, pxe_command, plan_command,
-    collect_command, export_command, import_command, shell_command, kernel_command,
+    collect_command, export_command, import_command, shell_command, box_command, kernel_command,
     postgres_command, settings_command;
 
 static const struct command pgboot = {
@@ -25,6 +25,7 @@ static const struct command pgboot = {
             &export_command,
             &compare_command,
             &pxe_command,
+            &box_command,
             &shell_command,
             &settings_command,
             &kernel_command,

@@ -25,3 +25,16 @@ bool interrupted(void)
 {
     return seen != 0;
 }
+
+bool interrupt_suspend(void)
+{
+    bool was_set = interrupted();
+    seen = 0;
+    return was_set;
+}
+
+void interrupt_resume(bool was_set)
+{
+    if (was_set)
+        seen = SIGINT;
+}

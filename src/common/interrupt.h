@@ -8,4 +8,9 @@
 void interrupt_catch(void);
 bool interrupted(void);
 
+/* Clears the flag for the work of clearing up, which another signal can still stop. */
+bool interrupt_suspend(void);
+/* Sets it again, if that is what interrupt_suspend() returned. */
+void interrupt_resume(bool was_set);
+
 #endif

@@ -3,6 +3,7 @@
 #include "common/deadline.h"
 #include "common/interrupt.h"
 #include "common/notice.h"
+#include "common/serial.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -42,32 +43,10 @@ static void input_free(struct input *input)
     auto_close(&input->fd);
 }
 
-/* Raw, above all without echo: the guest's own output would come back to it as input. */
 static struct error *set_up_terminal(struct input *input, int64_t baud)
 {
-    static const struct {
-        int64_t baud;
-        speed_t code;
-    } speeds[] = {{9600, B9600},     {19200, B19200},   {38400, B38400},   {57600, B57600},
-                  {115200, B115200}, {230400, B230400}, {460800, B460800}, {921600, B921600}};
-    if (tcgetattr(input->fd, &input->modes) != 0)
-        return NULL;
-    input->is_terminal = true;
-    struct termios modes = input->modes;
-    cfmakeraw(&modes);
-    modes.c_cflag |= CLOCAL | CREAD;
-    if (tcgetpgrp(input->fd) == getpgrp())
-        modes.c_lflag |= ISIG; /* It is the user's own, and Ctrl-C must work. */
-    size_t known = 0;
-    while (known < COUNT_OF(speeds) && speeds[known].baud != baud)
-        known++;
-    if (baud && known == COUNT_OF(speeds))
-        return error_input("%" PRId64 " is not a usual speed, such as 9600 or 115200", baud);
-    if (baud)
-        cfsetspeed(&modes, speeds[known].code);
-    if (tcsetattr(input->fd, TCSANOW, &modes) != 0)
-        return error_system("cannot set up %s", input->name);
-    return NULL;
+    input->is_terminal = tcgetattr(input->fd, &input->modes) == 0;
+    return input->is_terminal ? serial_make_raw(input->fd, input->name, baud) : NULL;
 }
 
 static struct error *take_gzip(struct input *input, size_t length)

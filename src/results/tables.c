@@ -45,6 +45,7 @@ const struct column run_columns[] = {
     {"derived", false},
     {"error", false},
     {"box", false},
+    {"device", false},
     {"accelerator", false},
     {"kernel_sha256", false},
     {"postgres_sha256", false},
@@ -56,13 +57,17 @@ const struct column run_columns[] = {
 };
 
 const struct column boot_columns[] = {
-    {"boot", false},          {"kernel", false},       {"cmdline", false},
-    {"round", true},          {"status", false},       {"planned", true},
-    {"results", true},        {"lost", false},         {"kernel_release", false},
-    {"compiler", false},      {"image_sha256", false}, {"kernel_sha256", false},
-    {"config_sha256", false}, {"box", false},          {"accelerator", false},
-    {"emulated", false},      {"error", false},        {"server_log", false},
-    {"pooler_log", false},    {"console", false},      {0},
+    {"boot", false},           {"kernel", false},
+    {"cmdline", false},        {"round", true},
+    {"status", false},         {"planned", true},
+    {"results", true},         {"lost", false},
+    {"kernel_release", false}, {"compiler", false},
+    {"image_sha256", false},   {"kernel_sha256", false},
+    {"config_sha256", false},  {"box", false},
+    {"accelerator", false},    {"emulated", false},
+    {"error", false},          {"server_log", false},
+    {"pooler_log", false},     {"console", false},
+    {"device", false},         {0},
 };
 
 const struct column fact_columns[] = {

@@ -1,0 +1,92 @@
+#include "box/console.h"
+
+#include "common/file.h"
+#include "common/notice.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+#define FIRST_PAUSE_MS 250
+#define LONGEST_PAUSE_MS 10000
+/* A program that cannot connect may take this long to find that out. */
+#define SOUND_AFTER_MS 30000
+
+static const struct console_kind *kind_of(const struct box *box)
+{
+    static const struct console_kind *const kinds[] = {&serial_console, &ipmi_console, &tcp_console,
+                                                       &telnet_console, &command_console};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (fields_equal(&box->values, "console.kind", kinds[i]->name))
+            return kinds[i];
+    return NULL;
+}
+
+void console_link_check(const struct box *box, struct strings *problems)
+{
+    box_require(box, "console.kind", "kind = pxe", problems);
+    if (kind_of(box))
+        kind_of(box)->check(box, problems);
+}
+
+struct console_link console_link_new(const struct box *box, const char *work_dir)
+{
+    return (struct console_link){.box = box, .work_dir = work_dir, .stream.fd = -1};
+}
+
+static void drop(struct console_link *link, const char *why)
+{
+    replace_string(&link->trouble, why);
+    stream_close(&link->stream, SIGTERM);
+    link->pause_ms = MIN_OF(MAX_OF(2 * link->pause_ms, FIRST_PAUSE_MS), LONGEST_PAUSE_MS);
+    link->retry = deadline_in_ms(link->pause_ms);
+}
+
+struct error *console_link_open(struct console_link *link)
+{
+    stream_close(&link->stream, SIGTERM);
+    link->telnet = 0;
+    struct error *error = kind_of(link->box)->open(link);
+    link->retry = deadline_in_ms(SOUND_AFTER_MS);
+    if (error)
+        drop(link, error->message);
+    return error_wrap(error, "the console");
+}
+
+void console_link_read(struct console_link *link, int wait_ms, struct buf *data)
+{
+    if (link->stream.fd < 0 && deadline_passed(link->retry))
+        error_free(console_link_open(link));
+    AUTO(buf) piece = {0};
+    if (!stream_read(&link->stream, wait_ms, &piece)) {
+        AUTO_FREE char *why = stream_describe_end(&link->stream, "it");
+        if (!link->trouble && !link->quiet)
+            notice_warning("the console has dropped, and is being reopened: %s", why);
+        drop(link, why);
+        return;
+    }
+    if (kind_of(link->box)->filter)
+        kind_of(link->box)->filter(link, &piece);
+    buf_add(data, buf_text(&piece), piece.length);
+    /* Not on its first bytes: a terminal server greets, or says that its port is taken. */
+    if (link->stream.fd >= 0 && deadline_passed(link->retry)) {
+        free(TAKE(link->trouble));
+        link->pause_ms = 0;
+    }
+}
+
+bool console_link_is_down(const struct console_link *link)
+{
+    return link->trouble && link->pause_ms > FIRST_PAUSE_MS;
+}
+
+struct error *console_link_run(struct console_link *link, struct child_spec spec)
+{
+    AUTO_FREE char *complaints = path_resolve(link->work_dir, "console.stderr");
+    return stream_run(&link->stream, spec, complaints);
+}
+
+void console_link_free(struct console_link *link)
+{
+    stream_close(&link->stream, SIGTERM);
+    free(TAKE(link->trouble));
+}

@@ -1,0 +1,116 @@
+/* Serial-over-LAN and power control through ipmitool. */
+#include "box/console.h"
+#include "box/power.h"
+#include "box/secret.h"
+#include "common/text.h"
+
+#include <string.h>
+
+#define PATIENCE_MS 60000
+
+/* One call of ipmitool. */
+struct ipmitool {
+    struct strings argv;
+    struct strings env;
+    struct child_spec spec;
+};
+
+static void ipmitool_free(struct ipmitool *call)
+{
+    strings_free(&call->argv);
+    strings_free(&call->env);
+}
+
+static void check(const struct box *box, struct strings *problems)
+{
+    box_require(box, "ipmi.host", "kind = ipmi", problems);
+    secret_check(box, "ipmi.password", problems);
+    if (!child_program_exists("ipmitool"))
+        strings_add_once(problems, "kind = ipmi needs ipmitool, of Debian's package ipmitool");
+}
+
+static struct error *prepare(struct ipmitool *call, const struct box *box, const char *command)
+{
+    static const char *const options[][2] = {
+        {"-H", "ipmi.host"},   {"-p", "ipmi.port"},      {"-U", "ipmi.user"},
+        {"-C", "ipmi.cipher"}, {"-L", "ipmi.privilege"},
+    };
+    /* -E: every user can read a process's arguments, but only its owner its environment. */
+    AUTO_FREE char *password = NULL;
+    TRY(secret_read(box, "ipmi.password", &password));
+    strings_addf(&call->env, "IPMITOOL_PASSWORD=%s", password);
+    strings_add_all(&call->argv, "ipmitool", "-I", "lanplus", "-E", NULL);
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (fields_get(&box->values, options[i][1]))
+            strings_add_all(&call->argv, options[i][0], fields_get(&box->values, options[i][1]),
+                            NULL);
+    strings_split(&call->argv, command, " ");
+    call->spec = (struct child_spec){.argv = &call->argv, .env = &call->env, .package = "ipmitool"};
+    return NULL;
+}
+
+static struct error *run(const struct box *box, const char *command, struct buf *output)
+{
+    AUTO(ipmitool) call = {0};
+    TRY(prepare(&call, box, command));
+    struct error *error = child_run(&call.spec, deadline_in_ms(PATIENCE_MS), output);
+    if (!error || !strstr(error->message, "Unable to establish"))
+        return error;
+    /* ipmitool says the same for each of these. */
+    error_free(error);
+    return error_failed("no IPMI session with %s: it cannot be reached, has IPMI over LAN switched "
+                        "off, or refuses the user, the password or the cipher",
+                        fields_get(&box->values, "ipmi.host"));
+}
+
+static struct error *open_console(struct console_link *link)
+{
+    /* A controller has one session, and keeps it when its client dies. With none, this fails. */
+    AUTO(buf) output = {0};
+    AUTO_PTR(error) error = run(link->box, "sol deactivate", &output);
+    if (error && text_after(error->message, "no IPMI session"))
+        return TAKE(error);
+    AUTO(ipmitool) call = {0};
+    TRY(prepare(&call, link->box, "sol activate"));
+    return console_link_run(link, call.spec);
+}
+
+/* It would hide that the box itself has said nothing. */
+static void drop_greeting(struct console_link *link, struct buf *data)
+{
+    (void)link;
+    const char *end = strchr(buf_text(data), '\n');
+    if (end && text_after(data->data, "[SOL Session operational"))
+        buf_drop(data, (size_t)(end + 1 - data->data));
+}
+
+const struct console_kind ipmi_console = {"ipmi", check, open_console, drop_greeting};
+
+static struct error *get_power(const struct box *box, enum power_state *state)
+{
+    AUTO(buf) output = {0};
+    TRY(run(box, "chassis power status", &output));
+    const char *answer = text_trim(output.data);
+    if (!text_ends_with(answer, " is on") && !text_ends_with(answer, " is off"))
+        return error_failed("ipmitool answered \"%.80s\"", answer);
+    *state = text_ends_with(answer, " is on") ? POWER_ON : POWER_OFF;
+    return NULL;
+}
+
+/* Never "cycle", which does nothing to a box that is off. */
+static struct error *set_power(const struct box *box, bool on)
+{
+    AUTO(buf) output = {0};
+    return run(box, on ? "chassis power on" : "chassis power off", &output);
+}
+
+static struct error *boot_from_network(const struct box *box)
+{
+    AUTO(buf) output = {0};
+    bool uefi = fields_equal(&box->values, "firmware", "uefi");
+    TRY(run(box, uefi ? "chassis bootdev pxe options=efiboot" : "chassis bootdev pxe", &output));
+    /* It exits with 0 whatever the controller says. */
+    return strstr(output.data, "Set Boot Device") ? NULL : error_failed("the controller refuses");
+}
+
+const struct power_kind ipmi_power = {"ipmi", check, get_power, set_power, boot_from_network};

@@ -1,0 +1,99 @@
+#include "box/power.h"
+
+#include "common/deadline.h"
+#include "common/interrupt.h"
+#include "common/notice.h"
+
+#define POLL_MS 500
+/* A controller that is still busy with the last order may drop the next without a word. */
+#define REPEAT_MS 15000
+
+static const struct power_kind *kind_of(const struct box *box)
+{
+    static const struct power_kind *const kinds[] = {&ipmi_power, &redfish_power, &command_power};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (fields_equal(&box->values, "power.kind", kinds[i]->name))
+            return kinds[i];
+    return NULL;
+}
+
+void power_check(const struct box *box, struct strings *problems)
+{
+    if (kind_of(box))
+        kind_of(box)->check(box, problems);
+    else if (fields_equal(&box->values, "power.end", "off"))
+        strings_add(problems, "[power] end = off needs a power switch");
+}
+
+bool power_exists(const struct box *box)
+{
+    return kind_of(box);
+}
+
+bool power_is_controller(const struct box *box)
+{
+    return kind_of(box) && kind_of(box)->boot_from_network;
+}
+
+struct error *power_get(const struct box *box, enum power_state *state)
+{
+    *state = POWER_UNKNOWN;
+    return error_wrap(kind_of(box)->get(box, state), "the power switch");
+}
+
+static struct error *give_order(const struct box *box, enum power_state wanted)
+{
+    AUTO_PTR(error) refusal = kind_of(box)->set(box, wanted == POWER_ON);
+    if (!refusal)
+        return NULL;
+    /* The guest may just have powered itself off, and the order be refused as needless. */
+    enum power_state state = POWER_UNKNOWN;
+    error_free(refusal->kind == ERROR_INPUT ? NULL : power_get(box, &state));
+    return state == wanted ? NULL : error_wrap(TAKE(refusal), "the power switch");
+}
+
+static struct error *reach(const struct box *box, enum power_state wanted)
+{
+    struct deadline end = deadline_in_ms(box_ms(box, "power.timeout"));
+    struct deadline next_order = deadline_in_ms(0);
+    for (;;) {
+        enum power_state state = POWER_UNKNOWN;
+        TRY(power_get(box, &state));
+        if (state == wanted)
+            return NULL;
+        if (interrupted())
+            return error_failed("interrupted");
+        if (deadline_passed(end))
+            return error_failed("the box is still not %s after [power] timeout = %s",
+                                wanted == POWER_ON ? "on" : "off",
+                                fields_get(&box->values, "power.timeout"));
+        if (state != POWER_GOING_OFF && deadline_passed(next_order)) {
+            TRY(give_order(box, wanted));
+            next_order = deadline_in_ms(REPEAT_MS);
+        } else {
+            clock_sleep_ms(POLL_MS);
+        }
+        if (state == POWER_UNKNOWN)
+            return NULL;
+    }
+}
+
+struct error *power_off(const struct box *box)
+{
+    TRY(reach(box, POWER_OFF));
+    clock_sleep_ms(box_ms(box, "power.off_time"));
+    return NULL;
+}
+
+struct error *power_on(const struct box *box, bool from_network)
+{
+    bool ask = from_network && power_is_controller(box) &&
+               fields_equal(&box->values, "power.network_boot", "yes");
+    /* Right before the start: IPMI forgets it after a minute. */
+    AUTO_PTR(error) refusal = ask ? kind_of(box)->boot_from_network(box) : NULL;
+    if (refusal)
+        notice_warning("cannot ask for a network boot (%s); put the network first in the box's "
+                       "boot order, and set [power] network_boot = no",
+                       refusal->message);
+    return reach(box, POWER_ON);
+}

@@ -1,0 +1,193 @@
+#include "campaign/checkup.h"
+
+#include "campaign/accelerator.h"
+#include "campaign/attempt.h"
+#include "common/file.h"
+#include "common/interrupt.h"
+#include "common/notice.h"
+#include "common/places.h"
+#include "common/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define TICK_MS 250
+#define LOG_NAME "box-check.log"
+
+static bool is_garbled(const struct sighting *seen)
+{
+    size_t odd = 0;
+    for (size_t i = 0; i < seen->length; i++)
+        odd += seen->console[i] == '\0' || (unsigned char)seen->console[i] > '~';
+    /* Firmware draws frames with such bytes, but not that many. */
+    return odd * 3 > seen->length;
+}
+
+const char *checkup_diagnose(const struct sighting *seen, const char **advice)
+{
+    static const char banner[] = "Linux version ";
+    if (memmem(seen->console, seen->length, banner, strlen(banner))) {
+        *advice = "it starts, but does not get to pgboot's init; try another with --set kernel=";
+        return "kernel";
+    }
+    if (is_garbled(seen)) {
+        *advice = "it shows only noise: the speed in [console] device is not that of the line";
+        return "console";
+    }
+    if (seen->powered_off) {
+        *advice = "the box powered itself off, as it does after a job, but the kernel was never "
+                  "seen: [console] device names another port than this console shows";
+        return "console";
+    }
+    if (!seen->length) {
+        *advice = "it showed nothing at all: it or the power switch belongs to another box, or "
+                  "[console] device is wrong and the firmware does not use this port";
+        return "console";
+    }
+    *advice = "the console works, but no kernel appeared on it: check mac, root, loader and the "
+              "box's boot order, and then [console] device";
+    return "network boot";
+}
+
+struct trial {
+    part_reporter *report;
+    struct fields guest; /* its boot record and the machine's facts */
+    struct fields result;
+};
+
+static void trial_free(struct trial *trial)
+{
+    fields_free(&trial->guest);
+    fields_free(&trial->result);
+}
+
+static void observe(void *context, const char *type, const struct fields *fields)
+{
+    struct trial *trial = context;
+    if (text_equal(type, "boot") || (text_equal(type, "facts") && fields_equal(fields, "set", "0")))
+        fields_merge(&trial->guest, fields);
+    if (text_equal(type, "result"))
+        fields_merge(&trial->result, fields);
+}
+
+static struct error *explain_silence(const struct trial *trial, const struct attempt *attempt,
+                                     const struct box *box)
+{
+    AUTO(buf) log = {0};
+    TRY(file_read(attempt->log_path, 1 << 30, &log));
+    /* The host's own records follow what the console showed. */
+    struct sighting seen = {buf_text(&log), MIN_OF(log.length, (size_t)attempt->bytes),
+                            attempt->session->closed};
+    const char *advice = NULL;
+    const char *part = checkup_diagnose(&seen, &advice);
+    bool wiring = fields_equal(&box->values, "kind", "pxe") &&
+                  text_has_word("timeout reset panic", attempt->status);
+    AUTO_FREE char *text =
+        xformat("%s%s%s", wiring ? advice : "", wiring ? "\n" : "", attempt->cause);
+    trial->report(wiring ? part : attempt->gate.refusal ? "network boot" : "boot", false, text);
+    return error_failed("the box did not boot");
+}
+
+static struct error *judge_run(const struct trial *trial, const struct attempt *attempt,
+                               const struct box *box)
+{
+    const struct fields *guest = &trial->guest;
+    AUTO_FREE char *machine =
+        xformat("Linux %s, %s CPUs, %" PRId64 "MB of memory, watchdog: %s",
+                fields_get_or(guest, "kernel_release", "?"), fields_get_or(guest, "cpu.count", "?"),
+                fields_get_int(guest, "memory.MemTotal", 0) >> 10,
+                fields_get_or(guest, "watchdog", "none"));
+    trial->report("boot", true, machine);
+    if (fields_get(&box->values, "cpus") && fields_get(guest, "cpu.count") &&
+        !fields_equal(guest, "cpu.count", fields_get(&box->values, "cpus")))
+        notice_warning("the box file says cpus = %d", box_cpus(box));
+    if (attempt->collector.scanner.damaged)
+        notice_warning("%" PRId64 " records arrived damaged; repeats make up for a few",
+                       attempt->collector.scanner.damaged);
+    bool ran = fields_get(&trial->result, "tps") && attempt->ends;
+    trial->report("benchmark", ran,
+                  ran ? "ran, and its result arrived"
+                      : fields_get_or(&trial->result, "error",
+                                      attempt->cause ? attempt->cause : "its result was lost"));
+    return ran ? NULL : error_failed("the box booted, but the benchmark failed");
+}
+
+static struct error *watch(const struct setup *setup, struct attempt *attempt, struct trial *trial)
+{
+    if (!attempt->session->driver->can_reset)
+        notice("the box has no power switch: reboot it now");
+    while (!attempt->over)
+        TRY(attempt_poll(attempt, TICK_MS));
+    if (interrupted())
+        return error_failed("interrupted");
+    struct error *failure = attempt->gate.boot ? judge_run(trial, attempt, &setup->box)
+                                               : explain_silence(trial, attempt, &setup->box);
+    AUTO_FREE char *kept = places_cache(LOG_NAME);
+    AUTO_PTR(error) unkept = failure ? file_copy(attempt->log_path, kept) : NULL;
+    if (failure && !unkept)
+        notice("all that the console showed is in %s", kept);
+    return failure;
+}
+
+static struct error *try_boot(const struct setup *setup, const char *work_dir,
+                              part_reporter *report)
+{
+    AUTO(driver) driver = {0};
+    AUTO(payload) payload = {0};
+    AUTO(session) session = {0};
+    AUTO_PTR(database) database = NULL;
+    TRY(database_open(work_dir, true, &database));
+    TRY(driver_open(&driver, &setup->box, work_dir));
+    TRY(payload_pack_first_run(&payload, setup, "check", driver.after, work_dir));
+    notice("booting %s, for up to boot_timeout = %s", fields_get(&payload.job.settings, "kernel"),
+           fields_get(&setup->box.values, "boot_timeout"));
+    struct launch launch = payload_launch(&payload);
+    AUTO_PTR(error) error = session_start(&session, &driver, &launch);
+    if (error) {
+        report("start", false, error->message);
+        return error_failed("the box could not be started");
+    }
+    AUTO(trial) trial = {.report = report};
+    AUTO(attempt) attempt = {.payload = &payload,
+                             .database = database,
+                             .observe = observe,
+                             .context = &trial,
+                             .log = -1};
+    TRY(attempt_open(&attempt, work_dir));
+    attempt_watch(&attempt, &session);
+    return watch(setup, &attempt, &trial);
+}
+
+static struct error *try_parts(struct setup *setup, const char *work_dir, bool boot,
+                               part_reporter *report)
+{
+    if (!box_try_parts(&setup->box, work_dir, report))
+        return error_failed("a part of the box has failed");
+    if (!boot)
+        return NULL;
+    TRY(accelerator_choose(setup));
+    return try_boot(setup, work_dir, report);
+}
+
+struct error *checkup_run(const struct wishes *wishes, bool boot, part_reporter *report)
+{
+    AUTO(setup) setup = {0};
+    interrupt_catch();
+    if (boot) {
+        preflight_plan(&setup, wishes, NULL);
+        TRY(preflight_complete(&setup));
+    } else {
+        preflight_read_box(&setup.box, wishes->box, &setup.findings.problems);
+        box_complete(&setup.box, NULL);
+        box_check(&setup.box, NULL, &setup.findings.problems);
+        TRY(preflight_verdict(&setup));
+    }
+    AUTO_FREE char *kind = xformat("kind = %s", fields_get(&setup.box.values, "kind"));
+    report("box file", true, kind);
+    AUTO_FREE char *parent = places_cache("work");
+    AUTO_FREE char *work_dir = NULL;
+    TRY(dir_create_temporary(parent, &work_dir));
+    struct error *error = try_parts(&setup, work_dir, boot, report);
+    error_free(tree_remove(work_dir));
+    return error;
+}

@@ -1,0 +1,47 @@
+/* pgboot box */
+#include "campaign/checkup.h"
+#include "cli/command.h"
+
+#include <stdio.h>
+
+static void print_part(const char *part, bool sound, const char *text)
+{
+    AUTO(strings) lines = {0};
+    strings_split(&lines, text, "\n");
+    for (size_t i = 0; i < lines.count; i++)
+        printf("%-13s %-7s %s\n", i ? "" : part, i ? "" : sound ? "ok" : "FAILED", lines.items[i]);
+    fflush(stdout);
+}
+
+static struct error *run_check(const struct call *call)
+{
+    AUTO(wishes) wishes = {.box = call->arguments.items[0], .quick = true};
+    call_values(call, "set", &wishes.sets);
+    return checkup_run(&wishes, !fields_get(&call->options, "no-boot"), print_part);
+}
+
+static const struct command check_command = {
+    .name = "check",
+    .summary = "try each part of a box, and say which is miswired",
+    .arguments = "FILE [--no-boot] [--set NAME=VALUE]...",
+    .description = "It tries the power switch, the console and the boot root. Then it RESETS the\n"
+                   "box, runs a short benchmark on it, and returns it to its own disk.",
+    .example = "pgboot box check box7.ini --no-boot\n"
+               "pgboot box check box7.ini --set kernel=4.3.0 --set storage=disk",
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .options =
+        (const struct command_option[]){
+            {"no-boot", 0, NULL, "leave the box running, and try only what that allows"},
+            {"set", 0, "NAME=VALUE", "a setting for the trial boot"},
+            {0},
+        },
+    .run = run_check,
+};
+
+const struct command box_command = {
+    .name = "box",
+    .summary = "check a box",
+    .example = "pgboot box check box7.ini",
+    .subcommands = (const struct command *const[]){&check_command, NULL},
+};
