@@ -49,7 +49,7 @@ struct error *console_link_open(struct console_link *link)
     link->retry = deadline_in_ms(SOUND_AFTER_MS);
     if (error)
         drop(link, error->message);
-    return error_wrap(error, "the console");
+    return error;
 }
 
 void console_link_read(struct console_link *link, int wait_ms, struct buf *data)

@@ -38,7 +38,7 @@ bool power_is_controller(const struct box *box)
 struct error *power_get(const struct box *box, enum power_state *state)
 {
     *state = POWER_UNKNOWN;
-    return error_wrap(kind_of(box)->get(box, state), "the power switch");
+    return kind_of(box)->get(box, state);
 }
 
 static struct error *give_order(const struct box *box, enum power_state wanted)
@@ -49,7 +49,7 @@ static struct error *give_order(const struct box *box, enum power_state wanted)
     /* The guest may just have powered itself off, and the order be refused as needless. */
     enum power_state state = POWER_UNKNOWN;
     error_free(refusal->kind == ERROR_INPUT ? NULL : power_get(box, &state));
-    return state == wanted ? NULL : error_wrap(TAKE(refusal), "the power switch");
+    return state == wanted ? NULL : TAKE(refusal);
 }
 
 static struct error *reach(const struct box *box, enum power_state wanted)
@@ -80,7 +80,7 @@ static struct error *reach(const struct box *box, enum power_state wanted)
 
 struct error *power_off(const struct box *box)
 {
-    TRY(reach(box, POWER_OFF));
+    TRY(error_wrap(reach(box, POWER_OFF), "cannot switch the box off"));
     clock_sleep_ms(box_ms(box, "power.off_time"));
     return NULL;
 }
@@ -95,5 +95,5 @@ struct error *power_on(const struct box *box, bool from_network)
         notice_warning("cannot ask for a network boot (%s); put the network first in the box's "
                        "boot order, and set [power] network_boot = no",
                        refusal->message);
-    return reach(box, POWER_ON);
+    return error_wrap(reach(box, POWER_ON), "cannot switch the box on");
 }

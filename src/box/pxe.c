@@ -5,6 +5,7 @@
 #include "box/netboot.h"
 #include "box/power.h"
 #include "common/file.h"
+#include "common/notice.h"
 #include "common/places.h"
 
 #include <errno.h>
@@ -19,7 +20,7 @@ struct pxe {
     int lock;
     struct child dnsmasq;
     struct console_link console;
-    bool switched; /* its power has been touched */
+    bool started; /* it has left its own system for ours */
     struct deadline power_poll;
 };
 
@@ -120,7 +121,7 @@ static struct error *open_box(struct driver *driver)
 static struct error *hand_back(const struct box *box, const struct pxe *pxe)
 {
     TRY(netboot_release(box));
-    if (!pxe->switched)
+    if (!pxe->started || !power_exists(box))
         return NULL;
     TRY(power_off(box));
     return fields_equal(&box->values, "power.end", "off") ? NULL : power_on(box, false);
@@ -146,16 +147,20 @@ static struct error *start(struct session *session, const struct launch *launch)
     if (fields_get(&box->values, "interface") && child_wait(&pxe->dnsmasq, deadline_in_ms(0)))
         TRY(dnsmasq_start(box, driver->work_dir, &pxe->dnsmasq));
     TRY(netboot_point(box, launch));
-    if (!driver->can_reset)
-        return pxe->console.stream.fd < 0 ? console_link_open(&pxe->console) : NULL;
-    TRY(power_off(box));
-    pxe->switched = true;
-    /* Anew, which drops what the last guest had left to say. A failure is tried again later. */
-    error_free(console_link_open(&pxe->console));
-    TRY(power_on(box, true));
-    pxe->power_poll = deadline_in_ms(POWER_POLL_MS);
-    /* Some controllers have no console while the box is off. */
-    return pxe->console.stream.fd < 0 ? console_link_open(&pxe->console) : NULL;
+    if (driver->can_reset) {
+        TRY(power_off(box));
+        pxe->started = true;
+        /* Anew, without what the last guest had left to say. Some boxes have none while off. */
+        error_free(console_link_open(&pxe->console));
+        TRY(power_on(box, true));
+        pxe->power_poll = deadline_in_ms(POWER_POLL_MS);
+    }
+    if (pxe->console.stream.fd < 0)
+        TRY(error_wrap(console_link_open(&pxe->console), "the console"));
+    if (!pxe->started)
+        notice("the box has no power switch: reboot it now");
+    pxe->started = true;
+    return NULL;
 }
 
 static void read_console(struct session *session, int wait_ms, struct buf *data)

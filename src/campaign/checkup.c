@@ -114,8 +114,6 @@ static struct error *judge_run(const struct trial *trial, const struct attempt *
 
 static struct error *watch(const struct setup *setup, struct attempt *attempt, struct trial *trial)
 {
-    if (!attempt->session->driver->can_reset)
-        notice("the box has no power switch: reboot it now");
     while (!attempt->over)
         TRY(attempt_poll(attempt, TICK_MS));
     if (interrupted())

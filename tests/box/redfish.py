@@ -1,0 +1,187 @@
+#!/usr/bin/python3
+"""A Redfish service (DMTF DSP0266) for one computer system, on a loopback port.
+
+Usage: redfish.py PORT_FILE [options] -- SWITCH...
+SWITCH is run with on, off or status. Each request is printed, with the status of its reply.
+"""
+import argparse
+import base64
+import http.server
+import json
+import ssl
+import subprocess
+import threading
+
+parser = argparse.ArgumentParser()
+parser.add_argument("port_file")
+parser.add_argument("switch", nargs="+")
+parser.add_argument("--login", default="admin:secret")
+parser.add_argument("--certificate", help="a PEM file with its key; serves HTTPS")
+parser.add_argument("--systems", type=int, default=1)
+parser.add_argument("--slow-off", type=float, default=0, help="seconds spent PoweringOff")
+parser.add_argument("--busy", type=int, default=0, help="answer so many resets with 503")
+parser.add_argument("--edits", type=int, default=0, help="change the ETag before so many PATCHes")
+parser.add_argument("--action-info", action="store_true", help="list ForceOn there, and not On")
+parser.add_argument("--no-override", action="store_true", help="the boot source is read-only")
+options = parser.parse_args()
+
+ROOT = "/redfish/v1/"
+SYSTEMS = ROOT + "Systems"
+SYSTEM = SYSTEMS + "/Node.1"
+RESET = SYSTEM + "/Actions/ComputerSystem.Reset"
+INFO = SYSTEM + "/ResetActionInfo"
+RESET_TYPES = ["ForceOn" if options.action_info else "On", "ForceOff", "GracefulShutdown"]
+TARGETS = ["None", "Pxe", "Hdd"]
+
+
+class State:
+    etag = 1
+    going_off = False
+    boot = {"BootSourceOverrideEnabled": "Disabled", "BootSourceOverrideTarget": "None"}
+
+
+def switch(order):
+    return subprocess.run([*options.switch, order], check=True, stdout=subprocess.PIPE).stdout
+
+
+def power_state():
+    if State.going_off:
+        return "PoweringOff"
+    return "On" if b"on" in switch("status").split() else "Off"
+
+
+def finish_off():
+    switch("off")
+    State.going_off = False
+
+
+def system():
+    action = {"target": RESET}
+    if options.action_info:
+        action["@Redfish.ActionInfo"] = INFO
+    else:
+        action["ResetType@Redfish.AllowableValues"] = RESET_TYPES
+    return {
+        "@odata.type": "#ComputerSystem.v1_5_0.ComputerSystem",
+        "Id": "Node.1",
+        "PowerState": power_state(),
+        "Boot": {**State.boot, "BootSourceOverrideTarget@Redfish.AllowableValues": TARGETS},
+        "Actions": {"#ComputerSystem.Reset": action},
+    }
+
+
+RESOURCES = {
+    "/redfish": lambda: {"v1": ROOT},
+    ROOT.rstrip("/"): lambda: {
+        "@odata.type": "#ServiceRoot.v1_5_0.ServiceRoot",
+        "RedfishVersion": "1.6.0",
+        "Systems": {"@odata.id": SYSTEMS},
+    },
+    SYSTEMS: lambda: {
+        "@odata.type": "#ComputerSystemCollection.ComputerSystemCollection",
+        "Members@odata.count": options.systems,
+        "Members": [{"@odata.id": f"{SYSTEMS}/Node.{n}"} for n in range(options.systems, 0, -1)],
+    },
+    SYSTEM: system,
+    INFO: lambda: {
+        "@odata.type": "#ActionInfo.v1_1_0.ActionInfo",
+        "Parameters": [{"Name": "ResetType", "Required": True, "AllowableValues": RESET_TYPES}],
+    },
+}
+
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    body = None
+
+    def log_message(self, *_):
+        pass
+
+    def reply(self, status, resource=None, headers=()):
+        print(self.command, self.path, json.dumps(self.body), status, flush=True)
+        data = json.dumps(resource).encode() if resource else b""
+        self.send_response(status)
+        for name, value in (("OData-Version", "4.0"), ("Content-Length", len(data)), *headers):
+            self.send_header(name, value)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(data)
+
+    def fail(self, status, name, text, headers=()):
+        detail = {"MessageId": "Base.1.8." + name, "Message": text}
+        error = {"code": "Base.1.8.GeneralError", "message": "See ExtendedInfo."}
+        self.reply(status, {"error": {**error, "@Message.ExtendedInfo": [detail]}}, headers)
+
+    def admit(self):
+        length = int(self.headers.get("Content-Length", 0))
+        self.body = json.loads(self.rfile.read(length)) if length else None
+        login = "Basic " + base64.b64encode(options.login.encode()).decode()
+        is_open = self.path.rstrip("/") in ("/redfish", ROOT.rstrip("/"))
+        if not is_open and self.headers.get("Authorization") != login:
+            self.fail(401, "NoValidSession", "No session.", [("WWW-Authenticate", "Basic")])
+        elif length and not self.headers.get("Content-Type", "").startswith("application/json"):
+            self.fail(415, "HeaderInvalid", "The body is not JSON.")
+        else:
+            return True
+        return False
+
+    def do_GET(self):
+        path = self.path.rstrip("/")
+        if not self.admit():
+            return
+        if path not in RESOURCES:
+            self.fail(404, "ResourceMissingAtURI", "There is no such resource.")
+        else:
+            resource = {"@odata.id": self.path, "Name": "Test", **RESOURCES[path]()}
+            self.reply(200, resource, [("ETag", f'"{State.etag}"')])
+
+    def do_PATCH(self):
+        if not self.admit():
+            return
+        State.etag += options.edits > 0
+        options.edits -= 1
+        if self.path != SYSTEM:
+            self.fail(405, "OperationNotAllowed", "This cannot be changed.")
+        elif "If-Match" not in self.headers:
+            self.fail(428, "PreconditionRequired", "If-Match is required.")
+        elif self.headers["If-Match"] != f'"{State.etag}"':
+            self.fail(412, "PreconditionFailed", "The resource has changed.")
+        elif options.no_override:
+            self.fail(400, "PropertyNotWritable", "The boot source is read-only.")
+        elif self.body["Boot"]["BootSourceOverrideTarget"] not in TARGETS:
+            self.fail(400, "PropertyValueNotInList", "There is no such boot source.")
+        else:
+            State.boot = {**State.boot, **self.body["Boot"]}
+            State.etag += 1
+            self.reply(204)
+
+    def do_POST(self):
+        if not self.admit():
+            return
+        kind = self.body.get("ResetType")
+        state = power_state()
+        options.busy -= 1
+        if self.path != RESET:
+            self.fail(404, "ResourceMissingAtURI", "There is no such action.")
+        elif options.busy >= 0:
+            self.fail(503, "ServiceTemporarilyUnavailable", "Busy.", [("Retry-After", 1)])
+        elif kind not in RESET_TYPES:
+            self.fail(400, "ActionParameterValueNotInList", "There is no such reset.")
+        elif state != ("Off" if kind.endswith("On") else "On"):
+            self.fail(409, "ActionNotSupported", f"The system is {state}.")
+        elif kind.endswith("On"):
+            switch("on")
+            self.reply(204)
+        else:
+            State.going_off = True
+            threading.Timer(options.slow_off, finish_off).start()
+            self.reply(202, headers=[("Location", ROOT + "TaskService/TaskMonitors/1")])
+
+
+server = http.server.HTTPServer(("127.0.0.1", 0), Handler)
+if options.certificate:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(options.certificate)
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+with open(options.port_file, "w", encoding="ascii") as file:
+    print(server.server_port, file=file)
+server.serve_forever()
