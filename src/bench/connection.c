@@ -36,8 +36,7 @@ static const struct {
     {{"Address not available", "Cannot assign requested address"},
      "the local ports have run out, as closed connections keep theirs for a minute; use a Unix "
      "socket, or see the sysctls net.ipv4.ip_local_port_range and tcp_tw_reuse"},
-    {{"not compiled in", "GSSAPI authentication not supported", "SSL required",
-      "channel binding"},
+    {{"not compiled in", "GSSAPI authentication not supported", "SSL required", "channel binding"},
      NO_TLS},
     {{"no encryption", "SSL off"}, "pg_hba.conf must allow it unencrypted, since " NO_TLS},
     {{"timeout expired"}, "the server does not answer"},
@@ -64,10 +63,9 @@ static PGconn *connect_with(PGconn *connect(const char *const *, const char *con
         options->timeout_ns < 0 ? CONNECT_SECONDS : (options->timeout_ns + SECOND - 1) / SECOND;
     AUTO_FREE char *timeout = getenv("PGCONNECT_TIMEOUT") ? NULL : xformat("%" PRId64, seconds);
     /* As in pgbench, a connection string in dbname overrides what stands before it. */
-    const char *const names[] = {"host",   "port",
-                                 "user",   "password",
-                                 "connect_timeout", "fallback_application_name",
-                                 "dbname", NULL};
+    const char *const names[] = {
+        "host",   "port", "user", "password", "connect_timeout", "fallback_application_name",
+        "dbname", NULL};
     const char *const values[] = {options->host, options->port,  options->user,     password,
                                   timeout,       "pgboot-bench", options->database, NULL};
     return connect(names, values, true);

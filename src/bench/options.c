@@ -30,7 +30,7 @@ struct flag {
     const char *value; /* what --help calls it, or NULL for a switch */
     enum use use;
     setter *set;
-    size_t offset; /* of the field that set is given */
+    size_t offset;    /* of the field that set is given */
     const char *help; /* NULL for an alias that --help leaves out */
 };
 

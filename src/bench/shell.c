@@ -19,9 +19,9 @@ struct error *shell_start(struct shell *shell, const char *line, bool capture)
         return error_system("cannot set up a pipe");
     AUTO(strings) argv = {0};
     strings_add_all(&argv, "/bin/sh", "-c", line, NULL);
-    return child_start(&shell->child, &(struct child_spec){.argv = &argv,
-                                                           .out_fd = MAX_OF(out_fd, 0),
-                                                           .foreground = true});
+    return child_start(
+        &shell->child,
+        &(struct child_spec){.argv = &argv, .out_fd = MAX_OF(out_fd, 0), .foreground = true});
 }
 
 bool shell_has_ended(struct shell *shell)

@@ -176,8 +176,8 @@ char *wire_describe(struct span body)
         char code;
         const char *before;
     } parts[] = {
-        {'S', ""},           {'M', ":  "},       {'P', " at character "},
-        {'D', "\nDETAIL:  "}, {'H', "\nHINT:  "}, {'W', "\nCONTEXT:  "},
+        {'S', ""},          {'M', ":  "},          {'P', " at character "}, {'D', "\nDETAIL:  "},
+        {'H', "\nHINT:  "}, {'W', "\nCONTEXT:  "},
     };
     struct buf text = {0};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {

@@ -106,7 +106,7 @@ void histogram_report(const struct histogram *histogram, struct fields *out)
         const char *name;
         int64_t per_million;
     } percentiles[] = {
-        {"latency_p50_ms", 500000},  {"latency_p95_ms", 950000},  {"latency_p99_ms", 990000},
+        {"latency_p50_ms", 500000},  {"latency_p95_ms", 950000},   {"latency_p99_ms", 990000},
         {"latency_p999_ms", 999000}, {"latency_p9999_ms", 999900}, {"latency_max_ms", MILLION},
     };
     if (!histogram->count)

@@ -63,9 +63,8 @@ stumbling_script() {
 
 @test "partitioned accounts are named in the output" {
     sql 'CREATE DATABASE parts'
-    local -x PGDATABASE=parts
-    "$SERVER_BIN/pgbench" -i -I dtG --partitions 3 --partition-method hash
-    both 'grep partition' -S -t 1
+    "$SERVER_BIN/pgbench" -i -I tG --partitions 3 --partition-method hash parts
+    both 'grep partition' -S -t 1 parts
     equals "$(<ours)" $'partition method: hash\npartitions: 3'
 }
 

@@ -18,6 +18,9 @@ runs_guarded() {
     grep -q 'guard: running /init' console.log
     pgboot collect console.log -o results
     equals "$(query results '.[] | "\(.workload) \(.status) \(.tps | tonumber > 0)"')" "$1 ok true"
+    # Here a thread's CPU time has to come from /proc.
+    equals "$(query results '.[] | .client_busiest_thread >= 0 and .client_least_share > 0
+        and .latency_p9999_ms >= .latency_p999_ms and (.timeline | test("^[0-9. ]+$"))')" true
 }
 
 answers() {

@@ -21,7 +21,7 @@ server_start() {
     export SERVER_DIR PGHOST=$SERVER_DIR PGPORT=5432 PGUSER=bench PGDATABASE=postgres
     ((EUID != 0)) || chown nobody "$SERVER_DIR"
     as_server_user "$SERVER_BIN/initdb" -D "$SERVER_DIR/data" -U bench -A trust -E UTF8 \
-        --no-locale --no-sync >/dev/null
+        --no-locale -N >/dev/null
     printf '%s\n' "listen_addresses=''" "unix_socket_directories='$SERVER_DIR'" fsync=off \
         autovacuum=off "$@" >>"$SERVER_DIR/data/postgresql.conf"
     as_server_user "$SERVER_BIN/pg_ctl" -D "$SERVER_DIR/data" -l "$SERVER_DIR/log" -s -w start 3>&-

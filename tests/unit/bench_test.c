@@ -1,10 +1,11 @@
-/* The client's decisions, which need no server: its schedule and its timers. */
+/* The client's decisions, which need no server: its schedule, timers, counts and warnings. */
 #include "tests/unit/support.h"
 
 #include "bench/clock.h"
-#include "bench/schedule.h"
-#include "bench/timers.h"
+#include "bench/monitor.h"
+#include "bench/outcome.h"
 
+#include <unistd.h>
 
 TEST(a_transaction_is_measured_if_it_starts_after_the_warmup)
 {
@@ -61,6 +62,133 @@ TEST(timers_come_out_in_order)
     assert_int_equal(timers_next(&timers), INT64_MAX);
 }
 
+static void assert_timeline(const struct timeline *timeline, int64_t length, const char *expected)
+{
+    AUTO(fields) report = {0};
+    timeline_report(timeline, length, &report);
+    assert_string_equal(fields_get(&report, "timeline"), expected);
+}
+
+TEST(a_timeline_has_a_slice_for_each_second_and_shows_a_stall)
+{
+    AUTO(timeline) timeline = {0};
+    timeline_init(&timeline);
+    for (int64_t at = 0; at < 4 * SECOND; at += SECOND / 2000)
+        if (at / SECOND != 2)
+            timeline_add(&timeline, at, 1);
+    assert_timeline(&timeline, 4 * SECOND, "2000 2000 0 2000");
+}
+
+TEST(a_run_shorter_than_a_slot_has_one_slice)
+{
+    AUTO(timeline) timeline = {0};
+    timeline_init(&timeline);
+    timeline_add(&timeline, SECOND / 100, 1);
+    assert_timeline(&timeline, SECOND / 100, "100.00");
+}
+
+TEST(a_timeline_of_days_loses_nothing_and_merges_with_a_short_one)
+{
+    const int64_t length = 240000 * SECOND;
+    AUTO(timeline) total = {0};
+    AUTO(timeline) days = {0};
+    AUTO(timeline) moment = {0};
+    timeline_init(&total);
+    timeline_init(&days);
+    timeline_init(&moment);
+    for (int64_t at = 0; at < length; at += SECOND)
+        timeline_add(&days, at, at == 1000 * SECOND ? 77 : 1);
+    timeline_add(&moment, 100 * SECOND, 5);
+    timeline_merge(&total, &moment);
+    timeline_merge(&total, &days);
+    timeline_merge(&total, &moment);
+
+    int64_t count = 0;
+    struct timeline_stretch each = {0};
+    while (timeline_next(&total, length, SECOND, &each)) {
+        count += each.count;
+        assert_int_equal(each.longest, each.start == 960 * SECOND  ? 77
+                                       : each.start == 64 * SECOND ? 5
+                                                                   : 1);
+    }
+    assert_int_equal(count, 240002);
+    AUTO(buf) expected = {0};
+    for (int i = 0; i < COURSE_MOST_SLICES; i++)
+        buf_add_text(&expected, i ? " 1.00" : "1.00");
+    assert_timeline(&total, length, buf_text(&expected));
+}
+
+TEST(counts_merge_as_they_add)
+{
+    struct counts parts[2] = {0};
+    struct counts total = {0};
+    counts_add(&parts[0], &(struct ending){.fate = FATE_DEADLOCK, .retries = 2});
+    counts_add(&parts[1], &(struct ending){.latency = 3000000, .late = true});
+    counts_add(&parts[1], &(struct ending){.latency = 1000000, .retries = 1});
+    counts_merge(&total, &parts[0]);
+    counts_merge(&total, &parts[1]);
+    counts_merge(&total, &parts[0]);
+    assert_int_equal(counts_all(&total), 4);
+    assert_int_equal(counts_failed(&total), 2);
+    assert_int_equal(total.retried, 3);
+    assert_int_equal(total.retries, 5);
+    assert_int_equal(total.late, 1);
+    assert_int_equal(total.latency.least, 1000000);
+    assert_float_equal(counts_mean_ms(&total, &total.latency), 2, 1e-6);
+    assert_float_equal(counts_deviation_ms(&total, &total.latency), 1, 1e-6);
+}
+
+TEST(one_starved_client_shows_in_the_spread)
+{
+    struct spread spread = spread_of((double[]){4, 4, 0, 4}, 4);
+    assert_float_equal(spread.least_share, 0, 1e-6);
+    assert_float_equal(spread.most_share, 1.333333, 1e-5);
+    assert_float_equal(spread.variation, 0.577350, 1e-5);
+}
+
+static void gather_with_cpu(int64_t used, struct outcome *outcome)
+{
+    struct options options = {.clients = 1, .duration_ns = 10 * SECOND};
+    struct workload workload = {.count = 1, .instructions = 1};
+    AUTO(worker) worker = {0};
+    int stop[2];
+    assert_int_equal(pipe(stop), 0);
+    assert_ok(worker_open(&worker, &options, &workload, 1, stop[0]));
+    tally_add(&worker.loop.tally, &(struct ending){0}, 0);
+    worker.cpu_used = used;
+    assert_ok(outcome_gather(outcome, (struct worker *[]){&worker}, 1));
+    close(stop[0]);
+    close(stop[1]);
+}
+
+TEST(a_thread_that_uses_nine_tenths_of_a_cpu_is_warned_of)
+{
+    AUTO(outcome) busy = {0};
+    AUTO(outcome) saturated = {0};
+    gather_with_cpu(8 * SECOND, &busy);
+    gather_with_cpu(9 * SECOND, &saturated);
+    assert_float_equal(busy.busiest_thread, 0.8, 1e-6);
+    assert_int_equal(busy.warnings.count, 0);
+    assert_int_equal(saturated.warnings.count, 1);
+    assert_contains(saturated.warnings.items[0], "90% of a CPU");
+}
+
+TEST(proc_tells_a_threads_cpu_time_as_its_clock_does)
+{
+    while (clock_thread_ns() < SECOND / 5)
+        continue;
+    int64_t before = clock_thread_ns();
+    int64_t from_proc = clock_thread_from_proc_ns();
+    assert_in_range(from_proc, before - SECOND / 20, clock_thread_ns() + SECOND / 20);
+}
+
+TEST(patience_is_short_only_after_the_end_and_by_default)
+{
+    assert_true(monitor_patience_ns(&(struct options){.timeout_ns = -1}, false) > 150 * SECOND);
+    assert_int_equal(monitor_patience_ns(&(struct options){.timeout_ns = -1}, true), 30 * SECOND);
+    assert_int_equal(monitor_patience_ns(&(struct options){.timeout_ns = 0}, true), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -68,6 +196,14 @@ int main(void)
         cmocka_unit_test(a_thread_gets_its_clients_share_of_the_rate),
         cmocka_unit_test(a_backlog_counts_unless_it_is_the_warmups),
         cmocka_unit_test(timers_come_out_in_order),
+        cmocka_unit_test(a_timeline_has_a_slice_for_each_second_and_shows_a_stall),
+        cmocka_unit_test(a_run_shorter_than_a_slot_has_one_slice),
+        cmocka_unit_test(a_timeline_of_days_loses_nothing_and_merges_with_a_short_one),
+        cmocka_unit_test(counts_merge_as_they_add),
+        cmocka_unit_test(one_starved_client_shows_in_the_spread),
+        cmocka_unit_test(a_thread_that_uses_nine_tenths_of_a_cpu_is_warned_of),
+        cmocka_unit_test(proc_tells_a_threads_cpu_time_as_its_clock_does),
+        cmocka_unit_test(patience_is_short_only_after_the_end_and_by_default),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
