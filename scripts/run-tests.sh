@@ -1,33 +1,40 @@
 #!/bin/sh
-# Runs cmocka programs and bats files, and ends with one line of totals.
-# Usage: run-tests.sh TEST...
+# Runs cmocka programs and bats files, one for each CPU at a time, and ends with one line of totals.
+# Usage: [TEST_JOBS=N] run-tests.sh TEST...
 set -u
-
-log=$(mktemp)
-trap 'rm -f "$log"' EXIT
 unset MAKEFLAGS MAKELEVEL MFLAGS
 
-run_one() {
-    case $1 in
-    *.bats) bats --tap --timing --print-output-on-failure "$1" ;;
-    *) CMOCKA_MESSAGE_OUTPUT=TAP "$1" ;;
-    esac
-}
-
-passed=0 failed=0 skipped=0
-for test in "$@"; do
-    echo "# $test"
-    { run_one "$test" 2>&1 </dev/null || echo "# exit status $?"; } | tee "$log"
-    skips=$(grep -ci '^ok .*# skip' "$log")
-    failures=$(grep -c '^not ok ' "$log")
+# run-tests.sh --one FOLDER TEST    prints the test's output in one piece, and keeps it in FOLDER
+if [ "${1-}" = --one ]; then
+    log=$(mktemp "$2/log.XXXXXX")
+    started=$(date +%s)
+    case $3 in
+    *.bats) bats --tap --timing --print-output-on-failure "$3" ;;
+    *) CMOCKA_MESSAGE_OUTPUT=TAP "$3" ;;
+    esac >"$log" 2>&1 </dev/null
+    status=$?
     # A crash or a leak report fails a program without a "not ok" line.
-    if [ "$failures" -eq 0 ] && grep -q '^# exit status' "$log"; then
-        failures=1
+    if [ "$status" -ne 0 ] && ! grep -aq '^not ok ' "$log"; then
+        printf '\nnot ok - %s exited with status %s\n' "$3" "$status" >>"$log"
     fi
-    passed=$((passed + $(grep -c '^ok ' "$log") - skips))
-    failed=$((failed + failures))
-    skipped=$((skipped + skips))
-done
+    {
+        flock 9
+        echo "# $3, in $(($(date +%s) - started)) s"
+        cat "$log"
+    } 9>"$2/lock"
+    exit 0
+fi
+
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+printf '%s\0' "$@" | xargs -0 -n 1 -P "${TEST_JOBS:-$(nproc)}" "$0" --one "$folder" || exit
+
+count() {
+    cat "$folder"/log.* | grep -aci "$1"
+}
+skipped=$(count '^ok .*# skip')
+passed=$(($(count '^ok ') - skipped))
+failed=$(count '^not ok ')
 
 if [ "$skipped" -gt 0 ]; then
     echo "$passed passed, $failed failed, $skipped skipped"

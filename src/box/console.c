@@ -76,7 +76,7 @@ void console_link_read(struct console_link *link, int wait_ms, struct buf *data)
 
 bool console_link_is_down(const struct console_link *link)
 {
-    return link->trouble && link->pause_ms > FIRST_PAUSE_MS;
+    return link->pause_ms > FIRST_PAUSE_MS;
 }
 
 struct error *console_link_run(struct console_link *link, struct child_spec spec)

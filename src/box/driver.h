@@ -52,6 +52,7 @@ void session_write(struct session *session, const void *data, size_t length);
 bool session_reopen(struct session *session);
 /* For a boot that did not end: an error if the box itself failed, and not just its guest. */
 struct error *session_outcome(struct session *session);
+#define session_free box_session_free
 void session_free(struct session *session);
 
 #endif
