@@ -83,6 +83,8 @@ struct error *store_prune(const char *folder, const struct strings *keep)
             unlink(path) != 0 && errno != ENOENT)
             return error_system("cannot remove %s", path);
     }
-    rmdir(folder);
+    AUTO_FREE char *parent = path_parent(folder);
+    if (rmdir(folder) == 0)
+        rmdir(parent);
     return NULL;
 }

@@ -20,7 +20,7 @@ struct error *store_write(const char *path, const void *data, size_t length);
  */
 struct error *store_add(const char *folder, const char *file, bool is_archive,
                         struct strings *names);
-/* Removes the files that store_add() made, but for these; and the folder, if it is then empty. */
+/* Removes the files that store_add() made, but for these; then folder and parent, if empty. */
 struct error *store_prune(const char *folder, const struct strings *keep);
 
 #endif

@@ -1,0 +1,42 @@
+# A QEMU guest that boots from the network, for the tests of `pgboot pxe`.
+# shellcheck shell=bash
+
+MAC=52:54:00:aa:bb:cc
+
+# start_box FIRMWARE NETDEV [QEMU_OPTION]...    its console goes to console.log
+start_box() {
+    local firmware=$1 netdev=$2
+    shift 2
+    [[ $firmware == bios ]] || set -- -bios /usr/share/ovmf/OVMF.fd "$@"
+    : >console.log
+    # With no screen, SeaBIOS copies what the loaders print to the serial port.
+    timeout "${BOX_PATIENCE:-600}" qemu-system-x86_64 -accel tcg -nodefaults -nographic -m 512 \
+        -serial file:console.log -device virtio-rng-pci -netdev "$netdev,id=net" \
+        -device "virtio-net-pci,netdev=net,mac=$MAC,bootindex=1" "$@" </dev/null 3>&- &
+    BOX=$!
+}
+
+stop_box() {
+    [[ -n ${BOX-} ]] || return 0
+    kill "$BOX" 2>/dev/null || true
+    wait "$BOX" || true
+    BOX=
+}
+
+# shows FILE PATTERN    waits for it, as long as the box runs
+shows() {
+    until grep -aqE "$2" "$1"; do
+        kill -0 "$BOX" 2>/dev/null || {
+            printf 'waited in vain for "%s" in %s, which ends:\n' "$2" "$1" >&2
+            tail -n 30 "$1" | tr -cd '[:print:]\n' >&2
+            return 1
+        }
+        sleep 0.2
+    done
+}
+
+# init goes on to this step only if the job is the one named, and all archives are intact.
+shows_sound_boot() {
+    shows console.log ' step name=survey| error '
+    ! grep -aE '@pgboot/1 .* error ' console.log
+}
