@@ -143,12 +143,16 @@ void netboot_check_boot(const struct box *box, const char *release, const char *
     AUTO_PTR(error) reported = url ? menu_check_url(loader, url) : NULL;
     if (reported)
         return;
-    size_t room = text_compare_versions(release, "2.6.22") < 0 ? OLD_CMDLINE_ROOM : CMDLINE_ROOM;
-    add_error(problems, check_cmdline(box, cmdline, USUAL_ARCHIVES, room));
+    add_error(problems, check_cmdline(box, cmdline, USUAL_ARCHIVES, netboot_room(release)));
+}
+
+size_t netboot_room(const char *release)
+{
+    return text_compare_versions(release, "2.6.22") < 0 ? OLD_CMDLINE_ROOM : CMDLINE_ROOM;
 }
 
 /* From version 2.06 of the x86 boot protocol on, a kernel's header says how much it takes. */
-static size_t cmdline_room(const char *kernel)
+size_t netboot_room_of_file(const char *kernel)
 {
     unsigned char header[0x23c];
     AUTO_CLOSE int fd = open(kernel, O_RDONLY | O_CLOEXEC);
@@ -163,7 +167,7 @@ static size_t cmdline_room(const char *kernel)
 struct error *netboot_stage(const struct box *box, const struct launch *launch,
                             struct fields *staged)
 {
-    size_t room = cmdline_room(launch->kernel);
+    size_t room = netboot_room_of_file(launch->kernel);
     TRY(check_cmdline(box, launch->cmdline, launch->archives->count, room));
     AUTO_FREE char *folder = netboot_folder(box);
     AUTO(strings) kernel = {0};

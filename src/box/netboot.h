@@ -17,6 +17,10 @@ void netboot_check(const struct box *box, struct strings *problems);
 void netboot_check_boot(const struct box *box, const char *release, const char *cmdline,
                         struct strings *problems);
 
+/* How many characters of a command line a kernel takes: by its release, or as its file says. */
+size_t netboot_room(const char *release);
+size_t netboot_room_of_file(const char *kernel);
+
 /* The box's next network boot is this one. The files of its earlier boots are removed. */
 struct error *netboot_point(const struct box *box, const struct launch *launch);
 /* The box boots as it did before, or else from its own disk, and our large files are gone. */

@@ -1,0 +1,225 @@
+/* A lab of machines behind a LAVA server: each boot is a job, and its log is the console. */
+#include "box/kind.h"
+#include "box/lava_api.h"
+#include "box/lava_job.h"
+#include "box/lava_log.h"
+#include "box/netboot.h"
+#include "box/netboot_store.h"
+#include "box/secret.h"
+#include "common/deadline.h"
+#include "common/file.h"
+#include "common/interrupt.h"
+#include "common/notice.h"
+#include "common/text.h"
+#include "image/bundle.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct job_watch {
+    int64_t id;   /* 0 until it is submitted */
+    char *folder; /* of its files, in the root */
+    struct fields status;
+    struct lava_log log;
+    struct deadline next_poll;
+    char *trouble;           /* why the last poll failed, or NULL */
+    struct deadline give_up; /* on that trouble */
+};
+
+static void complete(struct box *box, const char *oldest_kernel)
+{
+    const char *type = fields_get(&box->values, "lava.device_type");
+    box_default(box, "lava.method", text_equal(type, "qemu") ? "qemu" : "ipxe");
+    if (type)
+        box_default(box, "name", type);
+    if (lava_is_qemu(box)) {
+        box_default(box, "cpus", "2");
+        box_default(box, "memory", "2GB");
+        /* On a busy worker a guest's timer ticks late, and the kernel's check of it panics. */
+        bool ancient = oldest_kernel && text_compare_versions(oldest_kernel, "2.6.32") < 0;
+        box_default(box, "cmdline", ancient ? "noapic" : "no_timer_check");
+    }
+    real_complete(box, oldest_kernel);
+}
+
+static void check(const struct box *box, const char *oldest_kernel, struct strings *problems)
+{
+    static const char *const needed[] = {"lava.url", "lava.device_type", "root", "url"};
+    real_check(box, oldest_kernel, problems);
+    for (size_t i = 0; i < COUNT_OF(needed); i++)
+        box_require(box, needed[i], "kind = lava", problems);
+    if (fields_get(&box->values, "root"))
+        store_check_root(fields_get(&box->values, "root"), problems);
+    if (fields_get(&box->values, "lava.kvm") && !lava_is_qemu(box))
+        strings_add(problems, "[lava] kvm is for method = qemu");
+    secret_check(box, "lava.token", problems);
+}
+
+static struct error *open_box(struct driver *driver)
+{
+    struct lava_server *server = driver->state = xcalloc(1, sizeof(*server));
+    driver->lanes = (int)fields_get_int(&driver->box->values, "lava.jobs", 1);
+    /* The lab switches the power, and its outlet may not wake a machine that is off by itself. */
+    driver->after = "halt";
+    return lava_connect(server, driver->box);
+}
+
+static struct error *close_box(struct driver *driver)
+{
+    if (driver->state)
+        lava_server_free(driver->state);
+    free(driver->state);
+    return NULL;
+}
+
+/* Named after the lane, so that a campaign which is resumed clears up after one that was killed. */
+static char *name_folder(const struct launch *launch)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof(host) - 1);
+    AUTO_FREE char *lane = realpath(launch->work_dir, NULL);
+    struct sha256 hash = sha256_start();
+    sha256_add_text(&hash, host);
+    sha256_add_text(&hash, lane ? lane : launch->work_dir);
+    return xformat(NETBOOT_FOLDER "/lava-%.*s", STORE_NAME_LENGTH, sha256_finish(&hash).hex);
+}
+
+/* A LAVA job has one ramdisk. Adds the addresses of the kernel and of that. */
+static struct error *publish(const struct box *box, const struct launch *launch,
+                             struct job_watch *job, struct lava_boot *boot, struct strings *urls)
+{
+    AUTO_FREE char *relative = name_folder(launch);
+    job->folder = path_resolve(fields_get(&box->values, "root"), relative);
+    AUTO(strings) names = {0};
+    TRY(store_prune(job->folder, &names));
+    AUTO_FREE char *initramfs = path_resolve(launch->work_dir, "initramfs");
+    TRY(bundle_join(launch->archives, initramfs));
+    const char *paths[] = {launch->kernel, initramfs};
+    struct lava_file *files[] = {&boot->kernel, &boot->initramfs};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        TRY(store_add(job->folder, paths[i], false, &names));
+        TRY(sha256_of_file(paths[i], &files[i]->sha256));
+        strings_addf(urls, "%s/%s/%s", fields_get(&box->values, "url"), relative, names.items[i]);
+        files[i]->url = urls->items[i];
+    }
+    return NULL;
+}
+
+static struct error *start(struct session *session, const struct launch *launch)
+{
+    const struct box *box = session->driver->box;
+    struct job_watch *job = session->state = xcalloc(1, sizeof(*job));
+    TRY(lava_check_cmdline(box, launch->cmdline, netboot_room_of_file(launch->kernel)));
+    struct lava_boot boot = {.cmdline = launch->cmdline, .limit_s = launch->limit_s};
+    AUTO(strings) urls = {0};
+    TRY(publish(box, launch, job, &boot, &urls));
+    AUTO_FREE char *definition = lava_job_format(box, &boot);
+    TRY(lava_submit(session->driver->state, definition, &job->id));
+    notice("submitted %s/scheduler/job/%" PRId64, fields_get(&box->values, "lava.url"), job->id);
+    session->queued = true;
+    return NULL;
+}
+
+/* The state first: the log of a job that has finished is whole. */
+static struct error *poll_job(struct session *session, struct buf *data)
+{
+    const struct lava_server *server = session->driver->state;
+    struct job_watch *job = session->state;
+    TRY(lava_get_status(server, job->id, &job->status));
+    session->queued =
+        text_has_word("Submitted Scheduling Scheduled", fields_get(&job->status, "state"));
+    if (session->queued)
+        return NULL;
+    replace_string(&session->device, fields_get(&job->status, "device"));
+    AUTO(buf) text = {0};
+    TRY(lava_get_log(server, job->id, job->log.lines, &text));
+    lava_log_feed(&job->log, buf_text(&text), text.length, data);
+    session->closed = fields_equal(&job->status, "state", "Finished");
+    return NULL;
+}
+
+static void read_console(struct session *session, int wait_ms, struct buf *data)
+{
+    const struct box *box = session->driver->box;
+    struct job_watch *job = session->state;
+    clock_sleep_ms(deadline_left_ms(job->next_poll, wait_ms));
+    if (!deadline_passed(job->next_poll) || interrupted())
+        return;
+    AUTO_PTR(error) error = poll_job(session, data);
+    job->next_poll = deadline_in_ms(box_ms(box, "lava.poll"));
+    if (error && !job->trouble && !interrupted()) {
+        notice_warning("%s; waiting for it, as job %" PRId64 " goes on", error->message, job->id);
+        job->give_up = deadline_in_ms(box_ms(box, "outage_timeout"));
+    }
+    replace_string(&job->trouble, error ? error->message : NULL);
+    /* The server keeps the log, so the guest is not blamed for a silence that may be ours. */
+    if (error) {
+        session->queued = true;
+        session->closed = deadline_passed(job->give_up);
+    }
+}
+
+/* The log can lag behind the console, which makes a second look worth while. */
+static void reopen(struct session *session)
+{
+    ((struct job_watch *)session->state)->next_poll = deadline_in_ms(0);
+}
+
+static bool lab_is_to_blame(const struct box *box, const struct job_watch *job)
+{
+    const char *type = job->log.error_type ? job->log.error_type : "";
+    /* QEMU ends when its guest resets. */
+    if (job->log.heard && lava_is_qemu(box) && text_equal(job->log.error, "Connection closed"))
+        return false;
+    return !job->log.heard || fields_equal(&job->status, "health", "Canceled") ||
+           text_has_word("Infrastructure Configuration Bug Canceled", type);
+}
+
+static struct error *outcome(struct session *session)
+{
+    const struct job_watch *job = session->state;
+    if (job->trouble)
+        return error_failed("%s", job->trouble);
+    if (!session->closed)
+        return job->log.heard ? NULL
+                              : error_failed("LAVA job %" PRId64 " shows no console", job->id);
+    if (!lab_is_to_blame(session->driver->box, job))
+        return NULL;
+    return error_failed("LAVA job %" PRId64 " ended as %s%s%.500s", job->id,
+                        fields_get(&job->status, "health"), job->log.error ? ": " : "",
+                        job->log.error ? job->log.error : "");
+}
+
+static void stop(struct session *session)
+{
+    AUTO_FREE struct job_watch *job = session->state;
+    if (!job)
+        return;
+    /* One whose guest has ended is left to finish, so that the lab shows it as complete. */
+    bool over = job->log.ended || fields_equal(&job->status, "state", "Finished");
+    AUTO_PTR(error) error = job->id && !over ? lava_cancel(session->driver->state, job->id) : NULL;
+    if (error)
+        notice_warning("please cancel job %" PRId64 " yourself: %s", job->id, error->message);
+    if (job->folder)
+        error_free(store_prune(job->folder, &(struct strings){0}));
+    free(job->folder);
+    free(job->trouble);
+    fields_free(&job->status);
+    lava_log_free(&job->log);
+}
+
+const struct box_kind lava_kind = {
+    .name = "lava",
+    .complete = complete,
+    .check = check,
+    .open = open_box,
+    .close = close_box,
+    .start = start,
+    .read = read_console,
+    .reopen = reopen,
+    .outcome = outcome,
+    .stop = stop,
+};

@@ -1,0 +1,157 @@
+#include "box/lava_api.h"
+
+#include "box/http.h"
+#include "box/secret.h"
+#include "common/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdlib.h>
+
+#define API "/api/v0.2"
+
+static const char *address(const struct lava_server *server)
+{
+    return fields_get(&server->box->values, "lava.url");
+}
+
+static const char *text_of(const json_t *object, const char *name)
+{
+    return json_string_value(json_object_get(object, name));
+}
+
+/* request needs only its method, and any body. */
+static struct error *send_request(const struct lava_server *server, const char *path,
+                                  struct http_request request, struct http_reply *reply)
+{
+    const struct fields *values = &server->box->values;
+    AUTO_FREE char *url = xformat("%s" API "/%s", address(server), path);
+    request.url = url;
+    request.headers = &server->headers;
+    request.ca_file = fields_get(values, "lava.ca_file");
+    request.unverified = fields_equal(values, "lava.verify", "no");
+    return http_send(&request, reply);
+}
+
+/* What is the user's to mend is bad input, which is not tried again. */
+static struct error *judge(const struct lava_server *server, const char *what,
+                           const struct http_reply *reply)
+{
+    if (reply->status / 100 == 2)
+        return NULL;
+    json_auto_t *body = json_loads(buf_text(&reply->body), 0, NULL);
+    const char *said = text_of(body, text_of(body, "message") ? "message" : "detail");
+    if (reply->status / 100 == 3)
+        return error_input("%s has moved to %s; mend [lava] url", address(server),
+                           fields_get_or(&reply->headers, "location", "another address"));
+    struct error *error = error_failed("%s answered %s with %ld%s%.500s", address(server), what,
+                                       reply->status, said ? ": " : "", said ? said : "");
+    bool refused = reply->status == 400 || reply->status == 401 || reply->status == 403;
+    bool passing = said && text_after(said, "Devices unavailable");
+    return refused && !passing ? error_as_input(error) : error;
+}
+
+static struct error *read_json(const struct lava_server *server, const char *what,
+                               const struct http_reply *reply, json_t **object)
+{
+    TRY(judge(server, what, reply));
+    *object = json_loads(buf_text(&reply->body), 0, NULL);
+    if (json_is_object(*object))
+        return NULL;
+    return error_failed("%s answered %s, but not as a LAVA server does", address(server), what);
+}
+
+static struct error *authorize(struct lava_server *server)
+{
+    AUTO_FREE char *secret = NULL;
+    TRY(secret_read(server->box, "lava.token", &secret));
+    const char *token = text_trim(secret);
+    const char *end = token;
+    while (isgraph((unsigned char)*end))
+        end++;
+    if (end == token || *end)
+        return error_input("the LAVA token must be one word of printable ASCII");
+    strings_addf(&server->headers, "Authorization: Token %s", token);
+    return NULL;
+}
+
+struct error *lava_connect(struct lava_server *server, const struct box *box)
+{
+    server->box = box;
+    TRY(authorize(server));
+    const char *type = fields_get(&box->values, "lava.device_type");
+    AUTO(buf) path = {0};
+    buf_add_text(&path, "devicetypes/?name=");
+    for (const char *c = type; *c; c++)
+        buf_printf(&path, isalnum((unsigned char)*c) ? "%c" : "%%%02X", (unsigned char)*c);
+    AUTO(http_reply) reply = {0};
+    json_auto_t *list = NULL;
+    TRY(send_request(server, path.data, (struct http_request){.method = "GET"}, &reply));
+    if (reply.status == 404)
+        return error_input("there is no LAVA server at %s: it has no " API "/", address(server));
+    TRY(read_json(server, "a question about its device types", &reply, &list));
+    if (json_array_size(json_object_get(list, "results")) == 0)
+        return error_input("%s has no device type \"%s\" that you may see", address(server), type);
+    return NULL;
+}
+
+void lava_server_free(struct lava_server *server)
+{
+    strings_free(&server->headers);
+}
+
+struct error *lava_submit(const struct lava_server *server, const char *definition, int64_t *job)
+{
+    json_auto_t *request = json_pack("{ss}", "definition", definition);
+    AUTO_FREE char *body = json_dumps(request, 0);
+    AUTO(http_reply) reply = {0};
+    json_auto_t *answer = NULL;
+    /* A job whose number we never heard could not be cancelled. */
+    TRY(send_request(server, "jobs/",
+                     (struct http_request){.method = "POST", .json = body, .uninterruptible = true},
+                     &reply));
+    TRY(read_json(server, "a new job", &reply, &answer));
+    *job = json_integer_value(json_array_get(json_object_get(answer, "job_ids"), 0));
+    return *job > 0 ? NULL : error_failed("%s gave a new job no number", address(server));
+}
+
+struct error *lava_get_status(const struct lava_server *server, int64_t job, struct fields *status)
+{
+    AUTO_FREE char *path = xformat("jobs/%" PRId64 "/", job);
+    AUTO(http_reply) reply = {0};
+    json_auto_t *answer = NULL;
+    TRY(send_request(server, path, (struct http_request){.method = "GET"}, &reply));
+    TRY(read_json(server, "a question about a job", &reply, &answer));
+    if (!text_of(answer, "state") || !text_of(answer, "health"))
+        return error_failed("%s does not tell the state of a job", address(server));
+    fields_set(status, "state", text_of(answer, "state"));
+    fields_set(status, "health", text_of(answer, "health"));
+    if (text_of(answer, "actual_device"))
+        fields_set(status, "device", text_of(answer, "actual_device"));
+    return NULL;
+}
+
+struct error *lava_get_log(const struct lava_server *server, int64_t job, size_t line,
+                           struct buf *text)
+{
+    AUTO_FREE char *path = xformat("jobs/%" PRId64 "/logs/?start=%zu", job, line);
+    AUTO(http_reply) reply = {0};
+    buf_truncate(text, 0);
+    TRY(send_request(server, path, (struct http_request){.method = "GET"}, &reply));
+    /* That is how it says that there is nothing new. */
+    if (reply.status == 404)
+        return NULL;
+    TRY(judge(server, "a request for a job's log", &reply));
+    buf_add(text, buf_text(&reply.body), reply.body.length);
+    return NULL;
+}
+
+struct error *lava_cancel(const struct lava_server *server, int64_t job)
+{
+    AUTO_FREE char *path = xformat("jobs/%" PRId64 "/cancel/", job);
+    AUTO(http_reply) reply = {0};
+    TRY(send_request(server, path, (struct http_request){.method = "GET", .uninterruptible = true},
+                     &reply));
+    return judge(server, "a request to cancel a job", &reply);
+}

@@ -1,0 +1,27 @@
+/* The calls of LAVA's REST API, version 0.2, that pgboot makes. */
+#ifndef PGBOOT_BOX_LAVA_API_H
+#define PGBOOT_BOX_LAVA_API_H
+
+#include "box/box.h"
+#include "common/strings.h"
+
+/* Start from {0}. It borrows the box. */
+struct lava_server {
+    const struct box *box;
+    struct strings headers; /* with the token */
+};
+
+/* Reads the token, and asks the server whether it takes that and has the device type. */
+struct error *lava_connect(struct lava_server *server, const struct box *box);
+void lava_server_free(struct lava_server *server);
+
+struct error *lava_submit(const struct lava_server *server, const char *definition, int64_t *job);
+/* Sets state ("Submitted", ..., "Running", "Finished"), health and, once there is one, device. */
+struct error *lava_get_status(const struct lava_server *server, int64_t job, struct fields *status);
+/* Replaces text with the job's log from this line on, counted from 0. */
+struct error *lava_get_log(const struct lava_server *server, int64_t job, size_t line,
+                           struct buf *text);
+/* It works after Ctrl-C too. */
+struct error *lava_cancel(const struct lava_server *server, int64_t job);
+
+#endif

@@ -1,0 +1,170 @@
+#include "box/lava_job.h"
+
+#include "box/netboot_menu.h"
+#include "common/grub.h"
+#include "common/record.h"
+#include "common/text.h"
+
+#include <ctype.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* For powering off and clearing up. */
+#define JOB_SLACK_S 300
+/* About as long as the address at which a dispatcher offers the kernel to a loader. */
+#define TYPICAL_KERNEL "(tftp,192.168.100.100)/1234567/tftp-deploy-12345678/kernel/123456789012"
+
+bool lava_is_qemu(const struct box *box)
+{
+    return fields_equal(&box->values, "lava.method", "qemu");
+}
+
+/* LAVA fills in {KERNEL}, {kernel} and the like, wherever they stand. */
+static bool has_placeholder(const char *text)
+{
+    for (const char *open = text; (open = strchr(open, '{')); open++) {
+        const char *end = open + 1;
+        while (isalpha((unsigned char)*end) || *end == '_')
+            end++;
+        if (end > open + 1 && *end == '}')
+            return true;
+    }
+    return false;
+}
+
+struct error *lava_check_cmdline(const struct box *box, const char *cmdline, size_t room)
+{
+    if (has_placeholder(cmdline))
+        return error_input("LAVA would take {...} in cmdline for one of its placeholders");
+    if (lava_is_qemu(box))
+        return NULL;
+    AUTO(strings) archives = {0};
+    strings_add(&archives, "initramfs");
+    struct menu_entry entry = {
+        .kernel = TYPICAL_KERNEL, .archives = &archives, .cmdline = cmdline, .uefi = true};
+    return menu_check(loader_find(fields_get(&box->values, "lava.method")), &entry, room);
+}
+
+static json_t *seconds(int64_t count)
+{
+    return json_pack("{sI}", "seconds", (json_int_t)count);
+}
+
+static json_t *list_of(const char *text, const char *separators)
+{
+    AUTO(strings) pieces = {0};
+    strings_split(&pieces, text, separators);
+    json_t *list = json_array();
+    for (size_t i = 0; i < pieces.count; i++)
+        json_array_append_new(list, json_string(pieces.items[i]));
+    return list;
+}
+
+static json_t *download(const struct lava_file *file, json_t *more)
+{
+    json_t *object = json_pack("{ss ss}", "url", file->url, "sha256sum", file->sha256.hex);
+    json_object_update_new(object, more);
+    return object;
+}
+
+static json_t *qemu_deploy(const struct box *box, const struct lava_boot *boot)
+{
+    AUTO(buf) arguments = {0};
+    buf_printf(&arguments, "-no-reboot -smp %d -kernel {kernel} -append ", box_cpus(box));
+    /* The dispatcher splits these as a shell would, and a shell quotes as GRUB does. */
+    grub_add_word(&arguments, boot->cmdline);
+    return json_pack("{ss s{so so}}", "to", "tmpfs", "images", "kernel",
+                     download(&boot->kernel, json_pack("{ss}", "image_arg", arguments.data)),
+                     "ramdisk",
+                     download(&boot->initramfs, json_pack("{ss}", "image_arg", "-initrd {ramdisk}")));
+}
+
+/* With either switch on, the dispatcher would unpack the image and pack it anew. */
+static json_t *tftp_deploy(const struct lava_boot *boot)
+{
+    json_t *untouched = json_pack("{sb sb}", "install_modules", false, "install_overlay", false);
+    return json_pack("{ss so so}", "to", "tftp", "kernel", download(&boot->kernel, json_object()),
+                     "ramdisk", download(&boot->initramfs, untouched));
+}
+
+/* As a script, since LAVA types at iPXE's prompt two characters a second. */
+static json_t *ipxe_boot(const struct lava_boot *boot)
+{
+    AUTO(strings) archives = {0};
+    AUTO(buf) script = {0};
+    strings_add(&archives, "{RAMDISK}");
+    struct menu_entry entry = {"tftp://{SERVER_IP}", "{KERNEL}", &archives, boot->cmdline, true};
+    loader_find("ipxe")->write_boot(NULL, &entry, &script);
+    return json_pack("{ss sb so}", "method", "ipxe", "use_bootscript", true, "commands",
+                     list_of(script.data, "\n"));
+}
+
+static json_t *grub_boot(const struct lava_boot *boot)
+{
+    AUTO(buf) lines = {0};
+    buf_add_text(&lines, "net_bootp\nlinux (tftp,{SERVER_IP})/{KERNEL}");
+    error_free(grub_add_cmdline(&lines, boot->cmdline));
+    buf_add_text(&lines, "\ninitrd (tftp,{SERVER_IP})/{RAMDISK}\nboot");
+    return json_pack("{ss so}", "method", "grub", "commands", list_of(lines.data, "\n"));
+}
+
+/*
+ * The lab's own commands would add words such as ip=dhcp, which stalls a kernel that has no driver
+ * for the network card. With no prompts, the lab waits for no login.
+ */
+static json_t *boot_action(const struct box *box, const struct lava_boot *boot)
+{
+    if (lava_is_qemu(box))
+        return json_pack("{ss ss}", "method", "qemu", "media", "tmpfs");
+    return fields_equal(&box->values, "lava.method", "ipxe") ? ipxe_boot(boot) : grub_boot(boot);
+}
+
+/* A monitor only listens, as the guest needs. */
+static json_t *test_action(void)
+{
+    return json_pack("{s[{ss ss ss ss s{ss}}]}", "monitors", "name", "pgboot", "start",
+                     RECORD_START, "end", LAVA_LAST_WORDS, "pattern",
+                     " (?P<test_case_id>end) status=(?P<result>ok) ", "fixupdict", "ok", "pass");
+}
+
+static json_t *step(const char *kind, json_t *action, int64_t limit_s)
+{
+    json_object_set_new(action, "timeout", seconds(limit_s));
+    return json_pack("{so}", kind, action);
+}
+
+static json_t *qemu_context(const struct box *box)
+{
+    json_t *context = json_pack("{ss sI}", "arch", "amd64", "memory",
+                                (json_int_t)(box_size(box, "memory") >> 20));
+    if (fields_equal(&box->values, "lava.kvm", "no"))
+        json_object_set_new(context, "no_kvm", json_true());
+    return context;
+}
+
+/* JSON is YAML, and leaves no doubt about what is text. */
+char *lava_job_format(const struct box *box, const struct lava_boot *boot)
+{
+    const struct fields *values = &box->values;
+    int64_t start_s = (box_ms(box, "boot_timeout") + 999) / 1000;
+    /*
+     * These limits only free a device that pgboot has lost sight of. Older dispatchers let a monitor
+     * wait as long as the boot action's limit, and newer ones as long as the connection's.
+     */
+    int64_t whole_s = start_s + boot->limit_s;
+    json_t *deploy = lava_is_qemu(box) ? qemu_deploy(box, boot) : tftp_deploy(boot);
+    json_auto_t *job = json_pack(
+        "{ss ss ss ss s{so so so} s[ooo]}", "job_name", "pgboot", "device_type",
+        fields_get(values, "lava.device_type"), "visibility", fields_get(values, "lava.visibility"),
+        "priority", fields_get(values, "lava.priority"), "timeouts", "job",
+        seconds(start_s + whole_s + JOB_SLACK_S), "action", seconds(start_s), "connection",
+        seconds(whole_s), "actions", step("deploy", deploy, start_s),
+        step("boot", boot_action(box, boot), whole_s), step("test", test_action(), whole_s));
+    if (fields_get(values, "lava.tags"))
+        json_object_set_new(job, "tags", list_of(fields_get(values, "lava.tags"), ", "));
+    if (lava_is_qemu(box))
+        json_object_set_new(job, "context", qemu_context(box));
+    char *text = json_dumps(job, JSON_INDENT(2));
+    return text ? text : xstrdup("");
+}

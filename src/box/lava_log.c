@@ -1,0 +1,98 @@
+#include "box/lava_log.h"
+
+#include "box/lava_job.h"
+#include "common/record.h"
+#include "common/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <yaml.h>
+
+static const char *text_of(const yaml_node_t *node)
+{
+    return node && node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : NULL;
+}
+
+static yaml_node_t *member(yaml_document_t *document, const yaml_node_t *map, const char *name)
+{
+    if (!map || map->type != YAML_MAPPING_NODE)
+        return NULL;
+    for (const yaml_node_pair_t *pair = map->data.mapping.pairs.start;
+         pair < map->data.mapping.pairs.top; pair++)
+        if (text_equal(text_of(yaml_document_get_node(document, pair->key)), name))
+            return yaml_document_get_node(document, pair->value);
+    return NULL;
+}
+
+static bool holds_sound_record(const char *line)
+{
+    const char *start = strstr(line, RECORD_START);
+    const char *check = start ? strchr(start, RECORD_CHECK) : NULL;
+    if (!check)
+        return false;
+    AUTO_FREE char *copy = xstrndup(start, (size_t)(check - start) + RECORD_CHECK_LENGTH);
+    struct record record;
+    return record_parse(copy, &record) == RECORD_SOUND;
+}
+
+/* Older dispatchers put a backslash before each double quote. A checksum tells which this is. */
+static void add_line(const char *line, size_t length, struct buf *console)
+{
+    bool escaped = strstr(line, "\\\"") && !holds_sound_record(line);
+    for (size_t i = 0; i < length; i++)
+        if (!escaped || line[i] != '\\' || line[i + 1] != '"')
+            buf_add_char(console, line[i]);
+    buf_add_char(console, '\n');
+}
+
+static void take_entry(struct lava_log *log, yaml_document_t *document, struct buf *console)
+{
+    const yaml_node_t *list = yaml_document_get_root_node(document);
+    if (!list || list->type != YAML_SEQUENCE_NODE ||
+        list->data.sequence.items.start == list->data.sequence.items.top)
+        return;
+    const yaml_node_t *entry = yaml_document_get_node(document, *list->data.sequence.items.start);
+    const char *level = text_of(member(document, entry, "lvl"));
+    const yaml_node_t *message = member(document, entry, "msg");
+    const char *line = text_of(message);
+    if (line && (text_equal(level, "target") || text_equal(level, "feedback"))) {
+        log->heard = true;
+        log->ended |= strstr(line, LAVA_LAST_WORDS) != NULL;
+        add_line(line, message->data.scalar.length, console);
+    } else if (text_equal(level, "results") &&
+               text_equal(text_of(member(document, message, "case")), "job")) {
+        replace_string(&log->error_type, text_of(member(document, message, "error_type")));
+        replace_string(&log->error, text_of(member(document, message, "error_msg")));
+    }
+}
+
+/* A line that is no YAML is passed over: any record in it is then lost, and known to be. */
+static void take_line(struct lava_log *log, const char *line, size_t length, struct buf *console)
+{
+    yaml_parser_t parser;
+    yaml_document_t document;
+    if (!yaml_parser_initialize(&parser))
+        abort();
+    yaml_parser_set_input_string(&parser, (const unsigned char *)line, length);
+    if (yaml_parser_load(&parser, &document)) {
+        take_entry(log, &document, console);
+        yaml_document_delete(&document);
+    }
+    yaml_parser_delete(&parser);
+}
+
+void lava_log_feed(struct lava_log *log, const char *text, size_t length, struct buf *console)
+{
+    const char *line = text;
+    for (const char *end; (end = memchr(line, '\n', length - (size_t)(line - text)));) {
+        take_line(log, line, (size_t)(end - line), console);
+        log->lines++;
+        line = end + 1;
+    }
+}
+
+void lava_log_free(struct lava_log *log)
+{
+    free(log->error_type);
+    free(log->error);
+}
