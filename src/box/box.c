@@ -9,7 +9,7 @@
 
 const struct box_kind *box_kind(const struct box *box)
 {
-    static const struct box_kind *const kinds[] = {&pxe_kind, &manual_kind};
+    static const struct box_kind *const kinds[] = {&pxe_kind, &lava_kind, &manual_kind};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (fields_equal(&box->values, "kind", kinds[i]->name))
             return kinds[i];

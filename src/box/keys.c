@@ -76,6 +76,20 @@ const struct box_key box_keys[] = {
     {"redfish.system", "pxe", KEY_WORD, true, NULL, NULL},
     {"redfish.ca_file", "pxe", KEY_PATH, true, NULL, NULL},
     {"redfish.verify", "pxe", KEY_SWITCH, true, NULL, NULL},
+
+    {"lava.url", "lava", KEY_URL, true, NULL, NULL},
+    {"lava.token_file", "lava", KEY_PATH, true, NULL, NULL},
+    {"lava.token_env", "lava", KEY_WORD, true, NULL, NULL},
+    {"lava.ca_file", "lava", KEY_PATH, true, NULL, NULL},
+    {"lava.verify", "lava", KEY_SWITCH, true, NULL, NULL},
+    {"lava.device_type", "lava", KEY_WORD, false, NULL, NULL},
+    {"lava.tags", "lava", KEY_WORD, false, NULL, NULL},
+    {"lava.method", "lava", KEY_CHOICE, true, NULL, "ipxe grub qemu"},
+    {"lava.kvm", "lava", KEY_SWITCH, false, NULL, NULL},
+    {"lava.jobs", "lava", KEY_COUNT, true, "2", NULL},
+    {"lava.priority", "lava", KEY_CHOICE, true, "medium", "low medium high"},
+    {"lava.visibility", "lava", KEY_CHOICE, true, "personal", "personal public"},
+    {"lava.poll", "lava", KEY_DURATION, true, "5s", NULL},
     {0},
 };
 

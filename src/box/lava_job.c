@@ -74,10 +74,10 @@ static json_t *qemu_deploy(const struct box *box, const struct lava_boot *boot)
     buf_printf(&arguments, "-no-reboot -smp %d -kernel {kernel} -append ", box_cpus(box));
     /* The dispatcher splits these as a shell would, and a shell quotes as GRUB does. */
     grub_add_word(&arguments, boot->cmdline);
-    return json_pack("{ss s{so so}}", "to", "tmpfs", "images", "kernel",
-                     download(&boot->kernel, json_pack("{ss}", "image_arg", arguments.data)),
-                     "ramdisk",
-                     download(&boot->initramfs, json_pack("{ss}", "image_arg", "-initrd {ramdisk}")));
+    return json_pack(
+        "{ss s{so so}}", "to", "tmpfs", "images", "kernel",
+        download(&boot->kernel, json_pack("{ss}", "image_arg", arguments.data)), "ramdisk",
+        download(&boot->initramfs, json_pack("{ss}", "image_arg", "-initrd {ramdisk}")));
 }
 
 /* With either switch on, the dispatcher would unpack the image and pack it anew. */
@@ -149,8 +149,8 @@ char *lava_job_format(const struct box *box, const struct lava_boot *boot)
     const struct fields *values = &box->values;
     int64_t start_s = (box_ms(box, "boot_timeout") + 999) / 1000;
     /*
-     * These limits only free a device that pgboot has lost sight of. Older dispatchers let a monitor
-     * wait as long as the boot action's limit, and newer ones as long as the connection's.
+     * These limits only free a device that pgboot has lost sight of. Older dispatchers let a
+     * monitor wait as long as the boot action's limit, and newer ones as long as the connection's.
      */
     int64_t whole_s = start_s + boot->limit_s;
     json_t *deploy = lava_is_qemu(box) ? qemu_deploy(box, boot) : tftp_deploy(boot);

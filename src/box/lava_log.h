@@ -1,4 +1,5 @@
-/* The log of a LAVA job: a YAML list with an entry on each line, of which some are the console's. */
+/* The log of a LAVA job: a YAML list with an entry on each line, of which some are the console's.
+ */
 #ifndef PGBOOT_BOX_LAVA_LOG_H
 #define PGBOOT_BOX_LAVA_LOG_H
 

@@ -1,0 +1,89 @@
+/* LAVA's logs and jobs. tests/e2e/lava.bats gives the jobs to LAVA's own validator. */
+#include "tests/unit/support.h"
+
+#include "box/lava_job.h"
+#include "box/lava_log.h"
+#include "common/record.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define ENTRY(level, message)                                                                      \
+    "- {\"dt\": \"2026-01-01T00:00:00.000000\", \"lvl\": \"" level "\", \"msg\": " message "}\n"
+
+TEST(the_console_is_taken_from_a_log_however_that_is_cut)
+{
+    static const char text[] = ENTRY("info", "\"start: 1 deploy\"")
+        ENTRY("target", "\"caf\\xE9\\t\\e[0m \\\\\\\"a\\\\\\\"\"") "no: [yaml\n" ENTRY(
+            "results", "{\"case\": \"download\", \"size\": !!int \"5\"}")
+            ENTRY("feedback", "\"pgboot: summary\"") ENTRY(
+                "results",
+                "{\"case\": \"job\", \"error_msg\": \"no power\", \"error_type\": \"Infrastructure\"}");
+    for (size_t cut = 0; cut < sizeof(text); cut++) {
+        AUTO(lava_log) log = {0};
+        AUTO(buf) console = {0};
+        lava_log_feed(&log, text, cut, &console);
+        const char *rest = text;
+        for (size_t line = 0; line < log.lines; line++)
+            rest = strchr(rest, '\n') + 1;
+        lava_log_feed(&log, rest, strlen(rest), &console);
+        assert_string_equal(buf_text(&console), "caf\xc3\xa9\t\033[0m \"a\"\npgboot: summary\n");
+        assert_int_equal(log.lines, 6);
+        assert_true(log.heard && log.ended);
+        assert_string_equal(log.error_type, "Infrastructure");
+        assert_string_equal(log.error, "no power");
+    }
+}
+
+TEST(a_record_survives_dispatchers_that_escape_quotes_and_those_that_do_not)
+{
+    AUTO(buf) record = {0};
+    record_format(&(struct record){"6b2e366d7e98-84cd11b1", false, 1, "facts", "a=\"b\\\"c\""},
+                  &record);
+    for (int escapes = 0; escapes < 2; escapes++) {
+        AUTO(buf) entry = {0};
+        buf_add_text(&entry, "- {\"lvl\": \"target\", \"msg\": \"");
+        for (const char *c = record.data; *c; c++)
+            buf_printf(&entry, "%s%s%c", escapes && *c == '"' ? "\\\\" : "",
+                       strchr("\\\"", *c) ? "\\" : "", *c);
+        buf_add_text(&entry, "\"}\n");
+        AUTO(lava_log) log = {0};
+        AUTO(buf) console = {0};
+        lava_log_feed(&log, entry.data, entry.length, &console);
+        AUTO_FREE char *expected = xformat("%s\n", record.data);
+        assert_string_equal(buf_text(&console), expected);
+    }
+}
+
+TEST(a_command_line_stays_text_or_is_refused)
+{
+    static const char *const cases[][2] = {
+        {"qemu", "-append 'a=$b ; #c'"},
+        {"ipxe", "{KERNEL} ${pgboot-initrd} a=$b ${pgboot-none}; ${pgboot-none}#c ||"},
+        {"grub", "{KERNEL} 'a=$b' ';' '#c'\""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(box) box = {0};
+        assert_ok(box_set(&box, "box", "kind", "lava", "."));
+        assert_ok(box_set(&box, "lava", "device_type", "x", "."));
+        assert_ok(box_set(&box, "lava", "method", cases[i][0], "."));
+        box_complete(&box, NULL);
+        struct lava_boot boot = {{.url = "http://h/k"}, {.url = "http://h/i"}, "a=$b ; #c", 60};
+        assert_ok(lava_check_cmdline(&box, boot.cmdline, 2047));
+        AUTO_FREE char *job = lava_job_format(&box, &boot);
+        assert_contains(job, cases[i][1]);
+        assert_fails(lava_check_cmdline(&box, "a={SERVER_IP}", 2047), "placeholders");
+        if (!lava_is_qemu(&box))
+            assert_fails(lava_check_cmdline(&box, "a\nreboot", 2047), "printable ASCII");
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_console_is_taken_from_a_log_however_that_is_cut),
+        cmocka_unit_test(a_record_survives_dispatchers_that_escape_quotes_and_those_that_do_not),
+        cmocka_unit_test(a_command_line_stays_text_or_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
