@@ -7,12 +7,14 @@ MAC=52:54:00:aa:bb:cc
 start_box() {
     local firmware=$1 netdev=$2
     shift 2
-    [[ $firmware == bios ]] || set -- -bios /usr/share/ovmf/OVMF.fd "$@"
+    # The firmware's own driver for the card, and not QEMU's copy of iPXE.
+    [[ $firmware == bios ]] ||
+        set -- -bios /usr/share/ovmf/OVMF.fd -global virtio-net-pci.romfile= "$@"
     : >console.log
     # With no screen, SeaBIOS copies what the loaders print to the serial port.
     timeout "${BOX_PATIENCE:-600}" qemu-system-x86_64 -accel tcg -nodefaults -nographic -m 512 \
         -serial file:console.log -device virtio-rng-pci -netdev "$netdev,id=net" \
-        -device "virtio-net-pci,netdev=net,mac=$MAC,bootindex=1" "$@" </dev/null 3>&- &
+        -device "virtio-net-pci,netdev=net,mac=$MAC,bootindex=2" "$@" </dev/null 3>&- &
     BOX=$!
 }
 

@@ -44,7 +44,7 @@ make_disk() {
         grub-mkimage -O x86_64-efi -p / -c own.cfg -o disk/EFI/BOOT/BOOTX64.EFI echo
         DISK=(-drive 'file=fat:disk,format=raw,if=none,id=disk,readonly=on')
     fi
-    DISK+=(-device 'virtio-blk-pci,drive=disk,bootindex=2')
+    DISK+=(-device "virtio-blk-pci,drive=disk,bootindex=${DISK_PLACE:-3}")
 }
 
 # The loader fails to fetch the kernel, comes back for a new menu, and boots what that names. Once
@@ -88,7 +88,9 @@ hook() {
 
 @test "iPXE under UEFI" {
     printf '#!ipxe\n%s\nshell\n' "$(hook ipxe)" >root/site.ipxe
-    lives_through uefi ipxe site.ipxe 'cannot load this boot' -kernel /usr/lib/ipxe/ipxe.efi
+    # iPXE comes first as QEMU's kernel. The firmware's own network boots would take minutes to fail.
+    DISK_PLACE=1 lives_through uefi ipxe site.ipxe 'cannot load this boot' \
+        -kernel /usr/lib/ipxe/ipxe.efi
 }
 
 @test "GRUB under UEFI" {
