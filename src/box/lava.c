@@ -55,7 +55,7 @@ static void check(const struct box *box, const char *oldest_kernel, struct strin
         store_check_root(fields_get(&box->values, "root"), problems);
     if (fields_get(&box->values, "lava.kvm") && !lava_is_qemu(box))
         strings_add(problems, "[lava] kvm is for method = qemu");
-    secret_check(box, "lava.token", problems);
+    /*SECRET*/
 }
 
 static struct error *open_box(struct driver *driver)
