@@ -55,7 +55,24 @@ static void check(const struct box *box, const char *oldest_kernel, struct strin
         store_check_root(fields_get(&box->values, "root"), problems);
     if (fields_get(&box->values, "lava.kvm") && !lava_is_qemu(box))
         strings_add(problems, "[lava] kvm is for method = qemu");
-    /*SECRET*/
+    secret_check(box, "lava.token", problems);
+}
+
+static void check_boot(const struct box *box, const char *release, const char *cmdline,
+                       struct strings *problems)
+{
+    AUTO_PTR(error) error = lava_check_cmdline(box, cmdline, netboot_room(release));
+    if (error)
+        strings_add_once(problems, error->message);
+}
+
+static bool try_parts(const struct box *box, const char *work_dir, part_reporter *report)
+{
+    (void)work_dir;
+    AUTO(lava_server) server = {0};
+    AUTO_PTR(error) error = lava_connect(&server, box);
+    report("server", !error, error ? error->message : "it takes the token, and has the device type");
+    return !error;
 }
 
 static struct error *open_box(struct driver *driver)
@@ -112,7 +129,6 @@ static struct error *start(struct session *session, const struct launch *launch)
 {
     const struct box *box = session->driver->box;
     struct job_watch *job = session->state = xcalloc(1, sizeof(*job));
-    TRY(lava_check_cmdline(box, launch->cmdline, netboot_room_of_file(launch->kernel)));
     struct lava_boot boot = {.cmdline = launch->cmdline, .limit_s = launch->limit_s};
     AUTO(strings) urls = {0};
     TRY(publish(box, launch, job, &boot, &urls));
@@ -215,6 +231,8 @@ const struct box_kind lava_kind = {
     .name = "lava",
     .complete = complete,
     .check = check,
+    .check_boot = check_boot,
+    .try_parts = try_parts,
     .open = open_box,
     .close = close_box,
     .start = start,
