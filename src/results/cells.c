@@ -96,6 +96,13 @@ bool cells_is_unit(const char *word)
     return is_among(word, units, COUNT_OF(units));
 }
 
+bool cells_starts_with_error(const char *text)
+{
+    size_t length = *text == '#' ? strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0") : 0;
+    return text_after(text, "#N/A") ||
+           (length > 1 && (text[1 + length] == '!' || text[1 + length] == '?'));
+}
+
 bool cells_is_missing(const char *text)
 {
     static const char *const words[] = {"",   "-",    "--",   "\u2013", "\u2014", "?",  "n/a",

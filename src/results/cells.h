@@ -22,6 +22,8 @@ bool cells_read_number(const char *text, enum decimal mark, struct numeral *numb
 /* Whether it is a number with either mark. */
 bool cells_is_number(const char *text);
 bool cells_is_unit(const char *word);
+/* Whether it starts with a spreadsheet's error: "#DIV/0!", "#N/A". */
+bool cells_starts_with_error(const char *text);
 /* Whether it says that there is no value: "", "-", "n/a" and the like. */
 bool cells_is_missing(const char *text);
 

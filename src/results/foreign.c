@@ -7,6 +7,7 @@
 #include "results/pgbench.h"
 #include "results/sheet.h"
 
+#include <ctype.h>
 #include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,11 +65,32 @@ static bool convert(struct buf *text, const char *encoding)
 /* What is not UTF-8 comes from a Western Windows, as a rule. */
 static void decode(struct buf *text)
 {
-    unsigned char bits = 0;
-    for (size_t i = 0; i < text->length; i++)
-        bits |= (unsigned char)text->data[i];
-    if (bits & 0x80 && !convert(text, "UTF-8"))
+    uint64_t bits = 0;
+    for (size_t i = 0; i < text->length; i += sizeof(bits)) {
+        uint64_t word = 0;
+        if (text->length - i >= sizeof(word))
+            memcpy(&word, text->data + i, sizeof(word));
+        else
+            memcpy(&word, text->data + i, text->length - i);
+        bits |= word;
+    }
+    if (bits & UINT64_C(0x8080808080808080) && !convert(text, "UTF-8"))
         convert(text, "WINDOWS-1252");
+}
+
+/* Web pages and mail programs pad with no-break spaces. Between digits they group them. */
+static void soften_spaces(struct buf *text)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < text->length; i++) {
+        const char *c = text->data + i;
+        bool soft = *c == '\xc2' && c[1] == '\xa0' &&
+                    !(kept && isdigit((unsigned char)text->data[kept - 1]) &&
+                      strspn(c + 2, "0123456789") == 3);
+        text->data[kept++] = (char)(soft ? ' ' : *c);
+        i += soft;
+    }
+    buf_truncate(text, kept);
 }
 
 /* The files that people would try, and what to do about each. */
@@ -122,6 +144,8 @@ struct error *foreign_read(struct foreign *file)
         file->unrecognized = true;
         return error;
     }
+    if (!exported)
+        soften_spaces(&text);
     bool pgbench = !exported && pgbench_recognize(buf_text(&text));
     TRY(pgbench ? pgbench_read(file, text.data) : sheet_read(file, buf_text(&text)));
     return apply_given(file, pgbench);

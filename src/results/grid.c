@@ -139,7 +139,8 @@ static const char *begin_row(struct splitter *splitter, const char *line, const 
     for (const char *c; *(c = line + strspn(line, " ")) == '>' && strchr("> \t\n|", c[1]);)
         line = c + 1 + (c[1] == ' ');
     size_t indent = strspn(line, " ");
-    bool comment = line[indent] == '#' && (line[indent + 1] != dialect || dialect == GRID_WORDS);
+    bool comment = line[indent] == '#' && (line[indent + 1] != dialect || dialect == GRID_WORDS) &&
+                   !cells_starts_with_error(line + indent);
     line += comment ? indent + 1 : 0;
     if (line + strspn(line, " \t") >= end || is_rule(line, end))
         return NULL;

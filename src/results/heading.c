@@ -46,9 +46,7 @@ static char *simplify(const char *text)
     struct buf name = {0};
     bool apart = false;
     for (const char *c = text; *c; c++) {
-        bool space = text_after(c, "\u00a0");
-        bool letter = !space && (isalnum((unsigned char)*c) || *c & 0x80);
-        c += space;
+        bool letter = isalnum((unsigned char)*c) || *c & 0x80;
         if (name.length && ((letter && apart) || *c == '%'))
             buf_add_char(&name, '_');
         if (letter)

@@ -225,14 +225,15 @@ static struct error *take_line(struct pgbench_scan *scan, const char *line)
     return NULL;
 }
 
-/* Mail programs put no-break spaces in, and people pad the words. */
+/* Takes out the colours of a terminal, and the padding that mail programs add. */
 static void squeeze(char *line)
 {
     char *to = line;
     for (const char *c = line; *c; c++) {
-        bool no_break = text_after(c, "\u00a0");
-        c += no_break;
-        if (!no_break && *c != ' ' && *c != '\t')
+        size_t colour = text_after(c, "\033[") ? 2 + strspn(c + 2, DIGITS ";") : 0;
+        if (colour && c[colour] == 'm')
+            c += colour;
+        else if (*c != ' ' && *c != '\t')
             *to++ = *c;
         else if (to > line && to[-1] != ' ')
             *to++ = ' ';

@@ -33,6 +33,35 @@ static bool is_footer(const char *cell)
                             !cell[1 + strspn(cell + 1, "0123456789")]);
 }
 
+/* A cell without its brackets. The caller frees it. */
+static char *read_unit(const struct sheet *sheet, const struct grid_row *row, size_t column)
+{
+    const char *cell = grid_cell(&sheet->grid, row, column);
+    cell += strspn(cell, "([");
+    return xstrndup(cell, strcspn(cell, ")]"));
+}
+
+static bool has_units(const struct sheet *sheet, const struct grid_row *row)
+{
+    bool any = false;
+    bool all = true;
+    for (size_t c = 0; c < row->count; c++) {
+        AUTO_FREE char *unit = read_unit(sheet, row, c);
+        any |= cells_is_unit(unit) || strstr(unit, "/s");
+        all &= cells_is_missing(unit);
+    }
+    return sheet->shape.has_header && (any || all) && !shape_count_numbers(&sheet->grid, row);
+}
+
+static void apply_units(struct sheet *sheet)
+{
+    for (size_t c = 0; sheet->units && c < sheet->shape.width; c++) {
+        AUTO_FREE char *unit = read_unit(sheet, sheet->units, c);
+        if (sheet->columns[c].heading.unit_ms > 0 && heading_unit_ms(unit) > 0)
+            sheet->columns[c].heading.unit_ms = heading_unit_ms(unit);
+    }
+}
+
 static bool is_summary(const struct sheet *sheet, const struct grid_row *row)
 {
     size_t c = 0;
@@ -78,6 +107,11 @@ static struct error *choose_rows(struct sheet *sheet)
         if (above || row->comment || repeats_header(sheet, row) ||
             is_footer(grid_cell(grid, row, 0)))
             continue;
+        if (i == sheet->shape.start + 1 && has_units(sheet, row) &&
+            (!aligned || row->count == sheet->shape.width)) {
+            sheet->units = row;
+            continue;
+        }
         bool whole = row->count == sheet->shape.width || (!aligned && row->count > 1);
         if ((!whole && !shape_count_numbers(grid, row)) || is_summary(sheet, row)) {
             foreign_warn(sheet->file, row->line, "this line is no run, and is left out");
@@ -92,6 +126,13 @@ static struct error *choose_rows(struct sheet *sheet)
     return sheet->row_count ? NULL : error_input("%s: the table has no rows", sheet->file->path);
 }
 
+static struct error *cannot_be(const struct sheet *sheet, size_t row, size_t column)
+{
+    return error_input("%s:%zu: %s cannot be \"%.60s\"", sheet->file->path,
+                       sheet->rows[row].cells->line, sheet->columns[column].heading.name,
+                       sheet_cell(sheet, row, column));
+}
+
 static struct error *read_figure(struct sheet *sheet, size_t row, size_t column,
                                  struct numeral *number)
 {
@@ -102,9 +143,7 @@ static struct error *read_figure(struct sheet *sheet, size_t row, size_t column,
     bool bad_unit = tps ? *number->unit && strcasecmp(number->unit, "tps") != 0
                         : heading->unit_ms > 0 && unit_ms <= 0;
     if (bad_unit || (*number->plain == '-' && (tps || heading->unit_ms > 0)))
-        return error_input("%s:%zu: %s cannot be \"%s\"", sheet->file->path,
-                           sheet->rows[row].cells->line, heading->name,
-                           sheet_cell(sheet, row, column));
+        return cannot_be(sheet, row, column);
     if (heading->unit_ms > 0 && unit_ms != 1)
         snprintf(number->plain, sizeof(number->plain), "%.12g",
                  strtod(number->plain, NULL) * unit_ms);
@@ -121,6 +160,33 @@ static char *spell_status(const char *cell)
     return status;
 }
 
+/* A setting stays text, unless it counts something: a kernel 3.10 is not 3.1. */
+static struct error *read_setting(struct sheet *sheet, size_t row, size_t column, char **value)
+{
+    const struct heading *heading = &sheet->columns[column].heading;
+    const char *cell = cells_unguard(sheet_cell(sheet, row, column));
+    bool number = cells_is_number(cell);
+    if (heading->whole && number) {
+        struct numeral count;
+        TRY(sheet_read_number(sheet, row, column, &count));
+        *value = xformat("%.17g", strtod(count.plain, NULL));
+        return NULL;
+    }
+    if (sheet->exported || (heading->whole && cells_is_missing(cell))) {
+        *value = xstrdup(sheet->exported ? cell : "");
+        return NULL;
+    }
+    AUTO_PTR(error) wrong = heading->whole ? setting_parse_value(heading->name, cell, value) : NULL;
+    if (wrong || cells_starts_with_error(cell))
+        return cannot_be(sheet, row, column);
+    if (!*value)
+        *value = heading_spell(heading->name, cell);
+    /* A spreadsheet takes a version for a number, and saves it with its own decimal mark. */
+    if (number && text_has_word("kernel postgres", heading->name) && strchr(*value, ','))
+        *strchr(*value, ',') = '.';
+    return NULL;
+}
+
 static struct error *read_value(struct sheet *sheet, size_t row, size_t column, uint32_t *code)
 {
     struct sheet_column *own = &sheet->columns[column];
@@ -134,16 +200,11 @@ static struct error *read_value(struct sheet *sheet, size_t row, size_t column, 
     } else if (heading->numeric) {
         TRY(read_figure(sheet, row, column, &number));
         value = number.plain;
-    } else if (heading->whole && cells_is_number(cell)) {
-        TRY(sheet_read_number(sheet, row, column, &number));
-        char *point = strchr(number.plain, '.');
-        if (point && !point[1 + strspn(point + 1, "0")])
-            *point = '\0';
-        value = number.plain;
     } else if (text_equal(heading->name, "status")) {
         value = spelled = spell_status(value);
-    } else if (heading->role == ROLE_SETTING && !sheet->exported) {
-        value = spelled = heading_spell(heading->name, value);
+    } else if (heading->role == ROLE_SETTING) {
+        TRY(read_setting(sheet, row, column, &spelled));
+        value = spelled;
     }
     *code = frame_intern(own->target, value, strlen(value));
     return NULL;
@@ -167,20 +228,25 @@ static struct error *copy_cell(struct sheet *sheet, size_t row, size_t column, s
 }
 
 /* People write a kernel once for its rows, and merged cells are saved so. */
-static void fill_down(struct sheet *sheet, size_t row, size_t run)
+static void mend_gaps(struct sheet *sheet, size_t row, size_t run)
 {
-    for (size_t c = 0; c < sheet->shape.width && !*sheet_cell(sheet, row, c); c++) {
-        const struct sheet_column *own = &sheet->columns[c];
+    bool leading = true;
+    for (size_t c = 0; c < sheet->shape.width; c++) {
+        struct sheet_column *own = &sheet->columns[c];
+        leading &= !*sheet_cell(sheet, row, c);
+        if (*sheet_cell(sheet, row, c) || own->heading.role != ROLE_SETTING)
+            continue;
+        /* To leave another setting empty is a way to say "none". */
         const struct setting *setting = setting_find(own->heading.name);
-        bool needed = c < sheet->rows[row].shift || (setting && *setting->otherwise);
-        if (!needed || !own->target || own->heading.role != ROLE_SETTING)
-            break;
-        frame_set_code(own->target, run, own->last_code);
-        if (!sheet->filled_down)
-            foreign_warn(sheet->file, sheet->rows[row].cells->line,
-                         "an empty %s is taken from the row above, here and below",
-                         own->heading.name);
-        sheet->filled_down = true;
+        if (c >= sheet->rows[row].shift && !(setting && *setting->otherwise))
+            continue;
+        if (leading && own->target)
+            frame_set_code(own->target, run, own->last_code);
+        if (!own->gap_told)
+            foreign_warn(
+                sheet->file, sheet->rows[row].cells->line, "%s is empty%s", own->heading.name,
+                leading && own->target ? "; here and below it is taken from the row above" : "");
+        own->gap_told = true;
     }
 }
 
@@ -207,7 +273,7 @@ static struct error *add_run(struct sheet *sheet, size_t row, const struct sheet
     size_t run = 0;
     TRY(foreign_add_run(sheet->file, sheet->rows[row].cells->line, &run));
     if (!sheet->exported)
-        fill_down(sheet, row, run);
+        mend_gaps(sheet, row, run);
     for (size_t c = 0; c < sheet->shape.width; c++) {
         enum role role = sheet->columns[c].heading.role;
         if (role != ROLE_SKIPPED && (role != ROLE_WIDE || wide == &sheet->columns[c]))
@@ -255,5 +321,6 @@ struct error *sheet_read(struct foreign *file, const char *text)
     sheet.columns = xcalloc(sheet.shape.width, sizeof(*sheet.columns));
     TRY(choose_rows(&sheet));
     TRY(sheet_name_columns(&sheet));
+    apply_units(&sheet);
     return add_runs(&sheet);
 }

@@ -14,6 +14,7 @@ struct sheet_column {
     struct heading heading;
     enum decimal mark; /* once an ambiguous number has asked for it */
     bool surveyed;
+    bool gap_told;
     struct frame_column *target;
     const char *last_cell; /* with its code, since most cells repeat the one above */
     uint32_t last_code;
@@ -23,8 +24,8 @@ struct sheet {
     struct foreign *file;
     struct shape shape;
     struct grid grid;
-    bool exported; /* it is pgboot's own */
-    bool filled_down;
+    bool exported;                /* it is pgboot's own */
+    const struct grid_row *units; /* the row under the header that has them, or NULL */
     struct sheet_column *columns;
     struct sheet_row {
         const struct grid_row *cells;
