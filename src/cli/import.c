@@ -8,6 +8,7 @@
 #include "results/pattern.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* A name of the user's own is allowed, so a slip of the pen would pass in silence. */
@@ -39,6 +40,11 @@ static struct error *read_assignment(char *text, struct fields *given)
                            "put it in double quotes",
                            name);
     }
+    if (heading.numeric)
+        return error_input("--set %s: that is measured, and must come from the files", name);
+    AUTO_FREE char *count = NULL;
+    if (heading.whole)
+        TRY(error_wrap(setting_parse_value(heading.name, value, &count), "--set"));
     warn_of_slip(&heading);
     fields_set(given, heading.known ? heading.name : name, value);
     return NULL;

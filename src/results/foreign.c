@@ -111,7 +111,7 @@ static struct error *apply_given(const struct foreign *file, bool overrides)
         heading_read(given->name, &heading);
         AUTO_FREE char *value = heading_spell(heading.name, given->value);
         struct frame_column *column = frame_column(file->runs, heading.name);
-        column->setting = heading.role != ROLE_OUTCOME;
+        column->setting = heading.role != ROLE_OUTCOME || heading.presumed;
         bool binding = !overrides || text_equal(heading.name, "clients");
         for (size_t row = 0; row < file->runs->rows; row++) {
             const char *own = frame_text(column, row);

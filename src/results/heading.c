@@ -32,8 +32,7 @@ static const struct {
 };
 
 /* A name with one of these words is about what came of a run, or is a remark on it. */
-#define SPREAD_WORDS                                                                               \
-    "stddev stdev std sd dev deviation variance cv change diff delta ratio speedup percent pct"
+#define SPREAD_WORDS "stddev stdev std sd deviation variance cv change diff speedup"
 #define OUTCOME_WORDS                                                                              \
     SPREAD_WORDS " tps tpm nopm qps iops throughput latency lat mean avg average median error "    \
                  "errors failed failures skipped retries elapsed date timestamp note notes "       \
@@ -109,7 +108,8 @@ static const char *own_name(const char *name, const struct strings *words, doubl
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
         if (text_has_word(aliases[i].others, name))
             return aliases[i].name;
-    if (has_any(words, "tps") && !has_any(words, SPREAD_WORDS " min max incl including per"))
+    if (has_any(words, "tps") &&
+        !has_any(words, SPREAD_WORDS " dev delta ratio percent pct min max incl including per"))
         return "tps";
     const char *latency = name_latency(words, unit_ms);
     return latency ? latency : text_equal(name, STUDY_SOURCE) ? "data_source" : name;
@@ -148,6 +148,7 @@ static void read_name(const char *text, struct heading *heading)
                                            : ROLE_UNKNOWN,
                        heading);
     heading->unit_ms *= unit_ms;
+    heading->presumed = remark && !heading->known && !setting && !outcome;
     /* To others these may mean how many there were, and how long it took. */
     if (!setting && text_has_word("transactions duration", name))
         heading->role = outcome ? ROLE_OUTCOME : ROLE_UNKNOWN;

@@ -17,6 +17,7 @@ struct heading {
     char *name;
     enum role role;
     bool known;             /* pgboot has a setting or an outcome of this name */
+    bool presumed;          /* it is an outcome only by the sound of its name */
     bool numeric;           /* its values must be numbers */
     bool whole;             /* and counts */
     double unit_ms;         /* of a latency's bare numbers; 0 for any other column */

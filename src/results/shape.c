@@ -129,14 +129,17 @@ static struct candidate try_dialect(const char *text, const struct strings *colu
     return best;
 }
 
-/* A header whose rows do not fit still beats none, so that the error can name the bad row. */
+/*
+ * A header whose rows do not fit still beats none, so that the error can name the bad row. In a tie
+ * the earlier dialect stays, which cuts less: "RHEL 6" under "Avg. latency" may be two words too.
+ */
 static bool is_better(const struct candidate *a, const struct candidate *b)
 {
     const size_t ranks[][2] = {
-        {MIN_OF(a->known, 2), MIN_OF(b->known, 2)},
+        {a->known && a->fits, b->known && b->fits},
+        {a->known > 1 && !a->fits, b->known > 1 && !b->fits},
         {a->fits, b->fits},
-        {a->known, b->known},
-        {a->known ? a->shape.width : 0, b->known ? b->shape.width : 0},
+        {a->known && a->shape.width > 1, b->known && b->shape.width > 1},
     };
     for (size_t i = 0; i < COUNT_OF(ranks); i++)
         if (ranks[i][0] != ranks[i][1])

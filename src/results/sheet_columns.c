@@ -216,8 +216,14 @@ static void decide_roles(struct sheet *sheet)
         /* Under a setting's name it would form cells after all. */
         if (text_has_word("transactions duration", heading->name))
             replace_string(&heading->name, heading->whole ? "transactions_done" : "elapsed");
-        if (!heading->known)
-            heading->numeric = survey_column(sheet, c).numbers;
+        if (heading->known)
+            continue;
+        struct survey survey = survey_column(sheet, c);
+        heading->numeric = survey.numbers;
+        if (heading->presumed && survey.distinct > 1 && repeats(&survey) && !survey.dates)
+            foreign_warn(sheet->file, first_line(sheet),
+                         "the column \"%s\" is taken for an outcome; if it is not, name it set.%s",
+                         heading->name, heading->name);
     }
 }
 

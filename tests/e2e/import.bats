@@ -1,0 +1,145 @@
+#!/usr/bin/env bats
+# pgboot import, and RESULTS as export loads them. tests/unit/import_test.c has the dialects.
+
+load helpers
+
+# pick RESULTS COLUMN...    a line for each run, with spaces between the values
+pick() {
+    pgboot export "$1" --format json | jq -r '.runs[] | [.[$ARGS.positional[]] // "-"] | join(" ")' --args "${@:2}"
+}
+
+# summary CLIENTS TPS
+summary() {
+    printf '%s\n' "transaction type: SELECT only" "scaling factor: 10" "number of clients: $1" \
+        "tps = 1.0 (including connections establishing)" "tps = $2 (excluding connections establishing)"
+}
+
+fingerprint() {
+    find "$1" -type f -exec sha256sum {} + | sort
+}
+
+@test "the logs of kernel-bench give the 216 rows of its table" {
+    need_shared
+    local bench=$SHARED/kernel-bench
+    pgboot import "$bench/logs" --path '{kernel}/{scale}/{run}/{workload}-{clients}.log' -o logs
+    pgboot import "$bench/results.csv" --columns kernel,scale,workload,run,clients,tps -o table
+    awk '{ printf "%s %s %s %s %s %.6f\n", $1, $2, $3, $4, $5, $6 }' "$bench/results.csv" | sort >expected
+    equals "$(wc -l <expected)" 216
+    for folder in logs table; do
+        pick $folder kernel scale workload run clients tps | awk '{ $6 = sprintf("%.6f", $6) } 1' |
+            sort | diff - expected
+    done
+
+    run -2 pgboot import "$bench/results.csv" -o refused
+    contains "$output" "--columns kernel,column2,column3,run,column5,tps"
+    equals "$(pick "$bench/results.csv" kernel run tps | sed -n 2p)" "3.10.101 2 8553.624732"
+}
+
+@test "real output of five versions of pgbench gives what is expected" {
+    need_shared
+    pgboot import "$SHARED/inputs/pgbench-output" --path '{file}.txt' -o results
+    pick results file clients tps status | awk '{
+        print $1 ".txt," $2 "," ($3 == "-" ? "" : sprintf("%.6f", $3)) "," ($4 == "aborted" ? "no" : "yes")
+    }' | sort | diff - <(sed 1d "$SHARED/inputs/pgbench-output/expected.csv" | sort)
+}
+
+@test "the published tables and the posts themselves are read as they are" {
+    need_shared
+    local table names
+    for table in "$SHARED"/published/*.csv "$SHARED"/inputs/tables/{one,two}-*.csv; do
+        IFS=, read -ra names <"$table"
+        run -0 --separate-stderr pick "$table" "${names[@]}"
+        equals "$output$stderr" "$(sed '1d; s/,/ /g' "$table")"
+    done
+    equals "$(pick "$SHARED/inputs/tables/spreadsheet.csv" kernel tps | sed -n '1p; $p' | xargs)" \
+        "3.9 1000.5 3.10 798.5"
+
+    equals "$(pick "$SHARED/background/2008-pgbench-and-cfs.txt" clients tps)" \
+        "$(sed 1d "$SHARED/published/cfs-runs.csv" | cut -d, -f2,3 | tr , ' ')"
+    sed -n '/^kernel 32 64/,/^4.7.6/p' "$SHARED/background/2016-kernel-4.3-regression.txt" |
+        pgboot import - --columns 'kernel,clients=*' -o post
+    equals "$(pick post kernel clients tps)" \
+        "$(pick "$SHARED/published/kernel-4.3-group-clog.csv" kernel clients tps)"
+}
+
+@test "a folder is imported by its paths, and what is no result is left out aloud" {
+    mkdir -p 'my, "logs"'/{3.9,3.10}
+    summary 8 100.5 >'my, "logs"/3.9/read-only-8.log'
+    summary 8 90.5 | sed 's/$/\r/' | iconv -t UTF-16 >'my, "logs"/3.10/read-only-8.log'
+    echo notes >'my, "logs"/README'
+    run -0 pgboot import 'my, "logs"' --path '{kernel}/{workload}-{clients}.log' --set 'os="A, B"' -o 'o ut'
+    contains "$output" "README does not match"
+    equals "$(pick 'o ut' kernel workload clients scale os boot tps)" \
+        $'3.10 read-only 8 10 A, B - 90.5\n3.9 read-only 8 10 A, B - 100.5'
+
+    mv 'my, "logs"'/3.9/read-only-{8,16}.log
+    run -2 pgboot import 'my, "logs"' --path '{kernel}/{workload}-{clients}.log' -o other
+    contains "$output" "has clients 8, but --set or --path says 16"
+    run -2 pgboot import 'my, "logs"' --set kernel=3.9,3.10 -o other
+    contains "$output" "a file has one value"
+}
+
+@test "a failed import changes nothing" {
+    summary 8 100.5 >good.txt
+    summary 8 90.5 >more.txt
+    printf 'kernel;tps\n3.9;1.002\n' >doubtful.csv
+    run -2 pgboot import good.txt doubtful.csv -o results
+    contains "$output" 'doubtful.csv:2: tps is "1.002"'
+    [[ ! -e results ]]
+
+    pgboot import good.txt -o results
+    fingerprint results >before
+    run -2 pgboot import more.txt doubtful.csv -o results
+    { echo kernel,tps; seq -f 'a,%g' 3000; } >large.csv
+    run -1 bash -c 'ulimit -f 100; pgboot import large.csv -o results'
+    fingerprint results | diff - before
+
+    pgboot import doubtful.csv --decimal comma -o results
+    equals "$(pick results tps | xargs)" "100.5 1002"
+}
+
+@test "nothing is added twice, and a file that has grown adds its new runs" {
+    { summary 8 100.5; summary 8 100.5; } >log.txt
+    pgboot import log.txt -o results
+    fingerprint results >before
+    sed 's/$/\r/' log.txt >copy.txt
+    run -0 pgboot import log.txt copy.txt -o results
+    contains "$output" "new runs: 0"
+    fingerprint results | diff - before
+
+    summary 8 90.5 >>log.txt
+    pgboot import log.txt log.txt -o results
+    equals "$(pick results tps imported_from | xargs)" "100.5 log.txt:1 100.5 log.txt:6 90.5 log.txt:11"
+}
+
+@test "imported runs survive a rebuild from the logs, and an export comes back the same" {
+    pgboot collect "$TOP/tests/unit/data/two-runs.log" -o results
+    printf '%s\n' kernel,boot,set.mem,out.host,tps "=1+1,7,1.10,@x,5" "''-a,,2,y,6" >table.csv
+    pgboot import table.csv -o results
+    equals "$(pick results kernel boot mem | tail -n 2)" $'=1+1 7 1.10\n\'-a - 2'
+    pgboot export results >before.csv
+    grep -q "^'=1+1," before.csv
+    equals "$(pgboot export results --table boots --format json | jq '.boots | length')" 1
+
+    rm results/results.db
+    pgboot collect results/logs/*.log -o results
+    pgboot export results | diff - before.csv
+    run -0 pgboot import table.csv -o results
+    contains "$output" "new runs: 0"
+
+    pgboot export before.csv | diff - before.csv
+    pgboot import before.csv -o copy
+    equals "$(pick copy kernel boot mem host tps derived)" "$(pick results kernel boot mem host tps derived)"
+}
+
+@test "loading writes nothing, also to a read-only folder of an older format" {
+    pgboot collect "$TOP/tests/unit/data/two-runs.log" -o results
+    pgboot export results >expected.csv
+    sqlite3 results/results.db 'DROP INDEX records_by_type; PRAGMA user_version = 1'
+    chmod -R a-w results
+    fingerprint results >before
+    run -0 pgboot export results
+    chmod -R u+w results
+    equals "$output" "$(<expected.csv)"
+    fingerprint results | diff - before
+}

@@ -1,0 +1,86 @@
+#include "common/file.h"
+#include "common/text.h"
+#include "results/collector.h"
+#include "results/load.h"
+#include "tests/unit/support.h"
+
+#define BOOT "6b2e366d7e98-84cd11b1"
+#define CONFIG "5de815e997d0496c5c276d4c286ab96a019e203c4790cd76e0b10479553142c4"
+
+static const char *make_folder(const char *name)
+{
+    AUTO_PTR(database) database = NULL;
+    AUTO(buf) log = {0};
+    assert_ok(file_read("tests/unit/data/two-runs.log", 1 << 20, &log));
+    assert_ok(database_open(scratch_path(name), true, &database));
+    AUTO(collector) collector = {.database = database};
+    assert_ok(collector_begin(&collector));
+    assert_ok(collector_feed(&collector, "log", log.data, log.length));
+    assert_ok(collector_commit(&collector));
+    return scratch_path(name);
+}
+
+TEST(a_folder_brings_what_was_asked_for)
+{
+    AUTO(strings) paths = {0};
+    strings_add(&paths, make_folder("full"));
+    scratch_file("full/objects/" CONFIG, "CONFIG_HZ=250\n");
+    scratch_file("full/experiment.ini", "[run]\n");
+    scratch_file("full/campaign", "pgboot-campaign 1\nid=1\nkind=kernel name=debian sha256=ab\n");
+    AUTO(study) study = {0};
+    assert_ok(load_study(&paths, &(struct load_options){true, "facts step"}, &study));
+    assert_int_equal(study.runs.rows, 2);
+    assert_true(frame_number(frame_find(&study.runs, "tps"), 0) == 205.821708);
+    assert_true(frame_find(&study.runs, "threads")->setting);
+    assert_false(frame_find(&study.runs, "round")->setting);
+    assert_string_equal(frame_get(&study.boots, "boot", 0), BOOT);
+    assert_string_equal(fields_get(&study.configs, CONFIG), "CONFIG_HZ=250\n");
+    assert_string_equal(study.sources[0].experiment, "[run]\n");
+    assert_null(study.sources[0].box);
+    assert_non_null(rows_find(&study.sources[0].materials, "sha256", "ab"));
+    AUTO(fields) facts = {0};
+    study_read_facts(&study, BOOT, "0", &facts);
+    assert_string_equal(fields_get(&facts, "cpu.stepping"), "1");
+    assert_int_equal(study_find_records(&study, BOOT, "step", "run").count, 2);
+
+    AUTO(study) lean = {0};
+    assert_ok(load_study(&paths, &(struct load_options){0}, &lean));
+    assert_int_equal(lean.boots.rows + lean.records.rows + lean.configs.count, 0);
+}
+
+TEST(a_boot_counts_once_and_the_boots_of_two_tables_stay_apart)
+{
+    AUTO(strings) paths = {0};
+    strings_add_all(&paths, scratch_file("a.csv", "kernel,boot,tps\na,1,5\n"), make_folder("one"),
+                    make_folder("copy"), scratch_file("b.csv", "boot,os,tps\n1,x,6\n1,x,7\n,x,8\n"),
+                    NULL);
+    AUTO(study) study = {0};
+    assert_ok(load_study(&paths, &(struct load_options){true, "facts"}, &study));
+    static const char *const boots[] = {"1", BOOT, BOOT, "1 (4)", "1 (4)", ""};
+    assert_int_equal(study.runs.rows, COUNT_OF(boots));
+    for (size_t row = 0; row < COUNT_OF(boots); row++)
+        assert_string_equal(frame_get(&study.runs, "boot", row), boots[row]);
+    assert_string_equal(frame_get(&study.runs, STUDY_SOURCE, 1), paths.items[1]);
+    assert_true(frame_find(&study.runs, "os")->setting);
+    assert_int_equal(study.boots.rows, 1);
+    assert_contains(study.warnings.items[0], "copy: 2 runs are left out");
+    AUTO(fields) facts = {0};
+    size_t steppings = 0;
+    study_read_facts(&study, BOOT, "0", &facts);
+    FOR_EACH_FIELD (fact, &facts)
+        steppings += text_equal(fact->name, "cpu.stepping");
+    assert_int_equal(steppings, 1);
+
+    AUTO(study) twice = {0};
+    strings_add(&paths, scratch_path("one/../a.csv"));
+    assert_fails(load_study(&paths, &(struct load_options){0}, &twice), "is given twice");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_folder_brings_what_was_asked_for),
+        cmocka_unit_test(a_boot_counts_once_and_the_boots_of_two_tables_stay_apart),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
