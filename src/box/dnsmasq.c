@@ -186,8 +186,8 @@ static void add_options(const struct box *box, const struct network *network, st
     /* A daemon changes its user, and would then outlive a pgboot that is killed. */
     strings_add_all(argv, "--no-daemon", "--conf-file=/dev/null", "--log-facility=-", "--port=0",
                     "--leasefile-ro", "--bind-interfaces", "--except-interface=lo", "--enable-tftp",
-                    "--tftp-root=" VIEW_NAME, "--tftp-unique-root=mac", "--dhcp-ignore=tag:!box",
-                    "--pxe-prompt=pgboot,0", NULL);
+                    "--tftp-root=/proc/self/cwd/" VIEW_NAME, "--tftp-unique-root=mac",
+                    "--dhcp-ignore=tag:!box", "--pxe-prompt=pgboot,0", NULL);
     strings_addf(argv, "--interface=%s", fields_get(&box->values, "interface"));
     strings_addf(argv, "--dhcp-range=%s,proxy,%s", network->address, network->mask);
     strings_addf(argv, "--dhcp-mac=set:box,%s", mac.colons);

@@ -71,7 +71,8 @@ static bool try_parts(const struct box *box, const char *work_dir, part_reporter
     (void)work_dir;
     AUTO(lava_server) server = {0};
     AUTO_PTR(error) error = lava_connect(&server, box);
-    report("server", !error, error ? error->message : "it takes the token, and has the device type");
+    report("server", !error,
+           error ? error->message : "it takes the token, and has the device type");
     return !error;
 }
 

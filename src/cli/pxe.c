@@ -231,7 +231,7 @@ const struct command pxe_command = {
                    "options from --root to --cpus. To have pgboot reset the box, use `pgboot run`.",
     .example = "pgboot pxe study.ini --root /srv/tftp --mac 52:54:00:12:34:56\n"
                "pgboot pxe --root /srv/tftp --mac 52:54:00:12:34:56 --next\n"
-               "sudo pgboot pxe study.ini --box box7.ini --interface eth1\n"
+               "sudo pgboot pxe --box box7.ini --interface eth1\n"
                "pgboot pxe --box box7.ini --clear",
     .max_arguments = 1,
     .options =

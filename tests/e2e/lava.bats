@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# `pgboot run` on a box of the kind lava, against lava_server.py.
+# `pgboot run` on a box of the kind lava, against tests/box/lava.py.
 
 load helpers
 load guest
@@ -8,7 +8,7 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
     export LAVA_TOKEN=the-secret-token no_proxy=127.0.0.1
     mkdir root
-    setsid "$TOP/tests/e2e/lava_server.py" "$LAVA_TOKEN" 3>&- &
+    setsid "$TOP/tests/box/lava.py" "$LAVA_TOKEN" 3>&- &
     SERVER=$!
     wait_for test -s port
 }

@@ -31,7 +31,8 @@ boots_from_dnsmasq() {
     contains "$(cat stranger.log)" 'net0: 192.0.2.1'
     contains "$(cat stranger.log)" 'Nothing to boot'
     contains "$(cat dnsmasq.log)" '52:54:00:00:00:02 proxy-ignored'
-    contains "$(cat stranger-tftp.log)" 'Not Found'
+    contains "$(cat dnsmasq.log)" 'pxelinux.0 not found for 192.0.2.1'
+    [[ ! -s stranger.0 ]]
 }
 
 @test "GRUB under BIOS" {

@@ -24,8 +24,11 @@ ip link add uplink type veth peer name eth0 netns "$site"
 ip link set uplink master lan up
 nsenter -t "$site" -n ip address add 192.0.2.1/24 dev eth0
 nsenter -t "$site" -n ip link set eth0 up
+# Without a router advertisement, iPXE waits a quarter of a minute for one.
+nsenter -t "$site" -n sysctl -qw net.ipv6.conf.eth0.accept_dad=0 &&
+    nsenter -t "$site" -n ip address add 2001:db8::1/64 dev eth0 nodad
 nsenter -t "$site" -n dnsmasq --no-daemon --conf-file=/dev/null --port=0 --leasefile-ro --no-ping \
-    --log-facility=- --dhcp-range=192.0.2.100,192.0.2.200 2>site.log &
+    --log-facility=- --dhcp-range=192.0.2.100,192.0.2.200 --dhcp-range=2001:db8::,ra-only 2>site.log &
 [[ $extra != http ]] || python3 -m http.server --bind 192.0.2.2 --directory root 8080 2>http.log &
 
 PGBOOT_CACHE=cache "$here/../../output/pgboot" pxe --root root --mac "$MAC" --interface lan \
@@ -38,7 +41,7 @@ if [[ $extra == stranger ]]; then
     shows console.log 'Nothing to boot|PXELINUX'
     stop_box
     mv console.log stranger.log
-    nsenter -t "$site" -n curl -sS -o /dev/null tftp://192.0.2.2/pxelinux.0 2>stranger-tftp.log || true
+    nsenter -t "$site" -n curl -s -o stranger.0 tftp://192.0.2.2/pxelinux.0 || true
 fi
 
 start_box "$firmware" "$port"
