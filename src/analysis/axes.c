@@ -14,7 +14,7 @@
 #define PLACES "box image_sha256 accelerator emulated"
 /* Further facts that can be compared when asked for. */
 #define ASKABLE                                                                                    \
-    STUDY_SOURCE " round run kernel_release kernel_sha256 postgres_sha256 workload_sha256"
+    STUDY_SOURCE " device round run kernel_release kernel_sha256 postgres_sha256 workload_sha256"
 
 struct chooser {
     struct axes *axes;

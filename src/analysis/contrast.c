@@ -174,6 +174,22 @@ static double samples_behind(const struct contrast *contrast)
     return 1 / (1 / (double)contrast->n[0] + 1 / (double)contrast->n[1]);
 }
 
+/*
+ * Skew cancels between sides of equal noise. Where one side is the noisier in most cells it does
+ * not, and t is then too bold in its far tail. This factor on the variance, from 1 to 2, reckons as
+ * if both sides were that noisy.
+ */
+static double imbalance(struct contrast *const *contrasts, size_t count)
+{
+    struct moments shares = {0};
+    for (size_t i = 0; i < count; i++) {
+        double first = estimate_mean(&contrasts[i]->baseline->logs).error;
+        double second = estimate_mean(&contrasts[i]->candidate->logs).error;
+        moments_add(&shares, first * first / (first * first + second * second));
+    }
+    return 2 * fmax(shares.mean, 1 - shares.mean);
+}
+
 /* Sets the pooled p of those of the two sides' contrasts that are paired, or of the others. */
 static void pool_cells(struct contrast *const *sides, size_t side_count, bool paired,
                        const struct contrast *all, double *pooled_p)
@@ -195,8 +211,10 @@ static void pool_cells(struct contrast *const *sides, size_t side_count, bool pa
     struct variance prior = pooling_fit(variances, dfs.count);
     prior.df =
         fmin(prior.df, pooling_limit(dfs.count, dfs.mean, mean_correlation(members, dfs.count)));
+    double factor = imbalance(members, dfs.count);
     for (size_t i = 0; i < dfs.count; i++) {
         struct variance pooled = pooling_apply(variances[i], prior);
+        pooled.value *= factor;
         pooled_p[members[i] - all] = estimate_p(
             &(struct estimate){members[i]->estimate.value,
                                sqrt(pooled.value / samples_behind(members[i])), pooled.df});

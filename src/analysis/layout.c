@@ -228,6 +228,25 @@ static void warn_of_lost_sides(struct comparison *comparison, const enum use *us
         strings_addf(&comparison->warnings, "There are no figures for the %s %s.", by->name, list);
 }
 
+static void warn_of_samples(struct comparison *comparison)
+{
+    const struct frame_column *device = frame_find(&comparison->study->runs, "device");
+    bool unnamed = false;
+    for (size_t i = 0; i < comparison->group_count; i++) {
+        const struct group *group = &comparison->groups[i];
+        unnamed = unnamed || (group->sample_count > 1 && !group->samples->boot);
+    }
+    if (unnamed)
+        strings_add(&comparison->warnings,
+                    "Rows that name no boot are each counted as a boot. If they shared boots, the "
+                    "intervals are too narrow; a column \"boot\" would mend that.");
+    if (device && device->texts.count > 1 && !text_equal(comparison->by.name, "device"))
+        strings_addf(&comparison->warnings,
+                     "The boots of %u devices of the lab are pooled, so their differences count as "
+                     "noise. --by device compares them.",
+                     device->texts.count);
+}
+
 static void describe_runs(struct comparison *comparison, const enum use *uses)
 {
     const struct frame *runs = &comparison->study->runs;
@@ -280,5 +299,6 @@ struct error *layout_make(struct comparison *comparison, const char *by)
     make_cells(comparison, &labels, &axes, entries);
     make_groups(comparison, entries, count, uses);
     describe_runs(comparison, uses);
+    warn_of_samples(comparison);
     return NULL;
 }

@@ -67,12 +67,10 @@ static void tell_fall(const struct search *search, const struct point *knee,
 {
     AUTO_FREE char *who = name_line(search, knee->group);
     struct buf text = {0};
-    if (search->knees)
-        buf_printf(&text, "%s falls past %g client%s", who, knee->x, knee->x == 1 ? "" : "s");
-    else
-        buf_printf(&text, "%s is lower with more than %g CPU%s", who, knee->x,
-                   knee->x == 1 ? "" : "s");
-    buf_printf(&text, ": from %s tps", wording_figure(knee->group->centre).text);
+    buf_printf(&text, "%s%s falls past %g %s%s: from %s tps",
+               search->knees ? "" : "More CPUs give less. ", who, knee->x,
+               search->knees ? "client" : "CPU", knee->x == 1 ? "" : "s",
+               wording_figure(knee->group->centre).text);
     if (knee + 1 < trough)
         buf_printf(&text, " to %s at %g (%s) and", wording_figure(knee[1].group->centre).text,
                    knee[1].x, wording_change(change_between(knee, knee + 1)).text);

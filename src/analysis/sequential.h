@@ -11,10 +11,11 @@
 #define SEQUENTIAL_ALPHA 0.01
 
 /*
- * Whether a contrast needs another boot of each side, after `done` rounds of which `planned` were
- * planned from the start. The rule does not know the limit, so that may be any.
+ * Decides after `done` rounds, of which `planned` were planned from the start. It sets open[i] if
+ * the comparison's group i needs another boot, and returns how many contrasts are open. The rule
+ * does not know the limit on the rounds, so that may be any.
  */
-bool sequential_is_open(const struct comparison *comparison, const struct contrast *contrast,
-                        size_t planned, size_t done);
+size_t sequential_choose(const struct comparison *comparison, size_t planned, size_t done,
+                         bool *open);
 
 #endif

@@ -132,22 +132,33 @@ static void tell_step(const struct teller *teller, struct series line)
     findings_add(comparison, FINDING_STEP, most->change, buf_take(&text));
 }
 
+static bool turns(struct series line)
+{
+    take_sign(&line);
+    return line.count > 0;
+}
+
 static void tell_steps(const struct teller *teller, struct series rest)
 {
-    while (rest.count)
-        tell_step(teller, take_line(teller, &rest));
+    const struct comparison *comparison = teller->comparison;
+    bool searched_for_reversals =
+        comparison->previous || rest.items[0]->baseline->side == comparison->baseline;
+    while (rest.count) {
+        struct series line = take_line(teller, &rest);
+        if (!searched_for_reversals || !turns(line))
+            tell_step(teller, line);
+    }
 }
 
 static bool tell_reversal_in_line(const struct teller *teller, struct series line)
 {
-    struct series rest = line;
-    if (take_sign(&rest).count == line.count)
+    if (!turns(line))
         return false;
     struct buf text = {0};
     buf_add_text(&text, "The sign depends on the load. ");
     add_sides(teller, line.items[0], false, &text);
     add_line(teller, line.items[0], &text);
-    rest = line;
+    struct series rest = line;
     for (size_t listed = 0; rest.count && listed < MOST_LISTED; listed++)
         add_change(teller, largest(take_sign(&rest)), listed == 0, &text);
     add_end(line, &text);

@@ -1,6 +1,7 @@
 #include "campaign/campaign.h"
 
 #include "campaign/accelerator.h"
+#include "campaign/until_sure.h"
 #include "campaign/voyage.h"
 #include "common/file.h"
 #include "common/interrupt.h"
@@ -62,11 +63,13 @@ static struct error *prepare(struct campaign *campaign, const struct wishes *wis
 {
     struct setup *setup = &campaign->setup;
     TRY(folder_plan(&campaign->folder, path, wishes, setup));
+    until_sure_check(wishes->until_sure, setup);
     TRY(preflight_complete(setup));
     TRY(accelerator_choose(setup));
     folder_compare_box(&campaign->folder, setup);
     TRY(preflight_verdict(setup));
     TRY(folder_settle(&campaign->folder, setup));
+    TRY(until_sure_keep(wishes->until_sure, &campaign->folder));
     TRY(check_image(campaign));
     TRY(database_open(path, true, &campaign->database));
     campaign->voyages = (struct voyages){.setup = setup,
@@ -113,6 +116,8 @@ struct error *campaign_run(const struct wishes *wishes, const char *folder, stru
     TRY(announce(&campaign));
     const struct plan *plan = &campaign.setup.plan;
     struct error *error = voyages_run(&campaign.voyages, plan->boots, plan->boot_count);
+    if (!error)
+        error = until_sure_run(&campaign.voyages, &campaign.setup.plan);
     notice_progress_clear();
     TRY(error_wrap(error, "the campaign has stopped, and `pgboot run -o %s` resumes it", folder));
     TRY(tables_read_runs(campaign.database, runs));

@@ -1,5 +1,6 @@
 #include "campaign/payload.h"
 
+#include "analysis/comparison.h"
 #include "common/file.h"
 #include "common/places.h"
 #include "common/record.h"
@@ -101,6 +102,8 @@ void payload_plan(struct payload *payload, const struct setup *setup, const char
     fields_set(&job->boot, "after", after);
     payload->limit_s = box_ms(&setup->box, "boot_timeout") / 1000;
     fields_setf(&job->boot, "round", "%d", boot->round);
+    if (boot->round > experiment_count(&setup->experiment, "boots"))
+        fields_set(&job->boot, COLUMN_UNTIL_SURE, "yes");
     FOR_EACH_FIELD (field, first) {
         size_t sharing = 0;
         while (sharing < boot->run_count &&

@@ -12,6 +12,7 @@ struct wishes {
     const char *box;
     struct strings sets;
     bool quick;
+    const struct fields *until_sure; /* see campaign/until_sure.h; may be NULL */
 };
 
 /* Owns all that it holds. Start from {0}. */

@@ -7,8 +7,8 @@
 
 /* clang-format off */
 #define QUESTION_OPTIONS \
-    {"by", 0, "NAME", "the setting to compare; by default the first that varies"}, \
-    {"baseline", 0, "VALUE", "the side to compare with, or previous; by default the first"}, \
+    {"by", 0, "NAME", "what to compare; by default the first that varies"}, \
+    {"baseline", 0, "VALUE", "a side, or previous; by default the first side"}, \
     {"metric", 0, "COLUMN", "tps (the default), latency_p99_ms or another outcome"}, \
     {"threshold", 0, "PERCENT", "the least change that counts; by default 2%"}
 /* clang-format on */

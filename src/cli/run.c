@@ -1,5 +1,6 @@
 /* pgboot run */
 #include "campaign/campaign.h"
+#include "cli/question.h"
 #include "cli/wishes.h"
 #include "report/summary.h"
 
@@ -10,6 +11,7 @@ static struct error *run_run(const struct call *call)
 {
     AUTO(wishes) wishes = {0};
     wishes_from_call(call, &wishes);
+    wishes.until_sure = &call->options;
     char dated[64];
     time_t now = time(NULL);
     strftime(dated, sizeof(dated), "results-%Y%m%d-%H%M%S", localtime(&now));
@@ -29,10 +31,13 @@ static struct error *run_run(const struct call *call)
 const struct command run_command = {
     .name = "run",
     .summary = "boot the kernels of an experiment, and measure",
-    .arguments = "[EXPERIMENT] [--set NAME=VALUE]... [--box FILE] [--quick] [-o DIR]",
+    .arguments = "[EXPERIMENT] [--set NAME=VALUE]... [--box FILE] [--quick]\n"
+                 "                  [--until-sure] [-o DIR]",
     .description = "Running into the same folder again does what is still missing. Without an\n"
                    "EXPERIMENT that is the folder's own, to which --set can add boots or kernels.\n"
-                   "`pgboot settings` lists the settings.",
+                   "`pgboot settings` lists the settings.\n"
+                   "--until-sure adds rounds where the verdict of `pgboot compare` is open, and\n"
+                   "takes that command's --by, --baseline, --metric and --threshold.",
     .example = "pgboot run --set clients=1,4 --set duration=2s --set boots=1 -o results\n"
                "pgboot run experiments/kernel-4.3.ini --box big.ini -o study",
     .max_arguments = 1,
@@ -40,6 +45,9 @@ const struct command run_command = {
         (const struct command_option[]){
             WISHES_OPTIONS,
             {"output", 'o', "DIR", "the results folder; by default results-DATE-TIME"},
+            {"until-sure", 0, NULL, "then add boots where the verdict is still open"},
+            {"max-boots", 0, "N", "the most rounds with those; by default 4 times boots"},
+            QUESTION_OPTIONS,
             {0},
         },
     .run = run_run,

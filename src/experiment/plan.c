@@ -132,10 +132,13 @@ static void add_round(struct plan *plan, int round, const struct slot *slots, si
 }
 
 /* A slot for each run of a round. Until they are sorted, repeat tells only which is profiled. */
-static struct slot *make_slots(const struct plan *plan, int repeats, size_t *count)
+static struct slot *make_slots(const struct plan *plan, const bool *wanted, int repeats,
+                               size_t *count)
 {
     struct slot *slots = NULL;
     for (size_t c = 0; c < plan->cell_count; c++) {
+        if (wanted && !wanted[c])
+            continue;
         struct slot slot = make_slot(&plan->cells[c]);
         bool profiled = fields_equal(&plan->cells[c].settings, "profile", "yes");
         for (slot.run.repeat = !profiled; slot.run.repeat <= repeats; slot.run.repeat++) {
@@ -146,15 +149,18 @@ static struct slot *make_slots(const struct plan *plan, int repeats, size_t *cou
     return slots;
 }
 
-void plan_order(struct plan *plan, const struct experiment *experiment)
+static void order_rounds(struct plan *plan, const struct experiment *experiment, int first,
+                         int last, const bool *wanted)
 {
     size_t count = 0;
     AUTO_FREE struct slot *plain =
-        make_slots(plan, (int)experiment_count(experiment, "runs"), &count);
+        make_slots(plan, wanted, (int)experiment_count(experiment, "runs"), &count);
     AUTO_FREE struct slot *slots = xcalloc(count, sizeof(*slots));
     struct rng rng = {(uint64_t)experiment_count(experiment, "seed")};
-    for (int round = 1; round <= experiment_count(experiment, "boots"); round++) {
+    for (int round = 1; round <= last; round++) {
         uint64_t salt = rng_next(&rng);
+        if (round < first)
+            continue;
         for (size_t i = 0; i < count; i++) {
             slots[i] = plain[i];
             for (int level = 0; level < LEVELS; level++)
@@ -168,6 +174,17 @@ void plan_order(struct plan *plan, const struct experiment *experiment)
                 slots[i].run.repeat = ++done[slots[i].run.cell - plan->cells];
         add_round(plan, round, slots, count);
     }
+}
+
+void plan_order(struct plan *plan, const struct experiment *experiment)
+{
+    order_rounds(plan, experiment, 1, (int)experiment_count(experiment, "boots"), NULL);
+}
+
+void plan_add_round(struct plan *plan, const struct experiment *experiment, int round,
+                    const bool *wanted)
+{
+    order_rounds(plan, experiment, round, round, wanted);
 }
 
 void plan_free(struct plan *plan)

@@ -39,6 +39,9 @@ struct plan {
 struct error *plan_expand(struct plan *plan, const struct experiment *experiment);
 /* Makes the boots from the cells. */
 void plan_order(struct plan *plan, const struct experiment *experiment);
+/* Adds the boots of a further round, for each cell i with wanted[i]. The plan's boots may move. */
+void plan_add_round(struct plan *plan, const struct experiment *experiment, int round,
+                    const bool *wanted);
 void plan_free(struct plan *plan);
 
 #endif

@@ -17,6 +17,7 @@ const struct column run_columns[] = {
     {"emulated", false},
     {"round", true},
     {"run", true},
+    {"until_sure", false},
     {"latency_mean_ms", true},
     {"latency_p95_ms", true},
     {"latency_p999_ms", true},
