@@ -14,6 +14,7 @@
 #include "init/profiler.h"
 #include "init/report.h"
 #include "init/rig.h"
+#include "init/sampler.h"
 #include "init/shell.h"
 #include "init/system.h"
 #include "init/topology.h"
@@ -37,6 +38,7 @@ struct run {
     struct fields settings;
     struct fields figures;
     struct fields result;
+    struct fields samples;
     struct fields profile;
     struct knobs knobs; /* those that last for this run only */
     struct child pooler;
@@ -48,6 +50,7 @@ static void run_free(struct run *run)
     fields_free(&run->settings);
     fields_free(&run->figures);
     fields_free(&run->result);
+    fields_free(&run->samples);
     fields_free(&run->profile);
     knobs_free(&run->knobs);
     child_free(&run->pooler);
@@ -107,10 +110,14 @@ static struct error *measure(struct worker *worker, struct run *run)
     health_before_run(&worker->health, &run->log, &run->knobs.facts);
     klog_free(&run->log);
     report_step("run", client_limit_ms(&run->settings));
+    AUTO(sampler) sampler = {0};
+    sampler_start(&sampler, &worker->rig, &run->settings, &run->knobs, run->pooler.pid);
     AUTO(child) profiler = {0};
     if (is_profiled(run))
         TRY(profiler_start(&profiler, settings_get_ms(&run->settings, "warmup", 0)));
     struct error *error = client_run(job, &run->settings, &run->knobs, &run->figures);
+    if (!error)
+        sampler_finish(&sampler, &run->samples);
     if (!error && is_profiled(run))
         error = profiler_finish(&profiler, &run->profile, &run->figures);
     klog_read(&run->log);
@@ -162,6 +169,7 @@ static void add_circumstances(const struct worker *worker, struct run *run)
     fields_merge(&facts, &run->knobs.facts);
     size_t own = report_facts(&facts);
     fields_setf(&run->result, "facts", "%zu,%zu", report_facts(&rig->server.facts), own);
+    report_list("samples", "key", fields_get_or(&run->result, "key", ""), &run->samples);
     if (is_profiled(run))
         report_list("profile", "key", fields_get_or(&run->result, "key", ""), &run->profile);
     fields_setf(&run->result, "taint", "%" PRId64, worker->health.taint);

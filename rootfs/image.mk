@@ -19,11 +19,12 @@ $(foreach recipe,$(wildcard rootfs/packages/*),$(eval $(call stamps,$(notdir $(r
 GUEST := $(BUILD)/guest
 GUEST_CC := GUEST_SYSROOT=$(PACKAGES)/musl scripts/package/guest-cc.sh
 GUEST_FLAGS := -O2 -ffunction-sections -fdata-sections
+GUEST_LIBPQ := -L$(PACKAGES)/postgres/lib -lpq -lpgcommon_shlib -lpgport_shlib -pthread -lm
 guest_objects = $(patsubst %.c,$(GUEST)/%.o,$(sort $(wildcard $1)))
 INIT_OBJECTS := $(call guest_objects,init/*.c)
 CLIENT_OBJECTS := $(call guest_objects,src/bench/*.c src/script/*.c)
 
-$(INIT_OBJECTS): $(call stamps,kmod)
+$(INIT_OBJECTS): $(call stamps,kmod postgres)
 $(call guest_objects,src/bench/*.c): $(call stamps,postgres)
 
 $(GUEST)/%.o: %.c $(call stamps,musl)
@@ -37,12 +38,12 @@ $(GUEST)/libcommon.a: $(call guest_objects,src/common/*.c)
 
 $(GUEST)/init.symbols: $(INIT_OBJECTS) $(GUEST)/libcommon.a
 	@echo "  LINK    init"
-	@$(GUEST_CC) -Wl,--gc-sections $^ -L$(PACKAGES)/kmod/lib -lkmod -o $@
+	@$(GUEST_CC) -Wl,--gc-sections $^ -L$(PACKAGES)/kmod/lib -lkmod $(GUEST_LIBPQ) -o $@
 
 $(GUEST)/pgboot-bench.symbols: $(CLIENT_OBJECTS) $(GUEST)/libcommon.a $(call stamps,mimalloc)
 	@echo "  LINK    pgboot-bench"
 	@$(GUEST_CC) -Wl,--gc-sections $(filter-out %.stamp,$^) $(PACKAGES)/mimalloc/lib/allocator.o \
-		-L$(PACKAGES)/postgres/lib -lpq -lpgcommon_shlib -lpgport_shlib -pthread -lm -o $@
+		$(GUEST_LIBPQ) -o $@
 
 $(GUEST)/init.stripped: $(GUEST)/init.symbols
 	@strip -R .comment $< -o $@
