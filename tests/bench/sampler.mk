@@ -1,0 +1,9 @@
+# The guest's own objects, so that the cost is that of the sampler in the image.
+SAMPLER_COST := $(BUILD)/bench/sampler_cost
+
+$(SAMPLER_COST): $(GUEST)/tests/bench/sampler_cost.o $(GUEST)/init/topology.o \
+		$(call guest_objects,init/sampler_*.c) $(GUEST)/libcommon.a
+	@mkdir -p $(@D)
+	@$(GUEST_CC) -Wl,--gc-sections $^ $(GUEST_LIBPQ) -o $@
+
+bench all-tests: $(SAMPLER_COST)

@@ -1,0 +1,319 @@
+/* The sampler's parts on the host: probes over captured and made-up roots, and the logbook. */
+#include "common/file.h"
+#include "common/record.h"
+#include "common/rng.h"
+#include "common/text.h"
+#include "init/journal.h"
+#include "init/report.h"
+#include "init/sampler_counters.h"
+#include "init/sampler_logbook.h"
+#include "init/sampler_probes.h"
+#include "init/sampler_processes.h"
+#include "init/sampler_server.h"
+#include "init/topology.h"
+#include "tests/unit/support.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CAPTURED "tests/unit/data/proc-"
+
+struct expected {
+    const char *name;
+    double value; /* NAN for absent */
+};
+
+static void check_figures(const struct reading *reading, const struct expected *expected)
+{
+    for (; expected->name; expected++) {
+        const struct figure *figure = reading_find(reading, expected->name);
+        double found = figure ? figure->value : NAN;
+        if (isnan(expected->value) ? figure != NULL : !(fabs(found - expected->value) < 1e-6))
+            fail_msg("%s is %f, not %f", expected->name, found, expected->value);
+    }
+}
+
+static void probe(const char *root, const char *drive, struct reading *reading)
+{
+    struct probes probes = {root, {drive, drive}, topology_online(root), 0};
+    probes_read(&probes, reading);
+}
+
+/*CAPTURED*/
+
+TEST(what_a_kernel_lacks_is_absent)
+{
+    AUTO(reading) nothing = {0};
+    probe(scratch_path("empty"), "sda", &nothing);
+    assert_int_equal(nothing.count, 0);
+
+    /* The columns of Linux 2.6.9, which has no steal time, and a schedstat in jiffies. */
+    scratch_file("ancient/proc/stat", "cpu  10 5 20 300 7 1 2\ncpu0 10 5 20 300 7 1 2\nctxt 99\n");
+    scratch_file("ancient/proc/schedstat", "version 12\ncpu0 1 2 3 4 5 6 7 8 9 10 11 12\n");
+    scratch_file("ancient/proc/vmstat", "pgfault\npgmajfault x\npgfaultless 4\n");
+    AUTO(reading) reading = {0};
+    probe(scratch_path("ancient"), NULL, &reading);
+    check_figures(&reading, (const struct expected[]){{"cpu.user", 0.15},
+                                                      {"cpu.softirq", 0.02},
+                                                      {"cpu.steal", NAN},
+                                                      {"scheduler_delay", NAN},
+                                                      {"faults", NAN},
+                                                      {"major_faults", NAN},
+                                                      {"runnable", NAN},
+                                                      {0}});
+}
+
+TEST(frequencies_take_turns_and_throttlings_add_up)
+{
+    AUTO(buf) stat = {0};
+    for (int cpu = 0; cpu < 16; cpu += 2) {
+        AUTO_FREE char *khz = xformat("%d\n", 1000000 + 100000 * cpu);
+        AUTO_FREE char *speed = xformat("hot/sys/devices/system/cpu/cpu%d/cpufreq/scaling_cur_freq", cpu);
+        AUTO_FREE char *count =
+            xformat("hot/sys/devices/system/cpu/cpu%d/thermal_throttle/core_throttle_count", cpu);
+        scratch_file(speed, khz);
+        scratch_file(count, "3\n");
+        buf_printf(&stat, "cpu%d 1 0 1 1 0 0 0\n", cpu);
+    }
+    scratch_file("hot/proc/stat", stat.data);
+    struct probes probes = {scratch_path("hot"), .online = topology_online(scratch_path("hot"))};
+    AUTO(reading) opening = {.moment = MOMENT_OPENING};
+    AUTO(reading) tick = {.moment = MOMENT_TICK};
+    probes_read(&probes, &opening);
+    probes_read(&probes, &tick);
+    check_figures(&opening, (const struct expected[]){{"mhz", 1300}, {"throttlings", 24}, {0}});
+    check_figures(&tick, (const struct expected[]){{"mhz", 2100}, {"throttlings", NAN}, {0}});
+}
+
+static void put_process(int pid, int parent, const char *name, const char *title, int ticks,
+                        int reaped)
+{
+    static int forks;
+    AUTO_FREE char *stat_path = xformat("family/proc/%d/stat", pid);
+    AUTO_FREE char *title_path = xformat("family/proc/%d/cmdline", pid);
+    AUTO_FREE char *stat = xformat("%d (%s) S %d 1 1 0 -1 0 9 9 9 9 %d %d %d 0 20 0 %d 0 5\n", pid,
+                                   name, parent, ticks - 1, 1, reaped, ticks > 10 ? 3 : 1);
+    AUTO_FREE char *load = xformat("0.00 0.00 0.00 1/9 %d\n", ++forks);
+    scratch_file(stat_path, stat);
+    scratch_file(title_path, title);
+    scratch_file("family/proc/loadavg", load);
+}
+
+static void end_process(int pid)
+{
+    AUTO_FREE char *path = xformat("%s/proc/%d", scratch_path("family"), pid);
+    assert_ok(tree_remove(path));
+}
+
+TEST(processes_that_end_keep_their_time)
+{
+    put_process(2, 1, "init", "/init", 1, 1000);
+    put_process(10, 2, "postgres", "/pg/bin/postgres", 5, 100);
+    put_process(11, 10, "postgres", "postgres: wal writer process   ", 10, 0);
+    put_process(12, 10, "postgres", "postgres: main: checkpointer ", 20, 0);
+    put_process(13, 10, "postgres", "postgres: autovacuum launcher ", 1, 0);
+    put_process(14, 10, "postgres", "postgres: postgres postgres [local] idle", 30, 0);
+    put_process(15, 10, "postgres", "postgres: postgres postgres [local] idle", 2, 0);
+    put_process(16, 1, "a) R 10 (b", "a stranger", 999, 0);
+    put_process(20, 2, "init", "/init", 1, 0);
+    AUTO_PTR(processes) processes =
+        processes_new(&(struct family){scratch_path("family"), 2, 10, .sampler_backend = 15});
+
+    /* The client is forked, then has its name, and then its threads. */
+    assert_false(processes_client_began(processes, 1));
+    put_process(20, 2, "pgboot-bench", "pgboot-bench", 1, 0);
+    assert_false(processes_client_began(processes, 1));
+    assert_false(processes_client_began(processes, 1));
+    put_process(20, 2, "pgboot-bench", "pgboot-bench", 11, 0);
+    assert_true(processes_client_began(processes, 1));
+
+    AUTO(reading) opening = {.moment = MOMENT_OPENING};
+    processes_read(processes, &opening);
+    check_figures(&opening, (const struct expected[]){{"process.backends", 1.35},
+                                                      {"process.client", 10.11},
+                                                      {"process.wal_writer", 0.1},
+                                                      {"process.checkpointer", 0.2},
+                                                      {"process.sampler", 0.02},
+                                                      {"process.pooler", NAN},
+                                                      {0}});
+
+    put_process(21, 10, "postgres", "postgres: autovacuum worker postgres", 40, 0);
+    AUTO(reading) tick = {.moment = MOMENT_TICK};
+    processes_read(processes, &tick);
+    check_figures(&tick, (const struct expected[]){
+                             {"process.autovacuum", 0.41}, {"process.backends", NAN}, {0}});
+
+    /* The worker ends at 40 ticks, the backend at 230 and the client at 61. */
+    end_process(21);
+    end_process(14);
+    end_process(20);
+    put_process(10, 2, "postgres", "/pg/bin/postgres", 5, 100 + 40 + 230);
+    put_process(2, 1, "init", "/init", 1, 1000 + 61);
+    AUTO(reading) closing = {.moment = MOMENT_CLOSING};
+    processes_read(processes, &closing);
+    check_figures(&closing, (const struct expected[]){{"process.backends", 1.35 + 2},
+                                                      {"process.client", 10.11 + 0.5},
+                                                      {"process.autovacuum", 0.41},
+                                                      {0}});
+}
+
+static bool has_room(const char *settings_line, const char *facts_line)
+{
+    AUTO(fields) settings = {0};
+    AUTO(fields) facts = {0};
+    assert_ok(fields_decode(&settings, settings_line));
+    assert_ok(fields_decode(&facts, facts_line));
+    return inquiry_has_room(&settings, &facts);
+}
+
+#define POOLED "clients=2000 pooler=pgbouncer"
+#define POOL "pg.max_connections=100 pgbouncer.default_pool_size="
+
+TEST(the_connection_takes_no_slot_that_a_client_could_need)
+{
+    assert_true(has_room("clients=98", "pg.max_connections=100"));
+    assert_false(has_room("clients=99", "pg.max_connections=100"));
+    assert_false(has_room("clients=100", "pg.max_connections=100"));
+    assert_false(has_room("clients=1", ""));
+    assert_true(has_room(POOLED, POOL "20"));
+    assert_false(has_room(POOLED, POOL "100"));
+    assert_false(has_room(POOLED, POOL "0"));
+    assert_false(has_room(POOLED, POOL "90 pgbouncer.reserve_pool_size=10"));
+    assert_false(has_room("clients=2 pooler=pgbouncer", POOL "100 pgbouncer.min_pool_size=100"));
+}
+
+TEST(a_server_that_is_not_there_is_no_error)
+{
+    AUTO_FREE char *connection = xformat("host='%s' user=nobody", scratch_path("no-server"));
+    assert_null(inquiry_open(connection));
+}
+
+TEST(an_event_that_a_cpu_cannot_count_is_absent)
+{
+    struct cpulist cpus = {0};
+    cpulist_add(&cpus, 0);
+    cpulist_add(&cpus, CPULIST_MAX - 1);
+    AUTO(counters) counters = {0};
+    AUTO(reading) reading = {0};
+    counters_open(&counters, &cpus);
+    counters_read(&counters, &reading);
+    assert_int_equal(reading.count, 0);
+}
+
+/* figures is a line of fields; a name that starts with "~" is a level's. */
+static void note(struct logbook *logbook, enum moment moment, double at_s, const char *figures)
+{
+    AUTO(fields) fields = {0};
+    AUTO(reading) reading = {.moment = moment};
+    assert_ok(fields_decode(&fields, figures));
+    FOR_EACH_FIELD (field, &fields) {
+        bool level = *field->name == '~';
+        reading_add(&reading, field->name + level, level ? FIGURE_LEVEL : FIGURE_COUNTER,
+                    strtod(field->value, NULL));
+    }
+    logbook_add(logbook, at_s, &reading);
+}
+
+TEST(the_logbook_gives_growth_means_and_gaps)
+{
+    AUTO_PTR(logbook) logbook = logbook_new();
+    note(logbook, MOMENT_OPENING, 0, "context_switches=1000 faults=7 wrapped=90 lost=1 ~runnable=2");
+    note(logbook, MOMENT_TICK, 0.5, "~backends=4 ~wait.running=1 ~wait.Lock:tuple=3");
+    note(logbook, MOMENT_TICK, 1.0, "context_switches=1100 ~runnable=4");
+    note(logbook, MOMENT_TICK, 1.5, "~backends=4 ~wait.running=4");
+    note(logbook, MOMENT_TICK, 3.0, "context_switches=1500 ~runnable=6");
+    note(logbook, MOMENT_CLOSING, 4.0, "context_switches=1800 faults=7 wrapped=3 late=5 ~runnable=0");
+    AUTO(fields) samples = {0};
+    AUTO(buf) line = {0};
+    logbook_report(logbook, &samples);
+    fields_encode(&samples, &line);
+    assert_string_equal(line.data, "seconds=4 context_switches=800 faults=0 runnable=4 backends=4 "
+                                   "polls=2 wait.running=2.5 wait.Lock:tuple=1.5 timeline.step_s=1 "
+                                   "timeline.runnable=3,,6, "
+                                   "timeline.context_switches_per_s=100,,200,300");
+}
+
+/* A busy box with every source, the longest names of wait events, and figures of many digits. */
+static void read_large_box(struct rng *rng, enum moment moment, int second, struct reading *reading)
+{
+    static const char *const counters[] = {
+        "cpu.user", "cpu.system", "cpu.idle", "cpu.iowait", "cpu.irq", "cpu.softirq", "cpu.steal",
+        "process.client", "process.backends", "process.pooler", "process.wal_writer",
+        "process.checkpointer", "process.background_writer", "process.autovacuum", "process.sampler"};
+    static const char *const large[] = {"wal_bytes", "data_disk.read_bytes", "data_disk.written_bytes"};
+    *reading = (struct reading){.moment = moment};
+    for (size_t i = 0; i < COUNT_OF(counters); i++)
+        reading_add(reading, counters[i], FIGURE_COUNTER, second * (i < 7 ? 36.5 : 0.97));
+    for (size_t i = 0; i < COUNT_OF(large); i++)
+        reading_add(reading, large[i], FIGURE_COUNTER, second * 2.5e9);
+    reading_add(reading, "context_switches", FIGURE_COUNTER, second * 12345678.0);
+    reading_add(reading, "runnable", FIGURE_LEVEL, 1234);
+    reading_add(reading, "waiting_backends", FIGURE_LEVEL, 1234);
+    reading_add(reading, "backends", FIGURE_LEVEL, 2000);
+    reading_add(reading, "mhz", FIGURE_LEVEL, 3400);
+    AUTO_FREE char *wait = xformat("wait.LWLock:SerializablePredicateList%d", (int)(rng_next(rng) % 200));
+    reading_add(reading, wait, FIGURE_LEVEL, 1999);
+    for (int i = 0; moment != MOMENT_TICK && i < 45; i++) {
+        AUTO_FREE char *name = xformat("a_further.counter_%d", i);
+        reading_add(reading, name, FIGURE_COUNTER, second * 1e6);
+    }
+    for (int cpu = 0; moment != MOMENT_TICK && cpu < 256; cpu++)
+        *ARRAY_PUSH(reading->cpus, reading->cpu_count) =
+            (struct cpu_times){cpu, 55.0 * second, 40.0 * second, 100.0 * second};
+}
+
+static void sample_large_box(int seconds, struct fields *samples)
+{
+    struct rng rng = {1};
+    AUTO_PTR(logbook) logbook = logbook_new();
+    for (int second = 0; second <= seconds; second++) {
+        AUTO(reading) reading = {0};
+        read_large_box(&rng, second == 0 ? MOMENT_OPENING : second < seconds ? MOMENT_TICK : MOMENT_CLOSING,
+                       second, &reading);
+        logbook_add(logbook, second, &reading);
+    }
+    logbook_report(logbook, samples);
+}
+
+static size_t count_points(const struct fields *samples, const char *name, const char *each)
+{
+    AUTO(strings) points = {0};
+    strings_split(&points, fields_get_or(samples, name, ""), ",");
+    for (size_t i = 0; i < points.count; i++)
+        assert_string_equal(points.items[i], each);
+    return points.count;
+}
+
+TEST(long_runs_have_120_points_and_cpus_their_totals)
+{
+    static const int cases[][3] = {{120, 1, 120}, {121, 2, 61}, {3600, 32, 113}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(fields) samples = {0};
+        sample_large_box(cases[i][0], &samples);
+        assert_int_equal(fields_get_int(&samples, "timeline.step_s", 0), cases[i][1]);
+        assert_int_equal(count_points(&samples, "timeline.context_switches_per_s", "12345678"),
+                         cases[i][2]);
+        assert_int_equal(count_points(&samples, "timeline.user_percent", "14"), cases[i][2]);
+        assert_int_equal(count_points(&samples, "per_cpu.kernel_percent", "40"), 256);
+        assert_string_equal(fields_get(&samples, "per_cpu.numbers"), "0-255");
+        assert_non_null(fields_get(&samples, "wait.other"));
+    }
+}
+
+/*BAUD*/
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(what_a_kernel_lacks_is_absent),
+        cmocka_unit_test(frequencies_take_turns_and_throttlings_add_up),
+        cmocka_unit_test(processes_that_end_keep_their_time),
+        cmocka_unit_test(the_connection_takes_no_slot_that_a_client_could_need),
+        cmocka_unit_test(a_server_that_is_not_there_is_no_error),
+        cmocka_unit_test(an_event_that_a_cpu_cannot_count_is_absent),
+        cmocka_unit_test(the_logbook_gives_growth_means_and_gaps),
+        cmocka_unit_test(long_runs_have_120_points_and_cpus_their_totals),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
