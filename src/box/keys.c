@@ -28,6 +28,8 @@ const struct box_key box_keys[] = {
     {"threads_per_core", "qemu", KEY_COUNT, false, NULL, NULL},
     {"numa_nodes", "qemu", KEY_COUNT, false, NULL, NULL},
     {"disk_bus", "qemu", KEY_CHOICE, false, NULL, "virtio ide"},
+    {"disk_iops", "qemu", KEY_COUNT, false, NULL, NULL},
+    {"wal_disk_iops", "qemu", KEY_COUNT, false, NULL, NULL},
     {"accelerator", "qemu", KEY_CHOICE, false, "auto", "auto kvm tcg"},
     {"machine", "qemu", KEY_WORD, false, NULL, NULL},
     {"cpu_model", "qemu", KEY_WORD, false, NULL, NULL},

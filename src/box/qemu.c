@@ -76,9 +76,12 @@ static struct error *add_disk(const struct box *box, const char *key, const char
         return error_system("cannot create %s", path);
     TRY(diskmark_write(fd, path, role));
     /* By default QEMU would pause the guest when the host's disk is full. */
+    AUTO_FREE char *limit_key = xformat("%s_iops", key);
+    const char *limit = fields_get(&box->values, limit_key);
     strings_add(argv, "-drive");
-    strings_addf(argv, "file=%s.img,format=raw,if=%s,werror=report", role,
-                 fields_get(&box->values, "disk_bus"));
+    strings_addf(argv, "file=%s.img,format=raw,if=%s,werror=report%s%s", role,
+                 fields_get(&box->values, "disk_bus"), limit ? ",throttling.iops-total=" : "",
+                 limit ? limit : "");
     return NULL;
 }
 

@@ -20,7 +20,7 @@ static struct error *run_export(const struct call *call)
 const struct command export_command = {
     .name = "export",
     .summary = "write results as CSV or JSON",
-    .arguments = "RESULTS [--format csv|json] [--table runs|boots|facts|profiles]",
+    .arguments = "RESULTS [--format csv|json] [--table runs|boots|facts|samples|profiles]",
     .description = "RESULTS is a results folder, a table or pgbench's output. The table of runs\n"
                    "has a row for each run: its settings, then its outcome.",
     .example =
@@ -30,7 +30,7 @@ const struct command export_command = {
     .options =
         (const struct command_option[]){
             {"format", 0, "FORMAT", "csv (the default) or json"},
-            {"table", 0, "TABLE", "runs (the default), boots, facts or profiles"},
+            {"table", 0, "TABLE", "runs (the default), boots, facts, samples or profiles"},
             {0},
         },
     .run = run_export,

@@ -43,6 +43,7 @@ static const struct {
     [EXPORT_RUNS] = {"runs", run_columns, {0}, NULL},
     [EXPORT_BOOTS] = {"boots", boot_columns, {.boots = true}, NULL},
     [EXPORT_FACTS] = {"facts", fact_columns, {.records = "facts"}, unfold_lists},
+    [EXPORT_SAMPLES] = {"samples", sample_columns, {.records = "samples"}, unfold_lists},
     [EXPORT_PROFILES] = {"profiles", profile_columns, {.records = "profile"}, unfold_lists},
 };
 

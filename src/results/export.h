@@ -7,11 +7,12 @@
 #include <stdio.h>
 
 /* In the order of the words that name them. */
-#define EXPORT_TABLES "runs boots facts profiles"
+#define EXPORT_TABLES "runs boots facts samples profiles"
 enum export_table {
     EXPORT_RUNS,
     EXPORT_BOOTS,
     EXPORT_FACTS,
+    EXPORT_SAMPLES,
     EXPORT_PROFILES,
 };
 #define EXPORT_FORMATS "csv json"

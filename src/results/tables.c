@@ -75,6 +75,10 @@ const struct column fact_columns[] = {
     {"boot", false}, {"set", true}, {"name", false}, {"value", false}, {0},
 };
 
+const struct column sample_columns[] = {
+    {"boot", false}, {"key", false}, {"name", false}, {"value", true}, {0},
+};
+
 const struct column profile_columns[] = {
     {"boot", false}, {"key", false}, {"stack", false}, {"samples", true}, {0},
 };

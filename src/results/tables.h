@@ -20,6 +20,7 @@ struct column {
 extern const struct column run_columns[];
 extern const struct column boot_columns[];
 extern const struct column fact_columns[];
+extern const struct column sample_columns[];
 extern const struct column profile_columns[];
 
 /* The column of that name in such a list, or NULL. */

@@ -1,0 +1,53 @@
+/* pgboot explain */
+#include "analysis/pairing.h"
+#include "cli/question.h"
+#include "report/explanation.h"
+
+#include <stdio.h>
+
+static struct error *run_explain(const struct call *call)
+{
+    size_t as_json = 0;
+    TRY(call_choice(call, "format", "text json", &as_json));
+    AUTO(study) study = {0};
+    AUTO(comparison) comparison = {0};
+    TRY(question_answer(call, EXPLAIN_RECORDS, &study, &comparison));
+    AUTO(strings) conditions = {0};
+    call_values(call, "where", &conditions);
+    struct pairing pairing;
+    TRY(pairing_choose(&comparison, fields_get(&call->options, "candidate"), &conditions, &pairing));
+
+    AUTO(explanation) explanation = {0};
+    explanation_make(&comparison, pairing.groups[0], pairing.groups[1], &explanation);
+    if (pairing.matches > 1)
+        strings_addf(&explanation.warnings,
+                     "Of %zu cells, this one differs most. Choose another with --where NAME=VALUE.",
+                     pairing.matches);
+    AUTO(buf) text = {0};
+    (as_json ? explanation_format_json : explanation_format_text)(&explanation, &text);
+    fputs(buf_text(&text), stdout);
+    return NULL;
+}
+
+const struct command explain_command = {
+    .name = "explain",
+    .summary = "show why one side of a comparison is slower",
+    .arguments = "RESULTS... [--by NAME] --baseline VALUE --candidate VALUE [--where NAME=VALUE]...",
+    .description = "Sets two sides of one cell next to each other, for each transaction, and ranks\n"
+                   "what changed against its noise. Functions need runs with profile = yes.\n"
+                   "With two sides or one, --baseline and --candidate can be left out.",
+    .example = "pgboot explain results --baseline 4.2.8 --candidate 4.3.0 --where clients=32\n"
+               "pgboot explain results --by pooler --format json",
+    .min_arguments = 1,
+    .max_arguments = SIZE_MAX,
+    .options =
+        (const struct command_option[]){
+            {"by", 0, "NAME", "the setting to compare; by default the first that varies"},
+            {"baseline", 0, "VALUE", "the side to compare with; by default the first"},
+            {"candidate", 0, "VALUE", "the side to explain"},
+            {"where", 0, "NAME=VALUE", "choose the cell; by default the one that differs most"},
+            {"format", 0, "FORMAT", "text (the default) or json"},
+            {0},
+        },
+    .run = run_explain,
+};
