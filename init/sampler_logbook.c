@@ -148,12 +148,12 @@ static void extend(struct logbook *logbook, size_t index, double at_s,
     }
     if (!found)
         return;
-    /* A reading a little after a full second still belongs to the second that it ends. */
+    /* Growth belongs to the second that the reading ends, even if that comes a little late. */
     double inside_s = at_s - MIN_OF(0.4, (at_s - track->last_at_s) / 2);
     if (reading->moment == MOMENT_CLOSING && at_s - track->last_at_s < 0.5)
         inside_s = track->last_at_s - 0.4;
     if (found->kind == FIGURE_LEVEL && reading->moment != MOMENT_CLOSING)
-        plot(logbook, track, inside_s, (struct point){value, 1});
+        plot(logbook, track, at_s, (struct point){value, 1});
     else if (found->kind == FIGURE_COUNTER && track->begun && value >= track->last)
         plot(logbook, track, inside_s,
              (struct point){value - track->last, at_s - track->last_at_s});

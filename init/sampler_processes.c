@@ -261,7 +261,8 @@ static bool pgbench_began(const char *root, int pid, int64_t clients)
     for (size_t i = 0; (int64_t)fds.count > clients && i < fds.count; i++) {
         AUTO_FREE char *link = xformat("%s/%s", folder, fds.items[i]);
         char target[16] = "";
-        if (readlink(link, target, sizeof(target) - 1) < 0)
+        if (strtol(fds.items[i], NULL, 10) <= STDERR_FILENO ||
+            readlink(link, target, sizeof(target) - 1) < 0)
             continue;
         sockets += text_after(target, "socket:") != NULL;
         logs |= text_after(target, "/tmp/") != NULL;

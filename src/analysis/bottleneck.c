@@ -1,5 +1,6 @@
 #include "analysis/bottleneck.h"
 
+#include "analysis/wording.h"
 #include "common/text.h"
 
 #include <string.h>
@@ -165,15 +166,11 @@ void bottleneck_warn_of_client(struct comparison *comparison)
     }
     if (!worst)
         return;
-    AUTO(buf) where = {0};
-    buf_printf(&where, "%s=%s", comparison->by.name, comparison->by.values.items[worst->side]);
-    for (size_t axis = 0; axis < comparison->axis_count; axis++)
-        buf_printf(&where, " %s=%s", comparison->axes[axis].name,
-                   comparison_value(comparison, worst->cell, axis));
-    if (count > 1)
-        buf_printf(&where, " and %zu more", count - 1);
-    strings_addf(&comparison->warnings,
-                 "The client is the bottleneck at %s: one of its threads takes %.0f%% of a CPU, so "
-                 "the figures may be its limit and not the server's. Raise threads.",
-                 where.data, 100 * most);
+    AUTO_FREE char *where = wording_group(comparison, worst);
+    AUTO_FREE char *others = count > 1 ? xformat(" and %zu more", count - 1) : xstrdup("");
+    strings_addf(
+        &comparison->warnings,
+        "The client is the bottleneck of %s%s: one of its threads takes %.0f%% of a CPU, so "
+        "the figures may be its limit and not the server's. Raise threads.",
+        where, others, 100 * most);
 }

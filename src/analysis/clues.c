@@ -144,7 +144,7 @@ enum noise_basis trial_basis(const struct trial *trial)
 double trial_outcome(const struct trial *trial)
 {
     return fabs(
-        noise_multiple(trial->runs, &(struct quotient){.figure = "tps"}, 0.05, trial->emulated));
+        noise_multiple(trial->runs, &(struct quotient){.figure = "tps"}, ALPHA, trial->emulated));
 }
 
 /* With the sign of its change. */

@@ -1,5 +1,6 @@
 #include "analysis/comparison.h"
 
+#include "analysis/bottleneck.h"
 #include "analysis/contrast.h"
 #include "analysis/fairness.h"
 #include "analysis/findings.h"
@@ -199,6 +200,7 @@ struct error *comparison_make(const struct study *study, const struct question *
     TRY(comparison_judge(study, question, comparison));
     findings_make(comparison);
     fairness_check(comparison);
+    bottleneck_warn_of_client(comparison);
     comparison->summary = summarise(comparison);
     return NULL;
 }

@@ -2,13 +2,14 @@
 
 #include "analysis/bottleneck.h"
 #include "analysis/clues.h"
+#include "analysis/wording.h"
 #include "common/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* With some 25 metrics that vary freely, one of them stands out by chance in one pair of 20. */
-#define ALPHA 0.002
+#define METRIC_ALPHA 0.002
 /* Clusters have few boots each, and are known to differ. */
 #define CLUSTER_ALPHA 0.05
 #define LEAST_FUNCTION_SHARE 0.01
@@ -140,8 +141,7 @@ static const struct clue *first_clue(const struct explanation *explanation)
 
 static const char *side_name(const struct explanation *explanation, size_t side)
 {
-    const char *name = explanation->comparison->by.values.items[explanation->groups[side]->side];
-    return *name ? name : "(unset)";
+    return wording_side(explanation->comparison, explanation->groups[side]->side);
 }
 
 /* The fast cluster is the baseline, so that what the slow one spends is the cause. */
@@ -251,7 +251,7 @@ void explanation_make(const struct comparison *comparison, const struct group *b
                                   ? group->centre
                                   : figure_sets_ratio(&sides[i].runs, "tps", NULL);
     }
-    weigh(sides, comparison->emulated, ALPHA, explanation);
+    weigh(sides, comparison->emulated, METRIC_ALPHA, explanation);
     list_functions(sides, explanation);
     for (size_t i = 0; i < (baseline == candidate ? 1 : 2); i++)
         if (explanation->groups[i]->split && explanation->runs[i] && comparison->metric == tps)

@@ -96,7 +96,8 @@ static struct error *apply(const struct comparison *comparison, const char *cond
 static double interest(const struct group *baseline, const struct group *candidate)
 {
     if (baseline == candidate)
-        return baseline->split ? log(baseline->clusters[1].centre / baseline->clusters[0].centre) : 0;
+        return baseline->split ? log(baseline->clusters[1].centre / baseline->clusters[0].centre)
+                               : 0;
     return fabs(log(candidate->centre / baseline->centre));
 }
 
@@ -125,9 +126,9 @@ struct error *pairing_choose(const struct comparison *comparison, const char *ca
             pairing->groups[1] = other;
         }
     }
-    return pairing->matches
-               ? NULL
-               : error_input("no cell%s has figures of both %s and %s",
-                             conditions->count ? " that --where allows" : "",
-                             wording_side(comparison, sides[0]), wording_side(comparison, sides[1]));
+    return pairing->matches ? NULL
+                            : error_input("no cell%s has figures of both %s and %s",
+                                          conditions->count ? " that --where allows" : "",
+                                          wording_side(comparison, sides[0]),
+                                          wording_side(comparison, sides[1]));
 }

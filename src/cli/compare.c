@@ -64,7 +64,7 @@ static struct error *run_compare(const struct call *call)
     TRY(call_choice(call, "format", "text markdown json", &format));
     AUTO(study) study = {0};
     AUTO(comparison) comparison = {0};
-    TRY(question_answer(call, "facts", &study, &comparison));
+    TRY(question_answer(call, "facts samples", &study, &comparison));
     repeat_warnings(&comparison);
     print(&comparison, (enum format)format);
     if (fflush(stdout) != 0)

@@ -15,7 +15,8 @@ static struct error *run_explain(const struct call *call)
     AUTO(strings) conditions = {0};
     call_values(call, "where", &conditions);
     struct pairing pairing;
-    TRY(pairing_choose(&comparison, fields_get(&call->options, "candidate"), &conditions, &pairing));
+    TRY(pairing_choose(&comparison, fields_get(&call->options, "candidate"), &conditions,
+                       &pairing));
 
     AUTO(explanation) explanation = {0};
     explanation_make(&comparison, pairing.groups[0], pairing.groups[1], &explanation);
@@ -23,19 +24,27 @@ static struct error *run_explain(const struct call *call)
         strings_addf(&explanation.warnings,
                      "Of %zu cells, this one differs most. Choose another with --where NAME=VALUE.",
                      pairing.matches);
-    AUTO(buf) text = {0};
-    (as_json ? explanation_format_json : explanation_format_text)(&explanation, &text);
-    fputs(buf_text(&text), stdout);
+    if (as_json) {
+        json_auto_t *json = explanation_json(&explanation);
+        json_dumpf(json, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
+        putchar('\n');
+        return NULL;
+    }
+    AUTO(sheet) sheet = {0};
+    explanation_sheet(&explanation, &sheet);
+    fputs(buf_text(&sheet.text), stdout);
     return NULL;
 }
 
 const struct command explain_command = {
     .name = "explain",
     .summary = "show why one side of a comparison is slower",
-    .arguments = "RESULTS... [--by NAME] --baseline VALUE --candidate VALUE [--where NAME=VALUE]...",
-    .description = "Sets two sides of one cell next to each other, for each transaction, and ranks\n"
-                   "what changed against its noise. Functions need runs with profile = yes.\n"
-                   "With two sides or one, --baseline and --candidate can be left out.",
+    .arguments =
+        "RESULTS... [--by NAME] --baseline VALUE --candidate VALUE [--where NAME=VALUE]...",
+    .description =
+        "Sets two sides of one cell next to each other, for each transaction, and ranks\n"
+        "what changed against its noise. Functions need runs with profile = yes.\n"
+        "With two sides or one, --baseline and --candidate can be left out.",
     .example = "pgboot explain results --baseline 4.2.8 --candidate 4.3.0 --where clients=32\n"
                "pgboot explain results --by pooler --format json",
     .min_arguments = 1,

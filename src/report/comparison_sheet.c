@@ -246,7 +246,7 @@ static void add_pair(const struct comparison *comparison, const struct differenc
                    left[0] + left[1], left[1]);
 }
 
-static void add_differences(const struct comparison *comparison, struct sheet *sheet)
+void comparison_sheet_differences(const struct comparison *comparison, struct sheet *sheet)
 {
     const struct difference *differences = comparison->differences;
     if (!comparison->contrast_count)
@@ -273,5 +273,5 @@ void comparison_sheet(const struct comparison *comparison, struct sheet *sheet)
     add_head(comparison, sheet);
     add_findings(comparison, sheet);
     add_tables(comparison, sheet);
-    add_differences(comparison, sheet);
+    comparison_sheet_differences(comparison, sheet);
 }

@@ -6,5 +6,7 @@
 #include "report/sheet.h"
 
 void comparison_sheet(const struct comparison *comparison, struct sheet *sheet);
+/* Only its last part. */
+void comparison_sheet_differences(const struct comparison *comparison, struct sheet *sheet);
 
 #endif

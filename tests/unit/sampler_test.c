@@ -69,7 +69,8 @@ TEST(frequencies_take_turns_and_throttlings_add_up)
     AUTO(buf) stat = {0};
     for (int cpu = 0; cpu < 16; cpu += 2) {
         AUTO_FREE char *khz = xformat("%d\n", 1000000 + 100000 * cpu);
-        AUTO_FREE char *speed = xformat("hot/sys/devices/system/cpu/cpu%d/cpufreq/scaling_cur_freq", cpu);
+        AUTO_FREE char *speed =
+            xformat("hot/sys/devices/system/cpu/cpu%d/cpufreq/scaling_cur_freq", cpu);
         AUTO_FREE char *count =
             xformat("hot/sys/devices/system/cpu/cpu%d/thermal_throttle/core_throttle_count", cpu);
         scratch_file(speed, khz);
@@ -218,30 +219,44 @@ static void note(struct logbook *logbook, enum moment moment, double at_s, const
 TEST(the_logbook_gives_growth_means_and_gaps)
 {
     AUTO_PTR(logbook) logbook = logbook_new();
-    note(logbook, MOMENT_OPENING, 0, "context_switches=1000 faults=7 wrapped=90 lost=1 ~runnable=2");
+    note(logbook, MOMENT_OPENING, 0,
+         "context_switches=1000 faults=7 wrapped=90 lost=1 ~runnable=2");
     note(logbook, MOMENT_TICK, 0.5, "~backends=4 ~wait.running=1 ~wait.Lock:tuple=3");
     note(logbook, MOMENT_TICK, 1.0, "context_switches=1100 ~runnable=4");
     note(logbook, MOMENT_TICK, 1.5, "~backends=4 ~wait.running=4");
     note(logbook, MOMENT_TICK, 3.0, "context_switches=1500 ~runnable=6");
-    note(logbook, MOMENT_CLOSING, 4.0, "context_switches=1800 faults=7 wrapped=3 late=5 ~runnable=0");
+    note(logbook, MOMENT_CLOSING, 4.0,
+         "context_switches=1800 faults=7 wrapped=3 late=5 ~runnable=0");
     AUTO(fields) samples = {0};
     AUTO(buf) line = {0};
     logbook_report(logbook, &samples);
     fields_encode(&samples, &line);
     assert_string_equal(line.data, "seconds=4 context_switches=800 faults=0 runnable=4 backends=4 "
                                    "polls=2 wait.running=2.5 wait.Lock:tuple=1.5 timeline.step_s=1 "
-                                   "timeline.runnable=3,,6, "
+                                   "timeline.runnable=2,4,,6 "
                                    "timeline.context_switches_per_s=100,,200,300");
 }
 
 /* A busy box with every source, the longest names of wait events, and figures of many digits. */
 static void read_large_box(struct rng *rng, enum moment moment, int second, struct reading *reading)
 {
-    static const char *const counters[] = {
-        "cpu.user", "cpu.system", "cpu.idle", "cpu.iowait", "cpu.irq", "cpu.softirq", "cpu.steal",
-        "process.client", "process.backends", "process.pooler", "process.wal_writer",
-        "process.checkpointer", "process.background_writer", "process.autovacuum", "process.sampler"};
-    static const char *const large[] = {"wal_bytes", "data_disk.read_bytes", "data_disk.written_bytes"};
+    static const char *const counters[] = {"cpu.user",
+                                           "cpu.system",
+                                           "cpu.idle",
+                                           "cpu.iowait",
+                                           "cpu.irq",
+                                           "cpu.softirq",
+                                           "cpu.steal",
+                                           "process.client",
+                                           "process.backends",
+                                           "process.pooler",
+                                           "process.wal_writer",
+                                           "process.checkpointer",
+                                           "process.background_writer",
+                                           "process.autovacuum",
+                                           "process.sampler"};
+    static const char *const large[] = {"wal_bytes", "data_disk.read_bytes",
+                                        "data_disk.written_bytes"};
     *reading = (struct reading){.moment = moment};
     for (size_t i = 0; i < COUNT_OF(counters); i++)
         reading_add(reading, counters[i], FIGURE_COUNTER, second * (i < 7 ? 36.5 : 0.97));
@@ -252,7 +267,8 @@ static void read_large_box(struct rng *rng, enum moment moment, int second, stru
     reading_add(reading, "waiting_backends", FIGURE_LEVEL, 1234);
     reading_add(reading, "backends", FIGURE_LEVEL, 2000);
     reading_add(reading, "mhz", FIGURE_LEVEL, 3400);
-    AUTO_FREE char *wait = xformat("wait.LWLock:SerializablePredicateList%d", (int)(rng_next(rng) % 200));
+    AUTO_FREE char *wait =
+        xformat("wait.LWLock:SerializablePredicateList%d", (int)(rng_next(rng) % 200));
     reading_add(reading, wait, FIGURE_LEVEL, 1999);
     for (int i = 0; moment != MOMENT_TICK && i < 45; i++) {
         AUTO_FREE char *name = xformat("a_further.counter_%d", i);
@@ -269,7 +285,10 @@ static void sample_large_box(int seconds, struct fields *samples)
     AUTO_PTR(logbook) logbook = logbook_new();
     for (int second = 0; second <= seconds; second++) {
         AUTO(reading) reading = {0};
-        read_large_box(&rng, second == 0 ? MOMENT_OPENING : second < seconds ? MOMENT_TICK : MOMENT_CLOSING,
+        read_large_box(&rng,
+                       second == 0        ? MOMENT_OPENING
+                       : second < seconds ? MOMENT_TICK
+                                          : MOMENT_CLOSING,
                        second, &reading);
         logbook_add(logbook, second, &reading);
     }
