@@ -265,6 +265,30 @@ static void report_timeline(const struct logbook *logbook, size_t index, struct 
         fields_add(samples, name, text.data);
 }
 
+static size_t count_bytes(const struct fields *fields)
+{
+    AUTO(buf) line = {0};
+    fields_encode(fields, &line);
+    return line.length;
+}
+
+/* As many points as the room left by the other figures holds. */
+static void report_timelines(const struct logbook *logbook, struct fields *samples)
+{
+    struct logbook coarse = *logbook;
+    AUTO(fields) lines = {0};
+    for (;; halve_timelines(&coarse)) {
+        fields_free(&lines);
+        set_number(&lines, "timeline.step_s", (double)coarse.step_s);
+        for (size_t i = 0; i < COUNT_OF(timelines); i++)
+            report_timeline(&coarse, i, &lines);
+        if (count_bytes(samples) + count_bytes(&lines) <= LOGBOOK_BYTES ||
+            coarse.points <= LOGBOOK_POINTS / 4)
+            break;
+    }
+    fields_merge(samples, &lines);
+}
+
 void logbook_report(const struct logbook *logbook, struct fields *samples)
 {
     set_number(samples, "seconds", logbook->seconds);
@@ -281,9 +305,7 @@ void logbook_report(const struct logbook *logbook, struct fields *samples)
     report_waits(logbook, samples);
     if (logbook->cpus_closed)
         report_cpus(logbook, samples);
-    set_number(samples, "timeline.step_s", (double)logbook->step_s);
-    for (size_t i = 0; i < COUNT_OF(timelines); i++)
-        report_timeline(logbook, i, samples);
+    report_timelines(logbook, samples);
 }
 
 void logbook_free(struct logbook *logbook)

@@ -7,6 +7,8 @@
 
 #define LOGBOOK_POINTS 120
 #define LOGBOOK_WAITS 16
+/* What a run's 5 seconds at 115200 baud leave, after the repeats and with these sent twice. */
+#define LOGBOOK_BYTES 6500
 
 struct logbook;
 

@@ -74,7 +74,7 @@ static const struct metric metrics[] = {
     PROCESS("pooler", "PgBouncer's CPU time", BLAME_ALWAYS, .bottleneck = BOTTLENECK_POOLER),
     PROCESS("wal_writer", "WAL writer's CPU time", .blame = BLAME_ALWAYS),
     PROCESS("checkpointer", "checkpointer's CPU time", .blame = BLAME_ALWAYS),
-    PROCESS("background_writer", "background writer's CPU time", .blame = BLAME_ALWAYS),
+    PROCESS("background_writer", "bgwriter's CPU time", .blame = BLAME_ALWAYS),
     PROCESS("autovacuum", "autovacuum's CPU time", .blame = BLAME_ALWAYS),
 
     {"scheduler_delay", "wait for a CPU", TOPIC_SCHEDULER, UNIT_SECONDS, "scheduler_delay", TX,

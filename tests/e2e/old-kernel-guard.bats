@@ -21,6 +21,7 @@ runs_guarded() {
     # Here a thread's CPU time has to come from /proc.
     equals "$(query results '.[] | .client_busiest_thread >= 0 and .client_least_share > 0
         and .latency_p9999_ms >= .latency_p999_ms and (.timeline | test("^[0-9. ]+$"))')" true
+    equals "$(query results 'map(select(.name == "context_switches" or .name == "checkpoints")) | length' samples)" 2
 }
 
 answers() {

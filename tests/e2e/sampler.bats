@@ -8,13 +8,13 @@ load guest
 join_samples() {
     pgboot export results --format json --table samples >samples.json
     pgboot export results --format json | jq --slurpfile all samples.json '.runs | map(. as $run |
-        .samples = ($all[0].samples | map(select(.key == $run.key)) | from_entries))' >runs.json
+        .samples = ($all[0].samples | map(select(.key == $run.key) | {(.name): .value}) | add))' >runs.json
 }
 
 # holds FILTER [WHICH]    for every run, or for those that WHICH selects, of which there must be one
 holds() {
     jq -e "map(select(${2:-true})) | length > 0 and all($1)" runs.json >/dev/null || {
-        echo "does not hold: $1" && jq -c '.[]' runs.json && return 1
+        echo "does not hold: $1" && jq -c '.[] | {clients, pooler, driver, samples}' runs.json && return 1
     }
 }
 

@@ -11,8 +11,7 @@ sleep 4; mkdir /tmp/root; cd /
 files="proc/stat proc/meminfo proc/vmstat proc/schedstat proc/interrupts proc/loadavg"
 files="$files $(echo sys/block/?da/stat proc/$$/stat)"
 for p in $(pidof postgres pgboot-bench); do files="$files proc/$p/stat proc/$p/cmdline"; done
-for f in $files; do [ -f $f ] && mkdir -p /tmp/root/${f%/*} && tr -s '\0' '\0' <$f >/tmp/root/$f; done
-killall pgboot-bench; echo; tar -czC /tmp/root . | base64 | sed 's/^/DATA:/'
-exit
+for f in $files; do [ -f $f ] && mkdir -p /tmp/root/${f%/*} && head -c 9999 $f | tr -s '\0' >/tmp/root/$f; done
+kill $!; echo; tar -cC /tmp/root . | gzip | hexdump -v -e '"DATA:" 32/1 "%02X" "\n"'
 GUEST
-    tr -d '\r' | sed -n 's/^DATA://p' | base64 -d | tar -xzmC "$2"
+    tr -d '\r ' | sed -n 's/^DATA://p' | basenc --base16 -d | tar -xzmC "$2"

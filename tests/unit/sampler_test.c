@@ -1,6 +1,6 @@
 /* The sampler's parts on the host: probes over captured and made-up roots, and the logbook. */
+#include "common/course.h"
 #include "common/file.h"
-#include "common/record.h"
 #include "common/rng.h"
 #include "common/text.h"
 #include "init/journal.h"
@@ -11,8 +11,10 @@
 #include "init/sampler_processes.h"
 #include "init/sampler_server.h"
 #include "init/topology.h"
+#include "results/tables.h"
 #include "tests/unit/support.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,8 +41,6 @@ static void probe(const char *root, const char *drive, struct reading *reading)
     struct probes probes = {root, {drive, drive}, topology_online(root), 0};
     probes_read(&probes, reading);
 }
-
-/*CAPTURED*/
 
 TEST(what_a_kernel_lacks_is_absent)
 {
@@ -279,17 +279,18 @@ static void read_large_box(struct rng *rng, enum moment moment, int second, stru
             (struct cpu_times){cpu, 55.0 * second, 40.0 * second, 100.0 * second};
 }
 
+static enum moment moment_of(int second, int seconds)
+{
+    return second == 0 ? MOMENT_OPENING : second < seconds ? MOMENT_TICK : MOMENT_CLOSING;
+}
+
 static void sample_large_box(int seconds, struct fields *samples)
 {
     struct rng rng = {1};
     AUTO_PTR(logbook) logbook = logbook_new();
     for (int second = 0; second <= seconds; second++) {
         AUTO(reading) reading = {0};
-        read_large_box(&rng,
-                       second == 0        ? MOMENT_OPENING
-                       : second < seconds ? MOMENT_TICK
-                                          : MOMENT_CLOSING,
-                       second, &reading);
+        read_large_box(&rng, moment_of(second, seconds), second, &reading);
         logbook_add(logbook, second, &reading);
     }
     logbook_report(logbook, samples);
@@ -304,23 +305,106 @@ static size_t count_points(const struct fields *samples, const char *name, const
     return points.count;
 }
 
-TEST(long_runs_have_120_points_and_cpus_their_totals)
+TEST(timelines_have_at_most_120_points)
 {
     static const int cases[][3] = {{120, 1, 120}, {121, 2, 61}, {3600, 32, 113}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO_PTR(logbook) logbook = logbook_new();
+        for (int second = 0; second <= cases[i][0]; second++) {
+            AUTO_FREE char *figures = xformat("context_switches=%d", 5000 * second);
+            note(logbook, moment_of(second, cases[i][0]), second, figures);
+        }
         AUTO(fields) samples = {0};
-        sample_large_box(cases[i][0], &samples);
+        logbook_report(logbook, &samples);
         assert_int_equal(fields_get_int(&samples, "timeline.step_s", 0), cases[i][1]);
-        assert_int_equal(count_points(&samples, "timeline.context_switches_per_s", "12345678"),
+        assert_int_equal(count_points(&samples, "timeline.context_switches_per_s", "5000"),
                          cases[i][2]);
-        assert_int_equal(count_points(&samples, "timeline.user_percent", "14"), cases[i][2]);
-        assert_int_equal(count_points(&samples, "per_cpu.kernel_percent", "40"), 256);
-        assert_string_equal(fields_get(&samples, "per_cpu.numbers"), "0-255");
-        assert_non_null(fields_get(&samples, "wait.other"));
     }
 }
 
-/*BAUD*/
+TEST(a_large_box_has_totals_for_its_cpus_and_fewer_points)
+{
+    AUTO(fields) samples = {0};
+    sample_large_box(3600, &samples);
+    assert_in_range(count_points(&samples, "timeline.user_percent", "14"), 29, 60);
+    assert_int_equal(count_points(&samples, "per_cpu.kernel_percent", "40"), 256);
+    assert_string_equal(fields_get(&samples, "per_cpu.numbers"), "0-255");
+    assert_non_null(fields_get(&samples, "wait.other"));
+}
+
+static size_t bytes_sent;
+
+static void count_bytes(const char *text)
+{
+    /* A terminal adds a carriage return to each line. */
+    bytes_sent += strlen(text) + 1;
+}
+
+/* Has the worker's side send a run's records, and passes them to the journal as PID 1 does. */
+static void send_run(struct journal *journal, const struct fields *samples,
+                     const struct fields *result)
+{
+    static const char *const steps[] = {"stop", "tune",   "create", "start", "load",
+                                        "warm", "pooler", "run",    "verify"};
+    AUTO_CLOSE int fd = open(scratch_path("line"), O_RDWR | O_CREAT | O_TRUNC, 0600);
+    report_open(fd, clock_now_us());
+    report_run(fields_get(result, "key"));
+    for (size_t i = 0; i < COUNT_OF(steps); i++)
+        report_step(steps[i], 3600000);
+    report_list("samples", "key", fields_get(result, "key"), samples);
+    report_record("result", result);
+    report_run(NULL);
+    AUTO_FREE char *text = file_read_value("%s", scratch_path("line"));
+    char *cursor = text;
+    for (char *line; (line = text_next_line(&cursor));) {
+        const char *type = strsep(&line, " ");
+        AUTO(fields) fields = {0};
+        if (!line)
+            continue;
+        assert_ok(fields_decode(&fields, line));
+        journal_add(journal, type, &fields);
+    }
+}
+
+TEST(a_run_of_an_hour_on_256_cpus_takes_under_5_seconds_at_115200_baud)
+{
+    enum {
+        RUNS = 60 /* enough for the repeats to reach their limit */
+    };
+    AUTO(fields) samples = {0};
+    AUTO(fields) boot = {0};
+    AUTO(fields) result = {0};
+    AUTO(course) course = {0};
+    sample_large_box(3600, &samples);
+    /* Whatever the figures are, they may fill their allowance. */
+    AUTO(buf) line = {0};
+    fields_encode(&samples, &line);
+    assert_true(line.length <= LOGBOOK_BYTES);
+    fields_setf(&samples, "rest", "%0*d", (int)(LOGBOOK_BYTES - line.length), 0);
+    for (int second = 1; second <= 3600; second++)
+        course_add(&course, second, 1234567);
+    fields_set(&result, "key", "6a1d0a40-6e9d64e28243-10-10");
+    course_report(&course, &result);
+    for (const struct column *column = run_columns; column->name; column++)
+        if (column->numeric)
+            fields_set(&result, column->name, "1234567.123456");
+    fields_setf(&boot, "settings_and_hashes", "%01500d", 0);
+
+    AUTO(journal) journal = {.boot = "6b2e366d7e98-84cd11b1", .send = count_bytes};
+    journal_add(&journal, "boot", &boot);
+    size_t most = 0;
+    for (int run = 0; run < RUNS; run++) {
+        bytes_sent = 0;
+        send_run(&journal, &samples, &result);
+        most = MAX_OF(most, bytes_sent);
+    }
+    bytes_sent = 0;
+    journal_end(&journal, "ok");
+    /* With its share of the boot's last repeat, and ten bits for a byte. */
+    double seconds = ((double)most + (double)bytes_sent / RUNS) * 10 / 115200;
+    print_message("a run's records take %.2f s\n", seconds);
+    assert_true(seconds > 1 && seconds < 5);
+}
 
 int main(void)
 {
@@ -332,7 +416,9 @@ int main(void)
         cmocka_unit_test(a_server_that_is_not_there_is_no_error),
         cmocka_unit_test(an_event_that_a_cpu_cannot_count_is_absent),
         cmocka_unit_test(the_logbook_gives_growth_means_and_gaps),
-        cmocka_unit_test(long_runs_have_120_points_and_cpus_their_totals),
+        cmocka_unit_test(timelines_have_at_most_120_points),
+        cmocka_unit_test(a_large_box_has_totals_for_its_cpus_and_fewer_points),
+        cmocka_unit_test(a_run_of_an_hour_on_256_cpus_takes_under_5_seconds_at_115200_baud),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,421 @@
+/* The diagnosis, on made-up studies in which the cause and the noise are known. */
+#include "analysis/pairing.h"
+#include "analysis/samples.h"
+#include "common/rng.h"
+#include "common/text.h"
+#include "report/explanation.h"
+#include "tests/unit/support.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A minute on 32 CPUs that are nearly all busy. */
+#define MACHINE                                                                                    \
+    "seconds=60 cpus=32 polls=60 backends=64 cpu.user=1300 cpu.system=500 cpu.idle=120 "           \
+    "context_switches=12000000 interrupts=500000 faults=3000 runnable=40 blocked=0 "               \
+    "scheduler_delay=500 process.backends=1500 process.client=300 wal_bytes=900000000 "            \
+    "wait.running=40 wait.Client:ClientRead=22 wait.LWLock:ProcArray=2 "
+
+struct scene {
+    struct rng rng;
+    double noise; /* of each figure, as a standard deviation of its logarithm */
+    const char *columns;
+    int boots;
+    struct study study;
+    struct comparison comparison;
+    struct explanation explanation;
+};
+
+static void scene_free(struct scene *scene)
+{
+    explanation_free(&scene->explanation);
+    comparison_free(&scene->comparison);
+    study_free(&scene->study);
+}
+
+static double jitter(struct scene *scene)
+{
+    double sum = 0;
+    for (int i = 0; i < 12; i++)
+        sum += rng_fraction(&scene->rng);
+    return exp(scene->noise * (sum - 6));
+}
+
+/* Later fields replace earlier ones, and an empty value removes a figure. */
+static void add_record(struct scene *scene, const char *boot, const char *type, const char *key,
+                       const char *figures)
+{
+    AUTO(fields) given = {0};
+    AUTO(fields) noisy = {0};
+    AUTO(buf) body = {0};
+    assert_ok(fields_decode(&given, figures));
+    FOR_EACH_FIELD (field, &given) {
+        bool exact = text_has_word("seconds cpus polls backends", field->name);
+        double value = strtod(field->value, NULL) * (exact ? 1 : jitter(scene));
+        fields_setf(&noisy, field->name, "%.*f", text_equal(type, "profile") ? 0 : 3, value);
+        if (!*field->value)
+            fields_remove(&noisy, field->name);
+    }
+    fields_encode(&noisy, &body);
+    study_add_record(&scene->study, boot, type, key, buf_text(&body));
+}
+
+/* A run in the latest boot. figures are its samples or, with a tps of 0, its profile. */
+static void add_run(struct scene *scene, const char *kernel, double tps, const char *figures)
+{
+    AUTO(fields) run = {0};
+    AUTO_FREE char *line =
+        xformat("kernel=%s clients=64 boot=b%d key=k%zu status=%s tps=%f %s", kernel, scene->boots,
+                scene->study.runs.rows, tps ? "ok" : "profile", (tps ? tps : 1) * jitter(scene),
+                scene->columns ? scene->columns : "run=1");
+    assert_ok(fields_decode(&run, line));
+    frame_add_fields(&scene->study.runs, &run);
+    frame_column(&scene->study.runs, "kernel")->setting = true;
+    frame_column(&scene->study.runs, "clients")->setting = true;
+    if (figures)
+        add_record(scene, fields_get(&run, "boot"), tps ? "samples" : "profile",
+                   fields_get(&run, "key"), figures);
+}
+
+static void add_boots(struct scene *scene, int count, const char *kernel, double tps,
+                      const char *samples, const char *profile)
+{
+    for (int i = 0; i < count; i++) {
+        scene->boots++;
+        add_run(scene, kernel, tps, samples);
+        if (profile)
+            add_run(scene, kernel, 0, profile);
+    }
+}
+
+static const struct explanation *explain(struct scene *scene)
+{
+    struct question question;
+    struct pairing pairing;
+    assert_ok(question_read(&(struct fields){0}, &question));
+    question.by = "kernel";
+    assert_ok(comparison_make(&scene->study, &question, &scene->comparison));
+    assert_ok(pairing_choose(&scene->comparison, NULL, &(struct strings){0}, &pairing));
+    explanation_make(&scene->comparison, pairing.groups[0], pairing.groups[1], &scene->explanation);
+    return &scene->explanation;
+}
+
+/* Five boots of the plain machine, against five of this one. */
+static const struct explanation *against(struct scene *scene, double tps, const char *samples)
+{
+    scene->noise = 0.01;
+    add_boots(scene, 5, "4.2", 100000, MACHINE, NULL);
+    add_boots(scene, 5, "4.3", tps, samples, NULL);
+    return explain(scene);
+}
+
+static const char *first_cause(const struct explanation *explanation)
+{
+    const struct clue *clue =
+        explanation->ranking_count ? &explanation->clues[explanation->ranking[0]] : NULL;
+    return clue && clue->cause ? clue->name : "none";
+}
+
+static const struct clue *find_clue(const struct explanation *explanation, const char *name)
+{
+    for (size_t i = 0; i < explanation->clue_count; i++)
+        if (text_equal(explanation->clues[i].name, name))
+            return &explanation->clues[i];
+    fail_msg("there is no clue %s", name);
+    abort();
+}
+
+/* The sheet on one line, after a check of its width. The caller frees it. */
+static char *sheet_of(const struct explanation *explanation)
+{
+    AUTO(sheet) sheet = {0};
+    AUTO(strings) lines = {0};
+    AUTO(strings) words = {0};
+    explanation_sheet(explanation, &sheet);
+    strings_split(&lines, sheet.text.data, "\n");
+    for (size_t i = 0; i < lines.count; i++)
+        assert_in_range(strlen(lines.items[i]), 1, 72);
+    strings_split(&words, sheet.text.data, " \n");
+    return strings_join(&words, " ");
+}
+
+TEST(each_cause_comes_first_with_its_bottleneck)
+{
+    static const struct {
+        double tps;
+        const char *samples;
+        const char *cause;
+        enum bottleneck_kind bottleneck;
+    } cases[] = {
+        {80000, MACHINE "cpu.user=1040 cpu.system=760", "kernel_time", BOTTLENECK_CPU},
+        {90000, MACHINE "cpu.user=1350 cpu.system=450", "user_time", BOTTLENECK_CPU},
+        {30000,
+         MACHINE "cpu.user=390 cpu.system=200 cpu.idle=1330 scheduler_delay=5 wait.running=10 "
+                 "wait.Client:ClientRead=6 wait.LWLock:XactSLRU=46",
+         "wait.LWLock:XactSLRU", BOTTLENECK_LOCK},
+        {66000,
+         MACHINE "cpu.user=858 cpu.system=330 cpu.idle=732 process.client=198 "
+                 "scheduler_delay=1500",
+         "scheduler_delay", BOTTLENECK_SCHEDULER},
+        /* Without schedstat, the run queue tells; no time can then be blamed. */
+        {66000,
+         MACHINE "cpu.user=858 cpu.system=330 cpu.idle=732 process.client=198 "
+                 "scheduler_delay= runnable=45",
+         "none", BOTTLENECK_SCHEDULER},
+        {40000,
+         MACHINE "cpu.user=520 cpu.system=200 cpu.idle=1200 process.client=120 "
+                 "process.pooler=59 scheduler_delay=5",
+         "none", BOTTLENECK_POOLER},
+        {50000,
+         MACHINE "cpu.user=650 cpu.system=250 cpu.idle=1020 process.client=150 "
+                 "scheduler_delay=5",
+         "none", BOTTLENECK_NONE},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(scene) scene = {.rng = {i}};
+        const struct explanation *explanation = against(&scene, cases[i].tps, cases[i].samples);
+        assert_string_equal(first_cause(explanation), cases[i].cause);
+        assert_int_equal(explanation->bottlenecks[1].kind, cases[i].bottleneck);
+        free(sheet_of(explanation));
+    }
+}
+
+TEST(the_disk_goes_before_the_locks_that_it_causes)
+{
+    AUTO(scene) scene = {.noise = 0.02};
+    add_boots(&scene, 5, "4.2", 100000,
+              MACHINE "data_disk.busy=55 data_disk.wait=60 data_disk.writes=600000", NULL);
+    add_boots(&scene, 5, "4.3", 10000,
+              MACHINE "data_disk.busy=59 data_disk.wait=60 data_disk.writes=60000 cpu.user=130 "
+                      "cpu.system=50 cpu.idle=1740 scheduler_delay=1 wait.running=2 "
+                      "wait.Client:ClientRead=2 wait.IO:WALSync=1 wait.Lock:transactionid=57",
+              NULL);
+    const struct explanation *explanation = explain(&scene);
+    assert_contains(first_cause(explanation), "disk_");
+    assert_true(find_clue(explanation, "wait.Lock:transactionid")->cause);
+    assert_contains(explanation->bottlenecks[1].text, "the data disk");
+    /* A disk that is always busy while the CPUs are too is not the limit. */
+    assert_int_equal(explanation->bottlenecks[0].kind, BOTTLENECK_CPU);
+}
+
+TEST(what_only_follows_from_less_throughput_is_not_ranked)
+{
+    AUTO(scene) scene = {0};
+    const struct explanation *explanation =
+        against(&scene, 50000, MACHINE "context_switches=6000000 wal_bytes=450000000");
+    assert_true(explanation->differs);
+    assert_true(find_clue(explanation, "user_time")->values[1] >
+                1.9 * find_clue(explanation, "user_time")->values[0]);
+    assert_int_equal(explanation->ranking_count, 0);
+    assert_contains(explanation->conclusion, "the evidence shows no cause");
+}
+
+TEST(a_faster_candidate_blames_the_baseline)
+{
+    AUTO(scene) scene = {0};
+    const struct explanation *explanation =
+        against(&scene, 125000, MACHINE "cpu.user=1625 cpu.system=175");
+    assert_string_equal(first_cause(explanation), "kernel_time");
+    assert_contains(explanation->conclusion, "4.2 is slower than 4.3");
+}
+
+TEST(absent_is_never_zero)
+{
+    AUTO(scene) scene = {0};
+    const struct explanation *explanation =
+        against(&scene, 50000,
+                MACHINE "faults= migrations=900 polls= backends= wait.running= "
+                        "wait.Client:ClientRead= wait.LWLock:ProcArray=");
+    static const char *const names[] = {"faults", "migrations", "wait.running"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const struct clue *clue = find_clue(explanation, names[i]);
+        assert_true(isnan(clue->values[0]) != isnan(clue->values[1]));
+        assert_true(isnan(clue->strength));
+    }
+    AUTO_FREE char *text = sheet_of(explanation);
+    assert_contains(text, "4.3 has no wait events");
+    json_auto_t *json = explanation_json(explanation);
+    AUTO_FREE char *dump = json_dumps(json, JSON_COMPACT);
+    assert_contains(dump, "\"values\":[null,0.000");
+}
+
+TEST(functions_have_self_and_inclusive_shares_of_the_busy_time)
+{
+    AUTO(scene) scene = {0};
+    add_boots(&scene, 3, "4.2", 100000, MACHINE,
+              "postgres;main;exec;exec=7000 postgres;main;schedule;find_busiest_group=100 "
+              "postgres;main;schedule=2900 kernel;do_idle;native_safe_halt=5000");
+    add_boots(&scene, 3, "4.3", 80000, MACHINE "cpu.user=1040 cpu.system=760",
+              "postgres;main;exec;exec=5600 postgres;main;schedule;find_busiest_group=2080 "
+              "postgres;main;schedule=2320");
+    const struct explanation *explanation = explain(&scene);
+    assert_string_equal(first_cause(explanation), "function.find_busiest_group");
+    assert_false(find_clue(explanation, "function.exec")->strength > 1);
+    AUTO_FREE char *text = sheet_of(explanation);
+    assert_contains(text, "find_busiest_group 1% -> 21% of the CPU time");
+    assert_contains(text, "exec 70% 70% 56% 56% schedule 29% 30% 23% 44% main 0% 100% 0% 100%");
+}
+
+TEST(a_flat_profile_has_no_inclusive_shares)
+{
+    AUTO(scene) scene = {0};
+    add_boots(&scene, 2, "4.2", 100000, MACHINE, "postgres;exec=90 kernel;[unnamed]=10");
+    add_boots(&scene, 2, "4.3", 100000, MACHINE, NULL);
+    AUTO_FREE char *text = sheet_of(explain(&scene));
+    assert_contains(text, "exec 90% - - - kernel [unnamed] 10% - - -");
+}
+
+TEST(equal_sides_yield_no_cause)
+{
+    enum {
+        TRIALS = 200
+    };
+    int causes = 0;
+    int changes = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        AUTO(scene) scene = {.rng = {(uint64_t)trial}, .noise = trial % 2 ? 0.03 : 0.3};
+        add_boots(&scene, 3 + trial % 3, "4.2", 100000, MACHINE, NULL);
+        add_boots(&scene, 3 + trial % 3, "4.3", 100000, MACHINE, NULL);
+        const struct explanation *explanation = explain(&scene);
+        causes += !text_equal(first_cause(explanation), "none");
+        changes += explanation->ranking_count > 0;
+    }
+    print_message("of %d equal pairs, %d have a cause and %d a change\n", TRIALS, causes, changes);
+    assert_in_range(causes, 0, TRIALS / 100);
+    assert_in_range(changes, 0, TRIALS / 15);
+}
+
+TEST(runs_within_a_boot_are_not_counted_as_boots)
+{
+    AUTO(scene) scene = {.noise = 0.001};
+    static const char *const boots[] = {MACHINE "cpu.system=400", MACHINE "cpu.system=600",
+                                        MACHINE "cpu.system=450", MACHINE "cpu.system=700"};
+    for (size_t boot = 0; boot < COUNT_OF(boots); boot++, scene.boots++)
+        for (int run = 0; run < 40; run++)
+            add_run(&scene, boot < 2 ? "4.2" : "4.3", boot < 2 ? 100000 : 90000, boots[boot]);
+    const struct explanation *explanation = explain(&scene);
+    assert_int_equal(explanation->basis, NOISE_OF_BOOTS);
+    assert_true(find_clue(explanation, "kernel_time")->strength < 1);
+}
+
+TEST(single_runs_and_runs_without_samples_say_so)
+{
+    AUTO(scene) single = {0};
+    add_boots(&single, 1, "4.2", 100000, MACHINE, NULL);
+    add_boots(&single, 1, "4.3", 50000, MACHINE "cpu.user=650 cpu.system=1150", NULL);
+    const struct explanation *explanation = explain(&single);
+    assert_string_equal(explanation->clues[explanation->ranking[0]].name, "kernel_time");
+    assert_string_equal(first_cause(explanation), "none");
+    assert_contains(explanation->conclusion, "the noise is unknown");
+
+    AUTO(scene) bare = {0};
+    AUTO_FREE char *text = sheet_of(against(&bare, 50000, NULL));
+    assert_contains(text, "There is no evidence: no run of 4.3 has samples.");
+}
+
+TEST(two_clusters_are_separated_by_their_metric)
+{
+    AUTO(scene) scene = {.noise = 0.01};
+    for (int i = 0; i < 3; i++) {
+        add_boots(&scene, 1, "2.6.24", 25000, MACHINE, NULL);
+        add_boots(&scene, 1, "2.6.24", 8500,
+                  MACHINE "cpu.user=442 cpu.system=170 cpu.idle=1308 scheduler_delay=2000", NULL);
+    }
+    const struct explanation *explanation = explain(&scene);
+    assert_string_equal(explanation->separator_names[0], "scheduler_delay");
+    AUTO_FREE char *text = sheet_of(explanation);
+    assert_contains(text, "Only the slow ones are limited by the scheduler");
+}
+
+TEST(compare_warns_when_the_client_is_the_limit)
+{
+    static const struct {
+        const char *columns;
+        bool warns;
+    } cases[] = {
+        {"client_busiest_thread=0.97", true},
+        {"client_busiest_thread=0.6 threads=5", false},
+        {"threads=5", true}, /* pgbench: 300 s in five threads */
+        {"threads=32", false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(scene) scene = {.columns = cases[i].columns};
+        const struct explanation *explanation = against(&scene, 100000, MACHINE);
+        AUTO_FREE char *warnings = strings_join(&scene.comparison.warnings, " ");
+        assert_int_equal(strstr(warnings, "The client is the bottleneck") != NULL, cases[i].warns);
+        assert_int_equal(explanation->bottlenecks[1].kind == BOTTLENECK_CLIENT, cases[i].warns);
+    }
+}
+
+static struct error *choose(const struct scene *scene, const char *candidate, const char *condition,
+                            struct pairing *pairing)
+{
+    AUTO(strings) conditions = {0};
+    strings_split(&conditions, condition, "&");
+    return pairing_choose(&scene->comparison, candidate, &conditions, pairing);
+}
+
+TEST(the_cell_is_chosen_by_where_or_by_its_change)
+{
+    AUTO(scene) scene = {0};
+    add_boots(&scene, 2, "4.2", 1000, MACHINE, NULL);
+    add_boots(&scene, 2, "4.3", 900, MACHINE, NULL);
+    scene.columns = "clients=128";
+    add_boots(&scene, 2, "4.2", 1000, MACHINE, NULL);
+    add_boots(&scene, 2, "4.3", 500, MACHINE, NULL);
+    assert_true(fabs(explain(&scene)->tps[1] - 500) < 1);
+    struct pairing pairing;
+    assert_ok(choose(&scene, "4.3", " clients = 64", &pairing));
+    assert_true(pairing.matches == 1 && fabs(pairing.groups[1]->centre - 900) < 1);
+    assert_fails(choose(&scene, "4.4", "", &pairing), "there are 4.2 and 4.3");
+    assert_fails(choose(&scene, NULL, "clients=7", &pairing), "there are 64 and 128");
+    assert_fails(choose(&scene, NULL, "cleints=64", &pairing), "did you mean \"clients\"");
+    assert_fails(choose(&scene, NULL, "clients", &pairing), "NAME=VALUE");
+    assert_fails(choose(&scene, NULL, "kernel=4.2", &pairing), "is what is compared");
+    assert_fails(choose(&scene, NULL, "clients=64&clients=128", &pairing), "no cell");
+}
+
+TEST(long_and_odd_names_stay_within_the_sheet)
+{
+    AUTO(scene) scene = {.noise = 0.01, .columns = "emulated=yes"};
+    add_boots(&scene, 3, "a-kernel-with-a-very-long-name-%C3%A4%C3%A4%C3%A4", 1000, MACHINE, NULL);
+    add_boots(&scene, 3, "b%0A%25s%FF", 100,
+              MACHINE "wait.Extension:An%0AEventWithANameThatGoesOnAndOnAndOnAndOnAndOn=50", NULL);
+    AUTO_FREE char *text = sheet_of(explain(&scene));
+    assert_contains(text, "The CPU was emulated");
+    json_auto_t *json = explanation_json(&scene.explanation);
+    assert_true(json_is_true(json_object_get(json, "emulated")));
+}
+
+TEST(series_keep_their_gaps)
+{
+    AUTO(fields) samples = {0};
+    assert_ok(fields_decode(&samples, "timeline.runnable=3,,x,0.5,"));
+    size_t count = 0;
+    AUTO_FREE double *values = samples_series(&samples, "timeline.runnable", &count);
+    assert_int_equal(count, 5);
+    assert_true(values[0] == 3 && isnan(values[1]) && isnan(values[2]) && values[3] == 0.5);
+    assert_null(samples_series(&samples, "timeline.mhz", &count));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_cause_comes_first_with_its_bottleneck),
+        cmocka_unit_test(the_disk_goes_before_the_locks_that_it_causes),
+        cmocka_unit_test(what_only_follows_from_less_throughput_is_not_ranked),
+        cmocka_unit_test(a_faster_candidate_blames_the_baseline),
+        cmocka_unit_test(absent_is_never_zero),
+        cmocka_unit_test(functions_have_self_and_inclusive_shares_of_the_busy_time),
+        cmocka_unit_test(a_flat_profile_has_no_inclusive_shares),
+        cmocka_unit_test(equal_sides_yield_no_cause),
+        cmocka_unit_test(runs_within_a_boot_are_not_counted_as_boots),
+        cmocka_unit_test(single_runs_and_runs_without_samples_say_so),
+        cmocka_unit_test(two_clusters_are_separated_by_their_metric),
+        cmocka_unit_test(compare_warns_when_the_client_is_the_limit),
+        cmocka_unit_test(the_cell_is_chosen_by_where_or_by_its_change),
+        cmocka_unit_test(long_and_odd_names_stay_within_the_sheet),
+        cmocka_unit_test(series_keep_their_gaps),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
