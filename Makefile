@@ -37,6 +37,7 @@ output/pgboot: $(CLI_SOURCES:%.c=$(BUILD)/host/%.o) $(BUILD)/host/libpgboot.a
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(HOST_LIBS) -o $@
 
 include rootfs/image.mk
+include src/report/page.mk
 
 deps:
 	@scripts/deps.sh run test

@@ -1,0 +1,148 @@
+#include "report/html.h"
+
+#include "common/text.h"
+#include "report/comparison_sheet.h"
+#include "report/html_data.h"
+#include "report/json_values.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define HTML_VERSION 1
+
+/* page.mk joins the style sheet, the chart library and the page's script into this file. */
+__asm__(".pushsection .rodata\n"
+        "html_assets: .incbin \"output/build/page/assets.html\"\n"
+        ".byte 0\n"
+        ".popsection");
+extern const char html_assets[] __attribute__((visibility("hidden")));
+
+/* The policy makes the browser itself refuse any request. */
+static const char head[] =
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
+    "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+    "<link rel=\"icon\" href=\"data:,\">\n";
+
+static void add_escaped(struct buf *page, const char *text)
+{
+    AUTO_FREE char *valid = text_valid_utf8(text);
+    for (const char *c = valid; *c; c++) {
+        if (*c == '<' || *c == '&')
+            buf_add_text(page, *c == '<' ? "&lt;" : "&amp;");
+        else
+            buf_add_char(page, *c);
+    }
+}
+
+/* In JSON a "<" can stand only within a string. Without one, nothing can end the script element. */
+static int add_json(const char *text, size_t length, void *page)
+{
+    for (const char *found; (found = memchr(text, '<', length));) {
+        buf_add(page, text, (size_t)(found - text));
+        buf_add_text(page, "\\u003c");
+        length -= (size_t)(found + 1 - text);
+        text = found + 1;
+    }
+    buf_add(page, text, length);
+    return 0;
+}
+
+/* The caller frees the result. */
+static char *name_quantity(const char *metric)
+{
+    const char *latency = text_after(metric, "latency_");
+    if (latency && text_ends_with(latency, "_ms"))
+        return xformat("Latency (%.*s)", (int)strcspn(latency, "_"), latency);
+    return xstrdup(text_equal(metric, "tps") ? "Throughput" : metric);
+}
+
+static size_t count_boots(const struct comparison *comparison)
+{
+    const struct frame_column *boot = frame_find(&comparison->study->runs, "boot");
+    AUTO(pool) boots = {0};
+    for (size_t i = 0; i < comparison->group_count; i++) {
+        for (size_t k = 0; k < comparison->groups[i].sample_count; k++) {
+            const char *id = frame_text(boot, comparison->groups[i].samples[k].row);
+            pool_add(&boots, id, strlen(id));
+        }
+    }
+    return boots.count;
+}
+
+static json_t *findings_json(const struct comparison *comparison)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < comparison->finding_count; i++)
+        json_array_append_new(list, json_pack("{ss so}", "kind",
+                                              finding_kind_name(comparison->findings[i].kind),
+                                              "text", json_text(comparison->findings[i].text)));
+    return list;
+}
+
+static void add_heading(struct html_data *data, const char *title, const char *note)
+{
+    const struct comparison *comparison = data->comparison;
+    const char *metric = comparison->metric->name;
+    AUTO_FREE char *quantity = name_quantity(metric);
+    const char *baseline = comparison->previous ? BASELINE_PREVIOUS
+                                                : comparison->by.values.items[comparison->baseline];
+    const struct {
+        const char *name;
+        json_t *value;
+    } members[] = {
+        {"version", json_integer(HTML_VERSION)},
+        {"title", json_text(title)},
+        {"note", json_text(note ? note : "")},
+        {"metric", json_text(metric)},
+        {"quantity", json_text(quantity)},
+        {"unit", json_text(text_ends_with(metric, "_ms") ? "ms" : metric)},
+        {"higher_is_better", json_boolean(!comparison->lower_is_better)},
+        {"baseline", json_text(baseline)},
+        {"threshold", json_figure(comparison->threshold)},
+        {"emulated", json_boolean(comparison->emulated)},
+        {"boots", json_integer((json_int_t)count_boots(comparison))},
+        {"summary", json_text(comparison->summary)},
+        {"findings", findings_json(comparison)},
+        {"warnings", json_texts(&comparison->warnings)},
+    };
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        json_object_set_new(data->root, members[i].name, members[i].value);
+}
+
+/* Mail programs and list archives run no scripts. */
+static void add_plain_text(const struct comparison *comparison, struct buf *page)
+{
+    AUTO(sheet) sheet = {0};
+    comparison_sheet(comparison, &sheet);
+    buf_add_text(page, "<noscript><p>The charts need JavaScript.</p><pre>");
+    add_escaped(page, buf_text(&sheet.text));
+    buf_add_text(page, "</pre></noscript>\n");
+}
+
+void html_format(const struct comparison *comparison, const struct html_options *options,
+                 struct buf *page)
+{
+    AUTO_FREE char *quantity = name_quantity(comparison->metric->name);
+    AUTO_FREE char *usual = xformat("%s by %s", quantity, comparison->by.name);
+    const char *title = options->title ? options->title : usual;
+    struct html_data data = {.comparison = comparison, .root = json_object()};
+    add_heading(&data, title, options->note);
+    html_add_figures(&data);
+    html_add_timelines(&data);
+    html_add_profiles(&data);
+    html_add_record(&data);
+
+    buf_add_text(page, head);
+    buf_add_text(page, "<title>");
+    add_escaped(page, title);
+    buf_add_text(page, "</title>\n<body>\n");
+    add_plain_text(comparison, page);
+    buf_add_text(page, "<script type=\"application/json\" id=\"data\">");
+    json_dump_callback(data.root, add_json, page, JSON_COMPACT | JSON_REAL_PRECISION(7));
+    buf_add_text(page, "</script>\n");
+    buf_add_text(page, html_assets);
+    json_decref(data.root);
+    free(data.group_of);
+}

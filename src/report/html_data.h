@@ -1,0 +1,27 @@
+/* The parts of the HTML report's data. Each adds to the objects of a struct html_data. */
+#ifndef PGBOOT_REPORT_HTML_DATA_H
+#define PGBOOT_REPORT_HTML_DATA_H
+
+#include "analysis/comparison.h"
+
+#include <jansson.h>
+
+/* It owns root and group_of. */
+struct html_data {
+    const struct comparison *comparison;
+    json_t *root;
+    json_t *groups;   /* in root: an object for each of the comparison's groups, in order */
+    size_t *group_of; /* for each row of the runs, the index of its group, or SIZE_MAX */
+};
+
+/* Axes, groups and contrasts. It comes first: the others need its groups. */
+void html_add_figures(struct html_data *data);
+void html_add_timelines(struct html_data *data);
+void html_add_profiles(struct html_data *data);
+/* What was run and on what, what differed, what failed, and how to repeat it. */
+void html_add_record(struct html_data *data);
+
+/* The array of that name in a group's object. It is added if it is new. */
+json_t *html_group_list(const struct html_data *data, size_t group, const char *name);
+
+#endif

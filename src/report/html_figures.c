@@ -1,0 +1,171 @@
+#include "report/html_data.h"
+
+#include "analysis/findings.h"
+#include "analysis/wording.h"
+#include "report/json_values.h"
+
+#include <stdlib.h>
+
+static const struct {
+    const char *column;
+    const char *label;
+} percentiles[] = {
+    {"latency_p50_ms", "median"},  {"latency_p95_ms", "95th"},      {"latency_p99_ms", "99th"},
+    {"latency_p999_ms", "99.9th"}, {"latency_p9999_ms", "99.99th"},
+};
+
+/* Clients is an axis of every comparison, also where no run has it. */
+static bool is_shown(const struct dimension *axis)
+{
+    return axis->values.count > 1 || (axis->values.count == 1 && *axis->values.items[0]);
+}
+
+static json_t *axis_json(const struct dimension *axis)
+{
+    json_t *values = json_array();
+    for (size_t i = 0; i < axis->values.count; i++)
+        json_array_append_new(values, json_text(wording_value(axis->values.items[i])));
+    return json_pack("{so so}", "name", json_text(axis->name), "values", values);
+}
+
+json_t *html_group_list(const struct html_data *data, size_t group, const char *name)
+{
+    json_t *object = json_array_get(data->groups, group);
+    if (!json_object_get(object, name))
+        json_object_set_new(object, name, json_array());
+    return json_object_get(object, name);
+}
+
+static json_t *level_json(double value, double low, double high, size_t count)
+{
+    return json_pack("{so so so sI}", "value", json_figure(value), "low", json_figure(low), "high",
+                     json_figure(high), "n", (json_int_t)count);
+}
+
+static json_t *levels_json(const struct group *group)
+{
+    if (!group->split)
+        return json_pack("[o]",
+                         level_json(group->centre, group->low, group->high, group->sample_count));
+    const struct cluster *clusters = group->clusters;
+    return json_pack("[oo]", level_json(clusters[0].centre, NAN, NAN, clusters[0].count),
+                     level_json(clusters[1].centre, NAN, NAN, clusters[1].count));
+}
+
+/* A list of values for each boot. */
+static json_t *runs_json(const struct comparison *comparison, const struct group *group)
+{
+    json_t *boots = json_array();
+    size_t next = 0;
+    for (size_t i = 0; i < group->row_count; i++) {
+        if (next < group->sample_count && group->samples[next].row == group->rows[i]) {
+            json_array_append_new(boots, json_array());
+            next++;
+        }
+        json_array_append_new(json_array_get(boots, next - 1),
+                              json_figure(frame_number(comparison->metric, group->rows[i])));
+    }
+    return boots;
+}
+
+static void add_group(struct html_data *data, const struct group *group)
+{
+    const struct comparison *comparison = data->comparison;
+    json_t *at = json_pack("[I]", (json_int_t)group->side);
+    const size_t *values = comparison->cells[group->cell].values;
+    for (size_t i = 0; i < comparison->axis_count; i++)
+        if (is_shown(&comparison->axes[i]))
+            json_array_append_new(at, json_integer((json_int_t)values[i]));
+    json_array_append_new(data->groups,
+                          json_pack("{so so so}", "at", at, "levels", levels_json(group), "runs",
+                                    runs_json(comparison, group)));
+    for (size_t i = 0; i < group->row_count; i++)
+        data->group_of[group->rows[i]] = (size_t)(group - comparison->groups);
+}
+
+static json_t *contrast_json(const struct comparison *comparison, const struct contrast *contrast)
+{
+    return json_pack("{sI sI s[II] sb so so so ss sI}", "baseline",
+                     (json_int_t)(contrast->baseline - comparison->groups), "candidate",
+                     (json_int_t)(contrast->candidate - comparison->groups), "n",
+                     (json_int_t)contrast->n[0], (json_int_t)contrast->n[1], "paired",
+                     contrast->paired, "change", json_figure(contrast->change), "low",
+                     json_figure(contrast->low), "high", json_figure(contrast->high), "verdict",
+                     verdict_name(contrast->verdict), "more_boots",
+                     (json_int_t)contrast->more_boots);
+}
+
+/* The same study, with each side set against the one before. False if it has no such figures. */
+static bool judge_again(const struct comparison *comparison, const char *metric,
+                        struct comparison *again)
+{
+    struct question question = {comparison->by.name, BASELINE_PREVIOUS, metric,
+                                comparison->threshold};
+    AUTO_PTR(error) error = comparison_judge(comparison->study, &question, again);
+    return !error;
+}
+
+/* Lines join neighbours, so their labels are changes between neighbours, whatever the baseline. */
+static void add_steps(struct html_data *data)
+{
+    const double large = 0.15; /* of a change between single values, which has no verdict */
+    AUTO(comparison) steps = {0};
+    if (!judge_again(data->comparison, data->comparison->metric->name, &steps))
+        return;
+    for (size_t i = 0; i < steps.contrast_count; i++) {
+        const struct contrast *step = &steps.contrasts[i];
+        bool sure = step->verdict == VERDICT_SLOWER || step->verdict == VERDICT_FASTER;
+        if (sure || (isnan(step->low) && fabs(step->change) >= large))
+            json_object_set_new(
+                json_array_get(data->groups, data->group_of[step->candidate->rows[0]]), "step",
+                json_pack("{sI so}", "from", (json_int_t)data->group_of[step->baseline->rows[0]],
+                          "change", json_figure(step->change)));
+    }
+}
+
+static void add_latencies(struct html_data *data)
+{
+    json_t *labels = json_array();
+    json_object_set_new(data->root, "percentiles", labels);
+    for (size_t i = 0; i < COUNT_OF(percentiles); i++) {
+        AUTO(comparison) latency = {0};
+        if (!frame_is_numeric(frame_find(&data->comparison->study->runs, percentiles[i].column)) ||
+            !judge_again(data->comparison, percentiles[i].column, &latency))
+            continue;
+        shapes_find(&latency);
+        for (size_t g = 0; g < latency.group_count; g++) {
+            size_t group = data->group_of[latency.groups[g].rows[0]];
+            if (group != SIZE_MAX)
+                json_array_append_new(html_group_list(data, group, "latency"),
+                                      json_pack("{sI so}", "percentile",
+                                                (json_int_t)json_array_size(labels), "levels",
+                                                levels_json(&latency.groups[g])));
+        }
+        json_array_append_new(labels, json_string(percentiles[i].label));
+    }
+}
+
+void html_add_figures(struct html_data *data)
+{
+    const struct comparison *comparison = data->comparison;
+    json_t *axes = json_pack("[o]", axis_json(&comparison->by));
+    for (size_t i = 0; i < comparison->axis_count; i++)
+        if (is_shown(&comparison->axes[i]))
+            json_array_append_new(axes, axis_json(&comparison->axes[i]));
+    json_object_set_new(data->root, "axes", axes);
+
+    data->group_of = xcalloc(comparison->study->runs.rows, sizeof(*data->group_of));
+    for (size_t row = 0; row < comparison->study->runs.rows; row++)
+        data->group_of[row] = SIZE_MAX;
+    data->groups = json_array();
+    json_object_set_new(data->root, "groups", data->groups);
+    for (size_t i = 0; i < comparison->group_count; i++)
+        add_group(data, &comparison->groups[i]);
+
+    json_t *contrasts = json_array();
+    for (size_t i = 0; i < comparison->contrast_count; i++)
+        json_array_append_new(contrasts, contrast_json(comparison, &comparison->contrasts[i]));
+    json_object_set_new(data->root, "comparisons", contrasts);
+    add_steps(data);
+    add_latencies(data);
+}

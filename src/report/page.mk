@@ -1,0 +1,31 @@
+# What every HTML report carries: the style sheet, the chart library and the page's script.
+
+# Debian's packages. A node_modules folder with the same modules will do too.
+D3_DIR ?= /usr/share/nodejs
+D3_MODULES := $(addprefix d3-,array collection color format interpolate scale path shape selection \
+	hierarchy)
+D3_SCRIPTS := $(foreach name,$(D3_MODULES),$(D3_DIR)/$(name)/dist/$(name).min.js)
+D3_LICENCES := $(foreach name,$(D3_MODULES), \
+	$(firstword $(wildcard $(D3_DIR)/$(name)/LICENSE) /usr/share/doc/node-$(name)/copyright))
+
+# In the order in which they run.
+PAGE_SCRIPTS := $(patsubst %,src/report/page/%.js,basics theme figure plot points timelines flame \
+	verdicts record main)
+PAGE_ASSETS := $(BUILD)/page/assets.html
+
+$(BUILD)/host/src/report/html.o $(BUILD)/unit/src/report/html.o: $(PAGE_ASSETS)
+
+$(PAGE_ASSETS): src/report/page/style.css $(PAGE_SCRIPTS) $(wildcard $(D3_SCRIPTS)) src/report/page.mk
+	@mkdir -p $(@D)
+	@for file in $(D3_SCRIPTS) $(D3_LICENCES); do [ -f "$$file" ] || \
+		{ echo "$$file is missing: run \`make deps\`, or set D3_DIR" >&2; exit 1; }; done
+	@echo "  PAGE    $@"
+	@{ echo '<style>'; cat $<; echo '</style>'; \
+		echo '<script type="text/plain" id="licences">'; awk 1 $(D3_LICENCES); echo '</script>'; \
+		echo '<script>'; awk 1 $(D3_SCRIPTS); echo '</script>'; \
+		echo '<script>'; cat $(PAGE_SCRIPTS); echo '</script>'; } >$@
+
+.PHONY: lint-page
+lint: lint-page
+lint-page:
+	@tsc --project src/report/page

@@ -1,0 +1,167 @@
+// The report's data, and the helpers for elements and numbers. Users' text reaches the page only
+// as text nodes and attribute values, never as markup.
+"use strict";
+
+/** @type {ReportData} */
+const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
+
+/** @typedef {Node | string | null | false | undefined} Child */
+
+/**
+ * @param {string} kind a tag, then any classes: "p.note"
+ * @param {...(Child | Child[])} children
+ * @returns {HTMLElement}
+ */
+function make(kind, ...children) {
+    const [tag, ...classes] = kind.split(".");
+    const element = document.createElement(tag);
+    if (classes.length) element.className = classes.join(" ");
+    for (const child of children.flat()) if (child) element.append(child);
+    return element;
+}
+
+/**
+ * @param {string} label
+ * @param {() => void} action
+ */
+function button(label, action) {
+    const element = make("button", label);
+    element.addEventListener("click", action);
+    return element;
+}
+
+/**
+ * @param {string} label
+ * @param {string[]} choices
+ * @param {number} chosen
+ * @param {(index: number) => void} action
+ */
+function menu(label, choices, chosen, action) {
+    const select = document.createElement("select");
+    for (const choice of choices) select.append(make("option", choice));
+    select.selectedIndex = chosen;
+    select.addEventListener("change", () => action(select.selectedIndex));
+    return make("label", label, select);
+}
+
+/**
+ * Shows the first items, and a button that doubles their number. This is what keeps a page of
+ * thousands of cells quick.
+ * @template Item
+ * @param {HTMLElement} parent
+ * @param {Item[]} items
+ * @param {number} first
+ * @param {string} noun
+ * @param {(item: Item) => Node} render
+ * @returns {HTMLElement} the line with the button, for the caller to place
+ */
+function paged(parent, items, first, noun, render) {
+    const line = make("p.more");
+    let shown = 0;
+    const grow = () => {
+        const end = Math.min(items.length, Math.max(first, 2 * shown));
+        for (; shown < end; shown++) parent.append(render(items[shown]));
+        line.hidden = shown === items.length;
+        line.replaceChildren(
+            `${whole(shown)} of ${whole(items.length)} ${noun} `,
+            button("Show more", () => (grow(), drawFigures())),
+        );
+    };
+    grow();
+    return line;
+}
+
+/**
+ * @template Item
+ * @param {string[]} columns each a heading; one that starts with ">" is set to the right
+ * @param {Item[]} items
+ * @param {(item: Item) => Child[]} cells
+ * @param {number} first how many rows are shown at first
+ */
+function table(columns, items, cells, first = 30) {
+    const kinds = columns.map((name) => (name.startsWith(">") ? ".number" : ""));
+    const head = columns.map((name, i) => make(`th${kinds[i]}`, name.replace(/^[<>]/, "")));
+    const body = make("tbody");
+    const more = paged(body, items, first, "rows", (item) =>
+        make("tr", cells(item).map((cell, i) => make(`td${kinds[i]}`, cell))),
+    );
+    return make("div", make("div.scroll", make("table", make("thead", make("tr", head)), body)), more);
+}
+
+/**
+ * Four significant digits, or all before the point.
+ * @param {number} value
+ */
+function amount(value) {
+    return Math.abs(value) >= 1000 ? whole(value) : d3.format(".4~r")(value);
+}
+
+/** @param {number} value */
+function whole(value) {
+    return d3.format(",.0f")(value);
+}
+
+/**
+ * @param {number} number
+ * @param {string} noun
+ */
+function counted(number, noun) {
+    return `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/**
+ * @param {number} value
+ * @param {number} digits
+ */
+function signed(value, digits) {
+    const text = d3.format(`,.${digits}f`)(Math.abs(value));
+    return (Number(text) === 0 ? "" : value < 0 ? "−" : "+") + text;
+}
+
+/** @param {number} change */
+function percent(change) {
+    return signed(100 * change, Math.abs(change) < 0.0995 ? 1 : 0) + "%";
+}
+
+/** The unit of replication. */
+const SAMPLE = report.boots ? "boot" : "run";
+
+/** The axis that is compared comes first. */
+const BY = 0;
+const CLIENTS = report.axes.findIndex((axis) => axis.name === "clients");
+const CELL_AXES = d3.range(report.axes.length).slice(1);
+
+/**
+ * @param {Group} group
+ * @param {number} axis
+ */
+function valueOf(group, axis) {
+    return report.axes[axis].values[group.at[axis]];
+}
+
+/**
+ * "workload select-only, 32 clients"
+ * @param {Group} group
+ * @param {number[]} axes
+ */
+function describe(group, axes) {
+    return axes
+        .map((axis) => {
+            const value = valueOf(group, axis);
+            if (axis !== CLIENTS) return `${report.axes[axis].name} ${value}`;
+            return `${value} ${value === "1" ? "client" : "clients"}`;
+        })
+        .join(", ");
+}
+
+/**
+ * Splits groups into lists that agree on these axes, in the axes' order.
+ * @param {Group[]} groups
+ * @param {number[]} axes
+ */
+function split(groups, axes) {
+    const lists = d3.group(groups, (group) => axes.map((axis) => group.at[axis]).join());
+    return [...lists.values()].sort(([a], [b]) =>
+        axes.reduce((order, axis) => order || a.at[axis] - b.at[axis], 0),
+    );
+}

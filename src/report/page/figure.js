@@ -1,0 +1,266 @@
+// What every chart shares: its heading and emulation label, text that fits, the tooltip, drawing
+// for the window or for print, and saving.
+"use strict";
+
+/**
+ * @typedef {object} Canvas
+ * @property {d3.Selection} svg
+ * @property {Theme} theme
+ * @property {number} width
+ * @property {number} top where the next part starts; each part moves it on
+ * @property {Target[]} targets what the pointer can ask about
+ *
+ * @typedef {{x: number, y: number, tip: () => string[], width?: number, height?: number,
+ *            click?: () => void}} Target a point, or with width and height a rectangle
+ *
+ * @typedef {object} Chart
+ * @property {string} title
+ * @property {string} subtitle
+ * @property {string} note how to read it, for a saved copy, which has no page around it
+ * @property {number} [minWidth] below which it scrolls
+ * @property {(canvas: Canvas) => void} draw
+ */
+
+/** Fonts of equal widths, so that a saved chart fits in another program too. */
+const FONT = 'Helvetica, Arial, "Liberation Sans", sans-serif';
+const PAD = 16;
+const SAVED_WIDTH = 880;
+const PRINTED_WIDTH = 760;
+const EMULATED = "Emulated: these figures show function, not speed";
+
+const ruler = /** @type {CanvasRenderingContext2D} */ (
+    document.createElement("canvas").getContext("2d")
+);
+
+/** @param {string} text */
+function widthOf(text, size = 12) {
+    ruler.font = `12px ${FONT}`;
+    return (ruler.measureText(text).width * size) / 12;
+}
+
+/**
+ * Cuts out the middle, since the names of kernels often differ only at their ends.
+ * @param {string} text
+ * @param {number} room
+ */
+function fitted(text, room, size = 12) {
+    const width = widthOf(text, size);
+    if (width <= room) return text;
+    const letters = [...text];
+    for (let keep = Math.floor((letters.length * room) / width); keep > 2; keep--) {
+        const head = Math.ceil(keep / 2);
+        const short = [...letters.slice(0, head), "…", ...letters.slice(head - keep)].join("");
+        if (widthOf(short, size) <= room) return short;
+    }
+    return "";
+}
+
+/**
+ * @param {d3.Selection} parent
+ * @param {string} tag
+ * @param {Record<string, string | number | null>} attributes
+ */
+function shape(parent, tag, attributes) {
+    const element = parent.append(tag);
+    for (const [name, value] of Object.entries(attributes))
+        element.attr(name, typeof value === "number" ? Math.round(value * 100) / 100 : value);
+    return element;
+}
+
+/**
+ * @param {d3.Selection} parent
+ * @param {string} text
+ * @param {number} x
+ * @param {number} y the middle of the line
+ * @param {string} fill
+ * @param {Record<string, string | number | null>} more
+ */
+function label(parent, text, x, y, fill, more = {}) {
+    return shape(parent, "text", { x, y, dy: "0.35em", fill, ...more }).text(text);
+}
+
+/**
+ * @param {Canvas} canvas
+ * @param {string} text
+ * @param {{size: number, fill: string, bold?: boolean, room?: number}} style
+ */
+function paragraph(canvas, text, { size, fill, bold, room = canvas.width - 2 * PAD }) {
+    const measured = bold ? size * 1.08 : size;
+    /** @type {string[]} */
+    const lines = [];
+    for (const word of text.split(" ").filter(Boolean)) {
+        const longer = `${lines[lines.length - 1]} ${word}`;
+        if (lines.length && widthOf(longer, measured) <= room) lines[lines.length - 1] = longer;
+        else lines.push(fitted(word, room, measured));
+    }
+    for (const line of lines) {
+        const font = { "font-size": size, "font-weight": bold ? "bold" : null };
+        label(canvas.svg, line, PAD, canvas.top + size * 0.7, fill, font);
+        canvas.top += size * 1.4;
+    }
+}
+
+/**
+ * @param {Chart} chart
+ * @param {number} width
+ * @param {Theme} theme
+ * @param {boolean} alone whether it is to be saved
+ * @returns {Canvas}
+ */
+function drawChart(chart, width, theme, alone) {
+    width = Math.max(width, chart.minWidth ?? 0);
+    const svg = d3.create("svg").attr("font-family", FONT).attr("font-size", 12);
+    svg.attr("role", "img").attr("aria-label", `${chart.title}. ${chart.subtitle}`);
+    const paper = shape(svg, "rect", { width, fill: theme.paper });
+    /** @type {Canvas} */
+    const canvas = { svg, theme, width, top: 12, targets: [] };
+
+    const room = width - 2 * PAD - (alone ? 0 : 92); // the buttons' corner
+    paragraph(canvas, chart.title, { size: 14, fill: theme.ink, bold: true, room });
+    paragraph(canvas, chart.subtitle, { size: 12, fill: theme.muted });
+    if (report.emulated) {
+        const box = { x: PAD, y: canvas.top + 3, width: widthOf(EMULATED, 11) + 14, height: 18 };
+        shape(svg, "rect", { ...box, rx: 4, fill: theme.cautionPaper });
+        label(svg, EMULATED, PAD + 7, box.y + 9, theme.caution, { "font-size": 11 });
+        canvas.top += 22;
+    }
+    canvas.top += 8;
+    chart.draw(canvas);
+    if (alone) {
+        canvas.top += 6;
+        const note = [chart.note, report.note, "Drawn by pgboot."].join(" ");
+        paragraph(canvas, note, { size: 11, fill: theme.muted });
+    }
+
+    const height = Math.ceil(canvas.top + 10);
+    paper.attr("height", height);
+    svg.attr("width", width).attr("height", height).attr("viewBox", `0 0 ${width} ${height}`);
+    return canvas;
+}
+
+/**
+ * @param {Blob} blob
+ * @param {string} name
+ */
+function download(blob, name) {
+    const link = document.createElement("a");
+    link.href = URL.createObjectURL(blob);
+    link.download = name;
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+}
+
+/**
+ * A saved chart is light and of one width, whatever the window: it is meant for an e-mail.
+ * @param {Chart} chart
+ * @param {string} format
+ */
+async function saveChart(chart, format) {
+    const svg = drawChart(chart, SAVED_WIDTH, LIGHT, true).svg.node();
+    // XML has no way to write these characters.
+    const text = new XMLSerializer()
+        .serializeToString(svg)
+        .replace(/[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/g, "\ufffd");
+    const words = `${chart.title} ${chart.subtitle}`.toLowerCase().match(/[a-z0-9]+(\.[0-9]+)*/g);
+    const name = `${words?.join("-").slice(0, 100)}.${format}`;
+    if (format === "svg") return download(new Blob([text], { type: "image/svg+xml" }), name);
+
+    const image = new Image();
+    image.src = `data:image/svg+xml,${encodeURIComponent(text)}`;
+    await image.decode();
+    const bitmap = document.createElement("canvas");
+    const zoom = Math.min(2, 16000 / Math.max(image.width, image.height)); // browsers' limit
+    bitmap.width = image.width * zoom;
+    bitmap.height = image.height * zoom;
+    bitmap.getContext("2d")?.drawImage(image, 0, 0, bitmap.width, bitmap.height);
+    bitmap.toBlob((blob) => blob && download(blob, name));
+}
+
+const tooltip = make("div.tooltip");
+tooltip.hidden = true;
+
+/**
+ * @param {Canvas} canvas
+ * @param {MouseEvent} event
+ */
+function targetAt(canvas, event) {
+    const box = canvas.svg.node().getBoundingClientRect();
+    const x = ((event.clientX - box.left) * canvas.width) / box.width;
+    const y = ((event.clientY - box.top) * canvas.width) / box.width;
+    let nearest = null;
+    let least = 24;
+    for (const target of canvas.targets) {
+        const [dx, dy] = [x - target.x, y - target.y];
+        if (target.width && target.height) {
+            if (dx >= 0 && dx < target.width && dy >= 0 && dy < target.height) return target;
+        } else if (Math.hypot(dx, dy) < least) {
+            least = Math.hypot(dx, dy);
+            nearest = target;
+        }
+    }
+    return nearest;
+}
+
+/** @param {Canvas} canvas */
+function followPointer(canvas) {
+    const svg = canvas.svg.node();
+    svg.addEventListener("mouseleave", () => (tooltip.hidden = true));
+    svg.addEventListener("click", (event) => targetAt(canvas, event)?.click?.());
+    svg.addEventListener("mousemove", (event) => {
+        const target = targetAt(canvas, event);
+        tooltip.hidden = !target;
+        svg.style.cursor = target?.click ? "pointer" : "";
+        if (!target) return;
+        tooltip.replaceChildren(...target.tip().map((line) => make("div", line)));
+        const right = document.documentElement.clientWidth - tooltip.offsetWidth - 8;
+        const above = event.clientY - tooltip.offsetHeight - 12;
+        tooltip.style.left = `${Math.max(0, Math.min(event.clientX + 12, right))}px`;
+        tooltip.style.top = `${above < 0 ? event.clientY + 20 : above}px`;
+    });
+}
+
+/** @type {WeakMap<Element, {chart: Chart, width?: number, theme?: Theme}>} */
+const drawings = new WeakMap();
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+
+/**
+ * An empty frame, which drawFigures() fills once it is in the page and has a width.
+ * @param {Chart} chart
+ */
+function figure(chart) {
+    const frame = make("div.drawing");
+    drawings.set(frame, { chart });
+    const buttons = ["svg", "png"].map((format) => {
+        const element = button(format.toUpperCase(), () => saveChart(chart, format));
+        element.title = `Save this chart as ${format.toUpperCase()}`;
+        return element;
+    });
+    return make("figure", frame, make("div.save", buttons));
+}
+
+/** Draws each figure that is new, or whose width or theme has changed. */
+function drawFigures(forPrint = false) {
+    const theme = prefersDark.matches && !forPrint ? DARK : LIGHT;
+    const frames = [...document.querySelectorAll(".drawing")];
+    const widths = frames.map((frame) => (forPrint ? PRINTED_WIDTH : frame.clientWidth));
+    frames.forEach((frame, i) => {
+        const drawing = drawings.get(frame);
+        if (!drawing || (drawing.width === widths[i] && drawing.theme === theme)) return;
+        Object.assign(drawing, { width: widths[i], theme });
+        const canvas = drawChart(drawing.chart, Math.max(widths[i], 310), theme, false);
+        followPointer(canvas);
+        frame.replaceChildren(canvas.svg.node());
+    });
+    tooltip.hidden = true;
+}
+
+/**
+ * Charts in one column, or in two where they are narrow enough.
+ * @param {Chart[]} charts
+ * @param {number} first how many are shown at first
+ * @param {boolean} narrow
+ */
+function gallery(charts, first, narrow) {
+    const grid = make(narrow && charts.length > 1 ? "div.gallery.pairs" : "div.gallery");
+    return make("div", grid, paged(grid, charts, first, "charts", figure));
+}

@@ -1,0 +1,177 @@
+// Puts the page together. A section without data is left out.
+"use strict";
+
+/** @param {number} axis */
+function varies(axis) {
+    return axis >= 0 && report.axes[axis].values.length > 1;
+}
+
+/**
+ * Whether a group is among those chosen at the top of the page.
+ * @param {Group} group
+ * @param {number} [along] an axis that a chart runs along, and so needs whole
+ */
+function isChosen(group, along) {
+    return view.where.every((index, axis) => index < 0 || axis === along || group.at[axis] === index);
+}
+
+/** @param {number} [along] */
+function chosenGroups(along) {
+    return report.groups.filter((group) => isChosen(group, along));
+}
+
+/**
+ * @param {string} note
+ * @param {Chart[]} charts
+ * @param {number} first
+ * @param {boolean} narrow
+ */
+function chartsPart(note, charts, first, narrow) {
+    return charts.length ? [note && make("p.note", note), gallery(charts, first, narrow)] : [];
+}
+
+/** Whether a chart has room for all the sides at half the page's width. */
+const FEW_SIDES = report.axes[BY].values.length <= 10;
+
+function verdictsPart() {
+    const chosen = report.comparisons.filter((one) => isChosen(report.groups[one.candidate]));
+    if (!chosen.length) return [];
+    return [
+        make("p.note", howToReadVerdicts()),
+        ...chartsPart("", changeMaps(chosen), 1, false),
+        verdictBrowser(chosen),
+    ];
+}
+
+function bySidePart() {
+    if (!varies(BY) && varies(CLIENTS)) return [];
+    const lines = [CLIENTS, ...[...CELL_AXES].reverse()].find((axis) => axis > BY && varies(axis));
+    const charts = metricCharts(chosenGroups(), BY, lines);
+    return chartsPart(howToReadPoints(), charts, FEW_SIDES ? 6 : 3, FEW_SIDES);
+}
+
+function byClientsPart() {
+    if (CLIENTS === BY || !varies(CLIENTS)) return [];
+    const lines = [BY, ...CELL_AXES].find((axis) => axis !== CLIENTS && varies(axis));
+    const charts = metricCharts(chosenGroups(CLIENTS), CLIENTS, lines);
+    return chartsPart(varies(BY) ? "" : howToReadPoints(), charts, FEW_SIDES ? 6 : 2, true);
+}
+
+function latencyPart() {
+    return chartsPart(howToReadLatency(), latencyCharts(chosenGroups()), FEW_SIDES ? 4 : 2, FEW_SIDES);
+}
+
+/**
+ * Shows one of several items at a time.
+ * @template Item
+ * @param {string} verb
+ * @param {Item[]} items
+ * @param {(item: Item) => string} name
+ * @param {(item: Item) => Node} render
+ */
+function chooser(verb, items, name, render, first = 0) {
+    if (!items.length) return [];
+    const holder = make("div", render(items[first]));
+    /** @param {number} index */
+    const show = (index) => {
+        holder.replaceChildren(render(items[index]));
+        drawFigures();
+    };
+    return [items.length > 1 && make("div.controls", menu(verb, items.map(name), first, show)), holder];
+}
+
+function timelinesPart() {
+    const groups = chosenGroups();
+    const kinds = report.timelines.map((_, kind) => timelineCharts(groups, kind)).filter((list) => list.length);
+    /** @param {Chart[]} charts */
+    const render = (charts) => make("div", chartsPart("Each line is a run.", charts, FEW_SIDES ? 4 : 2, FEW_SIDES));
+    return chooser("show", kinds, ([chart]) => chart.title, render);
+}
+
+function profilesPart() {
+    const cells = split(chosenGroups().filter((group) => group.profile), CELL_AXES);
+    const [largest] = profiledComparisons(cells.flat());
+    const first = Math.max(0, cells.findIndex((cell) => cell.includes(largest?.[0])));
+    return [
+        cells.length > 0 && make("p.note", `${HOW_TO_READ_FLAMES} Click one to zoom in.`),
+        ...chooser("cell", cells, ([group]) => describe(group, CELL_AXES), flameViewer, first),
+    ];
+}
+
+/** Those with figures follow the choices at the top, and carry the emulation label. */
+const SECTIONS = [
+    { id: "findings", title: "Findings", part: findingsPart, figures: false },
+    { id: "verdicts", title: "Verdicts", part: verdictsPart, figures: true },
+    { id: "by-side", title: `By ${report.axes[BY].name}`, part: bySidePart, figures: true },
+    { id: "by-clients", title: "By clients", part: byClientsPart, figures: true },
+    { id: "latency", title: "Latency", part: latencyPart, figures: true },
+    { id: "timelines", title: "Timelines", part: timelinesPart, figures: true },
+    { id: "profiles", title: "Profiles", part: profilesPart, figures: true },
+    { id: "differences", title: "Differences", part: differencesPart, figures: false },
+    { id: "failures", title: "Failures", part: failuresPart, figures: false },
+    { id: "repeat", title: "Repeat it", part: repeatPart, figures: false },
+].map((section) => ({ ...section, element: make("section"), link: make("a", section.title) }));
+
+/** @param {typeof SECTIONS} sections */
+function fill(sections) {
+    for (const { id, title, part, figures, element, link } of sections) {
+        const children = part().filter(Boolean);
+        const tag = report.emulated && (figures || id === "findings") && make("span.emulated", "emulated");
+        element.id = id;
+        link.setAttribute("href", `#${id}`);
+        element.hidden = link.hidden = !children.length;
+        element.replaceChildren(make("div", make("h2", title, tag), children));
+    }
+    drawFigures();
+}
+
+function heading() {
+    const { name, values } = report.axes[BY];
+    const runs = report.groups.reduce((sum, group) => sum + group.runs.flat().length, 0);
+    const sides = values.length <= 3 ? values.join(", ") : `${values[0]} … ${values[values.length - 1]} (${values.length})`;
+    const facts = [
+        [name, sides],
+        ...report.settings,
+        ...report.machines.map((machine) => ["machine", machine]),
+        ["measured", counted(runs, "run") + (report.boots ? ` in ${counted(report.boots, "boot")}` : "")],
+    ];
+    return make(
+        "header",
+        make("h1", report.title),
+        report.note && make("p.credit", report.note),
+        make("dl", facts.map(([term, value]) => make("div", make("dt", term), make("dd", value)))),
+        report.emulated && make("p.banner", `${EMULATED}. They were measured under software emulation.`),
+    );
+}
+
+function navigation() {
+    const refill = () => fill(SECTIONS.filter((section) => section.figures));
+    const filters = CELL_AXES.filter(varies).map((axis) =>
+        menu(report.axes[axis].name, ["all", ...report.axes[axis].values], 0, (index) => {
+            view.where[axis] = index - 1;
+            refill();
+        }),
+    );
+    const zero = menu("axes", ["from zero", "fitted"], 0, (index) => {
+        view.fromZero = index === 0;
+        refill();
+    });
+    const links = SECTIONS.map((section) => section.link);
+    return make("nav", make("div.links", links), make("div.controls", filters, zero));
+}
+
+function footer() {
+    const licences = document.getElementById("licences")?.textContent;
+    const credit = "Made by pgboot. The charts are drawn with D3, by Mike Bostock; these are its licences.";
+    return make("footer", folded([credit], false, make("pre", licences)));
+}
+
+document.body.append(
+    make("main", heading(), navigation(), SECTIONS.map((section) => section.element), footer()),
+    tooltip,
+);
+fill(SECTIONS);
+addEventListener("resize", () => drawFigures());
+prefersDark.addEventListener("change", () => drawFigures());
+addEventListener("beforeprint", () => drawFigures(true));
+addEventListener("afterprint", () => drawFigures());

@@ -1,0 +1,268 @@
+// Charts of figures along an axis: the metric with its intervals and runs, and latency percentiles.
+"use strict";
+
+/**
+ * @typedef {{group: Group, levels: Level[], runs: number[][]}} Point
+ * @typedef {{label: string, index: number, of: number, points: Point[]}} Series
+ * @typedef {{axis: number, unit: string, log?: boolean, steps?: boolean, series: Series[]}} Points
+ */
+
+/**
+ * Places an axis's values: counts of clients by their size, and all else evenly.
+ * @param {Plot} plot
+ * @param {number} axis
+ * @param {number[]} used the indexes of the values that occur, in order
+ */
+function placeValues(plot, axis, used) {
+    const { name, values } = report.axes[axis];
+    const sizes = used.map((index) => Number(values[index]));
+    const numeric =
+        axis === CLIENTS && used.length > 2 && sizes.every((size, i) => size > (sizes[i - 1] ?? 0));
+    const keys = numeric ? sizes : d3.range(used.length);
+    const log = numeric && sizes[sizes.length - 1] / sizes[0] > 12;
+    const margin = numeric ? 20 : (plot.right - plot.left) / used.length / 2;
+    const scale = (log ? d3.scaleLog() : d3.scaleLinear())
+        .domain([keys[0], keys[keys.length - 1]])
+        .range([plot.left + margin, plot.right - margin]);
+    const xs = keys.map((key) => scale(key));
+    return {
+        x: new Map(used.map((index, i) => [index, xs[i]])),
+        gap: d3.min(xs.slice(1).map((x, i) => x - xs[i])) ?? 200,
+        ticks: used.map((index, i) => ({ x: xs[i], text: values[index] })),
+        title: log ? `${name} (log scale)` : name,
+        numeric,
+    };
+}
+
+/**
+ * @param {Point} point
+ * @param {string} unit
+ */
+function pointTip({ group, levels }, unit) {
+    const lines = levels.map(({ value, low, high, n }) => {
+        const interval = low === null || high === null ? "" : `, 95%: ${amount(low)} to ${amount(high)}`;
+        return `${amount(value)} ${unit} (n = ${n}${interval})`;
+    });
+    return [describe(group, [BY, ...CELL_AXES]), ...(levels.length > 1 ? ["Two clusters:"] : []), ...lines];
+}
+
+/**
+ * Every run as a dot, with a column for each boot. They are one path, and dots that would cover
+ * each other are drawn once, so a hundred thousand cost little.
+ * @param {Canvas} canvas
+ * @param {Entry} entry
+ * @param {Point} point
+ * @param {{x: number, y: d3.Scale<number>, room: number}} place
+ */
+function drawRuns(canvas, entry, { runs }, { x, y, room }) {
+    const width = Math.min(room, 9 * (runs.length - 1));
+    const dots = new Set();
+    runs.forEach((values, boot) => {
+        const column = x + (runs.length > 1 ? width * (boot / (runs.length - 1) - 0.5) : 0);
+        for (const value of values) {
+            const dot = `M${Math.round(column * 2) / 2},${Math.round(y(value) * 2) / 2}h.01`;
+            if (dots.has(dot)) continue;
+            dots.add(dot);
+            const tip = () => [`${entry.label} one run`, `${amount(value)} ${report.unit}`];
+            // The marker answers for the dots next to it.
+            if (Math.abs(column - x) > 6) canvas.targets.push({ x: column, y: y(value), tip });
+        }
+    });
+    shape(entry.layer, "path", {
+        class: "runs",
+        d: [...dots].join(""),
+        stroke: entry.look.colour,
+        "stroke-width": dots.size > 60 || room < 12 ? 2.5 : 4,
+        "stroke-linecap": "round",
+        opacity: 0.7,
+    });
+}
+
+/**
+ * @param {Entry} entry
+ * @param {Level} level
+ * @param {number} x
+ * @param {d3.Scale<number>} y
+ */
+function drawInterval({ layer, look }, { low, high }, x, y) {
+    if (low === null || high === null) return;
+    // An end beyond the axis gets an arrowhead instead of a bar.
+    const [floor, ceiling] = y.domain();
+    const bottom = low < floor ? `M${x - 3},${y(low) - 5}l3,5l3,-5` : `M${x - 4},${y(low)}h8`;
+    const top = high > ceiling ? `M${x - 3},${y(high) + 5}l3,-5l3,5` : `M${x - 4},${y(high)}h8`;
+    const path = `M${x},${y(low)}V${y(high)}${bottom}${top}`;
+    drawLine(layer, { ...look, dash: null }, path, 1.3).attr("class", "interval");
+}
+
+/**
+ * Writes changes beside the lines, the largest first, as long as they do not collide.
+ * @param {Canvas} canvas
+ * @param {{change: number, x: number, y: number}[]} changes
+ */
+function drawSteps({ svg, theme }, changes) {
+    /** @type {typeof changes} */
+    const drawn = [];
+    for (const step of changes.sort((a, b) => Math.abs(b.change) - Math.abs(a.change))) {
+        if (drawn.some(({ x, y }) => Math.abs(x - step.x) < 46 && Math.abs(y - step.y) < 17)) continue;
+        drawn.push(step);
+        const text = percent(step.change);
+        const width = widthOf(text, 11) + 10;
+        const box = { x: step.x - width / 2, y: step.y - 8, width, height: 16, rx: 8 };
+        shape(svg, "rect", { ...box, fill: theme.paper, stroke: theme.rule });
+        const font = { "text-anchor": "middle", "font-size": 11, "font-weight": "bold" };
+        label(svg, text, step.x, step.y, theme.ink, font);
+    }
+}
+
+/**
+ * The values that the axis must hold. The interval of two boots can be many times the figure, so
+ * intervals widen it only so far.
+ * @param {Point[]} points
+ */
+function extentOf(points) {
+    const levels = points.flatMap((point) => point.levels);
+    const values = [...levels.map((level) => level.value), ...points.flatMap((point) => point.runs.flat())];
+    const [low, high] = [d3.min(values) ?? 0, d3.max(values) ?? 1];
+    return {
+        low: Math.max(low * 0.8, d3.min(levels.map((level) => Math.min(level.low ?? low, low))) ?? low),
+        high: Math.min(high * 1.2, d3.max(levels.map((level) => Math.max(level.high ?? high, high))) ?? high),
+    };
+}
+
+/**
+ * Whether markers of different series would cover each other.
+ * @param {Point[]} points
+ * @param {number} axis
+ * @param {d3.Scale<number>} y
+ */
+function isCrowded(points, axis, y) {
+    return [...d3.group(points, (point) => point.group.at[axis]).values()].some((column) => {
+        const heights = column.map((point) => y(point.levels[0].value)).sort((a, b) => a - b);
+        return heights.some((height, i) => i > 0 && height - heights[i - 1] < 5);
+    });
+}
+
+/**
+ * @param {Canvas} canvas
+ * @param {Points} chart
+ */
+function drawPoints(canvas, { axis, unit, log, steps: labelled, series }) {
+    const all = series.flatMap((one) => one.points);
+    const names = series.map((one) => one.label).filter(Boolean);
+    const plot = startPlot(canvas, { unit: log ? `${unit} (log scale)` : unit, log, names, ...extentOf(all) });
+    const { y } = plot;
+    const used = [...new Set(all.map((point) => point.group.at[axis]))].sort((a, b) => a - b);
+    const places = placeValues(plot, axis, used);
+    drawBottomAxis(canvas, places.title, places.ticks, places.numeric);
+
+    const dodge = all.some((point) => point.runs.length) && series.length <= 8 && isCrowded(all, axis, y);
+    const shift = dodge ? Math.min(12, Math.min(places.gap * 0.6, 36) / series.length) : 0;
+    const room = dodge ? shift : Math.min(places.gap * 0.45, places.numeric ? 24 : 56);
+    const area = places.gap < 22 || series.length > 8 ? 24 : 46;
+    /** @type {Parameters<typeof drawSteps>[1]} */
+    const changes = [];
+    const entries = series.map(({ label: name, index, of, points }, order) => {
+        const look = lookOf(canvas.theme, index, of);
+        /** @type {Entry} */
+        const entry = { label: name, look, layer: canvas.svg.append("g") };
+        const offset = shift * (order - (series.length - 1) / 2);
+        const xs = points.map((point) => (places.x.get(point.group.at[axis]) ?? 0) + offset);
+        const spots = points.map((point, i) => point.levels.map((level) => [xs[i], y(level.value)]));
+        // The line forks to reach two clusters: it never passes through their mean.
+        const path = spots.slice(1).flatMap((to, i) =>
+            d3.range(Math.max(to.length, spots[i].length))
+                .map((k) => d3.line()([spots[i][k] ?? spots[i][0], to[k] ?? to[0]])),
+        );
+        drawLine(entry.layer, look, path.join(""), series.length > 8 ? 1.1 : 1.6);
+        points.forEach((point, i) => {
+            point.levels.forEach((level, k) => {
+                drawInterval(entry, level, xs[i], y);
+                const fill = point.runs.length ? canvas.theme.paper : look.colour;
+                drawMarker(entry.layer, look, spots[i][k], fill, area);
+                canvas.targets.push({ x: xs[i], y: spots[i][k][1], tip: () => pointTip(point, unit) });
+            });
+            if (point.runs.length) drawRuns(canvas, entry, point, { x: xs[i], y, room });
+            const step = labelled ? point.group.step : undefined;
+            const plain = i > 0 && spots[i].length + spots[i - 1].length === 2;
+            if (plain && step && report.groups[step.from] === points[i - 1].group) {
+                const [[from], [to]] = [spots[i - 1], spots[i]];
+                if (Math.hypot(to[0] - from[0] - room, to[1] - from[1]) > 36)
+                    changes.push({ change: step.change, x: (from[0] + to[0]) / 2, y: (from[1] + to[1]) / 2 });
+            }
+        });
+        entry.end = spots[spots.length - 1][0];
+        return entry;
+    });
+    drawSteps(canvas, changes);
+    if (names.length) drawLegend(canvas, plot, entries);
+}
+
+function howToReadPoints() {
+    if (report.groups.every((group) => group.runs.flat().length < 2))
+        return "Each marker is a single value, so there are no intervals.";
+    const clusters = report.groups.some((group) => group.levels.length > 1);
+    return (
+        `Markers are geometric means over ${SAMPLE}s, with 95% intervals. ` +
+        "Each dot is a run." +
+        (clusters ? " Where results fall into two clusters, each has its own marker." : "")
+    );
+}
+
+/**
+ * The metric along one axis, with a line for each value of another and a chart for all the rest.
+ * @param {Group[]} groups
+ * @param {number} axis
+ * @param {number | undefined} lines
+ * @returns {Chart[]}
+ */
+function metricCharts(groups, axis, lines) {
+    const rest = [BY, ...CELL_AXES].filter((other) => other !== axis && other !== lines);
+    const note = howToReadPoints();
+    return split(groups, rest).map((panel) => {
+        const series = split(panel, lines === undefined ? [] : [lines]).map((line) => ({
+            label: lines === undefined ? "" : lines === BY ? valueOf(line[0], BY) : describe(line[0], [lines]),
+            index: lines === undefined ? 0 : line[0].at[lines],
+            of: lines === undefined ? 1 : report.axes[lines].values.length,
+            points: split(line, [axis]).map(([group]) => ({
+                group,
+                levels: group.levels,
+                runs: group.runs.flat().length > 1 ? group.runs : [],
+            })),
+        }));
+        return {
+            title: `${report.quantity} by ${report.axes[axis].name}`,
+            subtitle: describe(panel[0], rest),
+            note,
+            draw: (canvas) => drawPoints(canvas, { axis, unit: report.unit, steps: axis === BY, series }),
+        };
+    });
+}
+
+function howToReadLatency() {
+    return `Each percentile is taken within a run; markers are their geometric means over ${SAMPLE}s, with 95% intervals.`;
+}
+
+/**
+ * @param {Group[]} groups
+ * @returns {Chart[]}
+ */
+function latencyCharts(groups) {
+    const timed = groups.filter((group) => group.latency);
+    return split(timed, CELL_AXES).map((cell) => {
+        const series = report.percentiles.map((name, index) => ({
+            label: name,
+            index,
+            of: report.percentiles.length,
+            points: split(cell, [BY])
+                .map(([group]) => ({ group, levels: group.latency?.find((one) => one.percentile === index)?.levels ?? [], runs: [] }))
+                .filter((point) => point.levels.length),
+        }));
+        const chart = { axis: BY, unit: "ms", log: true, series: series.filter((one) => one.points.length) };
+        return {
+            title: `Latency by ${report.axes[BY].name}`,
+            subtitle: describe(cell[0], CELL_AXES),
+            note: howToReadLatency(),
+            draw: (canvas) => drawPoints(canvas, chart),
+        };
+    });
+}

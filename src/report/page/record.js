@@ -1,0 +1,163 @@
+// The sections that are text: findings, what else differs, what failed, and how to repeat it all.
+"use strict";
+
+/**
+ * @param {Child[]} summary
+ * @param {boolean} open
+ * @param {...(Child | Child[])} children
+ */
+function folded(summary, open, ...children) {
+    const details = make("details", make("summary", summary), ...children);
+    details.toggleAttribute("open", open);
+    return details;
+}
+
+/**
+ * @template Item
+ * @param {Item[]} items
+ * @param {number} first
+ * @param {string} noun
+ * @param {(item: Item) => Node} render
+ */
+function stack(items, first, noun, render) {
+    const list = make("div");
+    return make("div", list, paged(list, items, first, noun, render));
+}
+
+/**
+ * A sentence on a card, with its changes in bold.
+ * @param {string} kind
+ * @param {string} text
+ */
+function statement(kind, text) {
+    const pieces = text
+        .split(/(^|[\s(])([-+]\d[\d.,]*%)/)
+        .map((piece, i) => (i % 3 === 2 ? make("strong", piece.replace("-", "−")) : piece));
+    return make("div.finding", make("span.kind", kind), make("p", pieces));
+}
+
+/** @param {string[]} warnings */
+function warningList(warnings) {
+    /** @param {string} text */
+    const render = (text) => make("p", make("strong", "Warning: "), text);
+    return warnings.length > 0 && make("div.warnings", stack(warnings, 5, "warnings", render));
+}
+
+function findingsPart() {
+    return [
+        stack(report.findings, 8, "findings", ({ kind, text }) => statement(kind, text)),
+        make(report.findings.length ? "p.summary" : "p.summary.alone", report.summary),
+        warningList(report.warnings),
+    ];
+}
+
+function differencesPart() {
+    if (!report.differences.length) return [];
+    const pairs = stack(report.differences, 10, "pairs", ({ sides, count, rows }) => {
+        const names = sides.map((side) => report.axes[BY].values[side]);
+        const weighty = rows.filter(([, , , matters]) => matters).length;
+        const tally = counted(count, "difference") + (weighty ? `, ${weighty} known to matter` : "");
+        /** @param {string | null} value */
+        const shown = (value) => (value === null ? make("small", "absent") : make("code", value));
+        return folded(
+            [make("strong", names.join(" → ")), make("small", ` ${tally}`)],
+            report.differences.length <= 2,
+            table(["topic", "name", ...names.map((name) => `<${name}`)], rows, ([name, a, b, matters, topic]) => [
+                topic,
+                matters ? make("strong", `● ${name}`) : name,
+                shown(a),
+                shown(b),
+            ], Math.max(8, Math.min(weighty, 25))),
+            count > rows.length && make("p.note", `The first ${whole(rows.length)} are in this file.`),
+        );
+    });
+    const lead = `What was recorded to differ besides the ${report.axes[BY].name} itself. Those marked ● are known to move a database's figures.`;
+    return [make("p.note", lead), pairs];
+}
+
+/** @param {FailedBoot} boot */
+function failedBoot(boot) {
+    const name = [boot.kernel || "unknown kernel", boot.cmdline].filter(Boolean).join(" ");
+    const logs = [
+        ["The console's last lines", boot.console],
+        ["The server's log", boot.server_log],
+        ["The pooler's log", boot.pooler_log],
+    ].filter(([, text]) => text);
+    return folded(
+        [
+            make("strong", name),
+            ` ${boot.status === "ok" ? "had a failed run" : boot.status}`,
+            make("small", ` ${boot.round && `round ${boot.round}, `}boot ${boot.boot}`),
+        ],
+        report.failed_boots.indexOf(boot) < 3,
+        boot.error && make("p.error", boot.error),
+        logs.flatMap(([title, text]) => [make("p.note", title), make("pre", text)]),
+    );
+}
+
+function failuresPart() {
+    const { failed_boots: boots, failed_boot_count: count, left_out: runs } = report;
+    return [
+        runs.length > 0 && [
+            make("p.note", "These runs are in none of the figures."),
+            table(["settings", ">runs", "status", "cause"], runs, (one) => [
+                one.settings,
+                whole(one.runs),
+                one.status,
+                one.error,
+            ], 10),
+        ],
+        boots.length > 0 && stack(boots, 10, "boots", failedBoot),
+        count > boots.length && make("p.note", `${whole(count - boots.length)} more boots failed.`),
+    ].flat();
+}
+
+/** @param {string[]} words */
+function commandLine(words) {
+    return words
+        .map((word) => (/^[\w%+,./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
+        .join(" ");
+}
+
+/**
+ * @param {string} name
+ * @param {string} text
+ * @param {boolean} open
+ */
+function savedFile(name, text, open) {
+    const save = button(`Save ${name}`, () => download(new Blob([text]), name));
+    return folded([make("strong", name)], open, make("pre", text), make("p.more", save));
+}
+
+function repeatPart() {
+    const several = report.sources.length > 1;
+    const commands = [];
+    const files = [];
+    const results = [];
+    for (const [i, { path, experiment, box }] of report.sources.entries()) {
+        const number = several ? `-${i + 1}` : "";
+        results.push(experiment ? `again${number}` : path);
+        if (!experiment) continue;
+        const [ini, boxIni] = [`experiment${number}.ini`, box ? `box${number}.ini` : "YOUR-BOX.ini"];
+        commands.push(["pgboot", "run", ini, "--box", boxIni, "-o", `again${number}`]);
+        files.push(savedFile(ini, experiment, !several), box && savedFile(boxIni, box, false));
+    }
+    commands.push([
+        ...["pgboot", "report", ...results, "--by", report.axes[BY].name],
+        ...(report.comparisons.length ? ["--baseline", report.baseline] : []),
+        ...(report.metric === "tps" ? [] : ["--metric", report.metric]),
+        ...["--threshold", d3.format("~%")(report.threshold), "-o", "report.html"],
+    ]);
+    const lead = "Save the files below next to the scripts, patches and configs that they name. Equal hashes mean that the same bytes ran.";
+    return [
+        files.length > 0 && make("p.note", lead),
+        make("pre.command", commands.map(commandLine).join("\n")),
+        ...files,
+        report.hashes.length > 0 &&
+            table(["kind", "name", "SHA-256"], report.hashes, ([kind, name, detail, sha256]) => [
+                kind,
+                make("span", name, detail && detail !== name && make("small", ` ${detail}`)),
+                make("code", sha256),
+            ], 12),
+    ];
+}
