@@ -130,6 +130,7 @@ void html_format(const struct comparison *comparison, const struct html_options 
     struct html_data data = {.comparison = comparison, .root = json_object()};
     add_heading(&data, title, options->note);
     html_add_figures(&data);
+    html_add_explanations(&data);
     html_add_timelines(&data);
     html_add_profiles(&data);
     html_add_record(&data);
@@ -145,4 +146,5 @@ void html_format(const struct comparison *comparison, const struct html_options 
     buf_add_text(page, html_assets);
     json_decref(data.root);
     free(data.group_of);
+    free(data.explained);
 }

@@ -5,10 +5,10 @@
 #ifndef PGBOOT_REPORT_HTML_H
 #define PGBOOT_REPORT_HTML_H
 
-#include "analysis/comparison.h"
+#include "analysis/explain.h"
 
 /* The types of records that the study should have been loaded with. */
-#define HTML_RECORDS "facts profile"
+#define HTML_RECORDS EXPLAIN_RECORDS
 
 /* It owns nothing, and each may be NULL. */
 struct html_options {

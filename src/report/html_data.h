@@ -6,16 +6,19 @@
 
 #include <jansson.h>
 
-/* It owns root and group_of. */
+/* It owns root and its arrays. */
 struct html_data {
     const struct comparison *comparison;
     json_t *root;
     json_t *groups;   /* in root: an object for each of the comparison's groups, in order */
     size_t *group_of; /* for each row of the runs, the index of its group, or SIZE_MAX */
+    bool *explained;  /* for each group, whether an explanation has it */
 };
 
 /* Axes, groups and contrasts. It comes first: the others need its groups. */
 void html_add_figures(struct html_data *data);
+void html_add_explanations(struct html_data *data);
+/* It comes after the explanations. */
 void html_add_timelines(struct html_data *data);
 void html_add_profiles(struct html_data *data);
 /* What was run and on what, what differed, what failed, and how to repeat it. */

@@ -1,13 +1,16 @@
 #include "report/html_data.h"
 
+#include "analysis/samples.h"
 #include "common/text.h"
 #include "report/json_values.h"
 
 #include <stdlib.h>
 
-/* A line takes about 700 bytes, and more than a few of a side only hide each other. */
-#define MOST_LINES 2500
-#define MOST_LINES_OF_A_GROUP 10
+/* A line takes up to 1 kB, and a run's samples are a dozen lines. */
+#define MOST_RUNS 2500
+#define MOST_SAMPLED_RUNS 300
+/* More would only hide each other. */
+#define MOST_RUNS_OF_A_GROUP 10
 
 struct ranked_run {
     double value;
@@ -23,51 +26,92 @@ static int compare_runs(const void *left, const void *right)
     return a->row < b->row ? -1 : a->row > b->row;
 }
 
-/* What is no number is a gap in the line. */
-static json_t *slices_json(const char *text)
+static void add_line(struct html_data *data, size_t group, size_t kind, double seconds,
+                     json_t *values)
 {
+    if (!(seconds > 0 && isfinite(seconds)) || !json_array_size(values)) {
+        json_decref(values);
+        return;
+    }
+    json_array_append_new(html_group_list(data, group, "timelines"),
+                          json_pack("{sI so so}", "kind", (json_int_t)kind, "seconds",
+                                    json_figure(seconds), "values", values));
+}
+
+/* What is no number is a gap in the line. */
+static void add_throughput(struct html_data *data, size_t group, size_t row)
+{
+    const struct frame *runs = &data->comparison->study->runs;
     AUTO(strings) words = {0};
-    strings_split(&words, text, " ");
+    strings_split(&words, frame_get(runs, "timeline", row), " ");
     json_t *values = json_array();
     for (size_t i = 0; i < words.count; i++) {
         double value = 0;
         json_array_append_new(values,
                               json_figure(text_to_double(words.items[i], &value) ? value : NAN));
     }
-    return values;
+    add_line(data, group, 0, frame_number(frame_find(runs, "seconds"), row), values);
+}
+
+static void add_samples(struct html_data *data, size_t group, size_t row)
+{
+    AUTO(fields) samples = {0};
+    samples_read(data->comparison->study, row, &samples);
+    for (size_t kind = 0; samples_timelines[kind].name; kind++) {
+        size_t count = 0;
+        AUTO_FREE double *points = samples_series(&samples, samples_timelines[kind].name, &count);
+        json_t *values = json_array();
+        for (size_t i = 0; i < count; i++)
+            json_array_append_new(values, json_figure(points[i]));
+        add_line(data, group, kind + 1, (double)count * samples_number(&samples, SAMPLES_STEP),
+                 values);
+    }
+}
+
+/* The group's runs that have a timeline or samples, lowest first. The caller frees them. */
+static struct ranked_run *rank_runs(const struct comparison *comparison, const struct group *group,
+                                    size_t *count)
+{
+    const struct frame *frame = &comparison->study->runs;
+    const struct frame_column *timeline = frame_find(frame, "timeline");
+    const struct frame_column *boot = frame_find(frame, "boot");
+    const struct frame_column *key = frame_find(frame, "key");
+    struct ranked_run *runs = xcalloc(group->row_count, sizeof(*runs));
+    for (size_t i = 0; i < group->row_count; i++) {
+        size_t row = group->rows[i];
+        struct study_chain samples = study_find_records(comparison->study, frame_text(boot, row),
+                                                        SAMPLES_RECORDS, frame_text(key, row));
+        if (frame_code(timeline, row) || samples.count)
+            runs[(*count)++] = (struct ranked_run){frame_number(comparison->metric, row), row};
+    }
+    qsort(runs, *count, sizeof(*runs), compare_runs);
+    return runs;
 }
 
 /* Takes runs at even steps from the lowest to the highest, so that clusters and outliers show. */
-static void add_group(struct html_data *data, size_t index, size_t most)
+static void add_some(struct html_data *data, size_t group, size_t most,
+                     void (*add)(struct html_data *data, size_t group, size_t row))
 {
-    const struct comparison *comparison = data->comparison;
-    const struct group *group = &comparison->groups[index];
-    const struct frame_column *timeline = frame_find(&comparison->study->runs, "timeline");
-    const struct frame_column *seconds = frame_find(&comparison->study->runs, "seconds");
-    AUTO_FREE struct ranked_run *runs = xcalloc(group->row_count, sizeof(*runs));
     size_t count = 0;
-    for (size_t i = 0; i < group->row_count; i++) {
-        size_t row = group->rows[i];
-        if (frame_code(timeline, row) && frame_number(seconds, row) > 0)
-            runs[count++] = (struct ranked_run){frame_number(comparison->metric, row), row};
-    }
-    qsort(runs, count, sizeof(*runs), compare_runs);
-
-    size_t wanted = MIN_OF(count, most);
-    for (size_t i = 0; i < wanted; i++) {
-        size_t row = runs[wanted > 1 ? i * (count - 1) / (wanted - 1) : count / 2].row;
-        json_array_append_new(html_group_list(data, index, "timelines"),
-                              json_pack("{si so so}", "kind", 0, "seconds",
-                                        json_figure(frame_number(seconds, row)), "values",
-                                        slices_json(frame_text(timeline, row))));
-    }
+    AUTO_FREE struct ranked_run *runs =
+        rank_runs(data->comparison, &data->comparison->groups[group], &count);
+    size_t wanted = MIN_OF(count, MAX_OF(1, MIN_OF(most, MOST_RUNS_OF_A_GROUP)));
+    for (size_t i = 0; i < wanted; i++)
+        add(data, group, runs[wanted > 1 ? i * (count - 1) / (wanted - 1) : count / 2].row);
 }
 
 void html_add_timelines(struct html_data *data)
 {
-    json_object_set_new(data->root, "timelines",
-                        json_pack("[{ss ss}]", "title", "Throughput", "unit", "tps"));
+    json_t *kinds = json_pack("[{ss ss}]", "title", "throughput", "unit", "tps");
+    for (const struct samples_timeline *kind = samples_timelines; kind->name; kind++)
+        json_array_append_new(kinds,
+                              json_pack("{ss ss}", "title", kind->label, "unit", kind->unit));
+    json_object_set_new(data->root, "timelines", kinds);
+
     size_t groups = data->comparison->group_count;
-    for (size_t i = 0; i < groups; i++)
-        add_group(data, i, MAX_OF(1, MIN_OF(MOST_LINES_OF_A_GROUP, MOST_LINES / groups)));
+    for (size_t i = 0; i < groups; i++) {
+        add_some(data, i, MOST_RUNS / groups, add_throughput);
+        if (groups <= MOST_SAMPLED_RUNS || data->explained[i])
+            add_some(data, i, MOST_SAMPLED_RUNS / groups, add_samples);
+    }
 }

@@ -10,7 +10,7 @@ D3_LICENCES := $(foreach name,$(D3_MODULES), \
 
 # In the order in which they run.
 PAGE_SCRIPTS := $(patsubst %,src/report/page/%.js,basics theme figure plot points timelines flame \
-	verdicts record main)
+	verdicts record explain main)
 PAGE_ASSETS := $(BUILD)/page/assets.html
 
 $(BUILD)/host/src/report/html.o $(BUILD)/unit/src/report/html.o: $(PAGE_ASSETS)

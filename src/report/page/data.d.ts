@@ -46,6 +46,27 @@ interface Comparison {
     more_boots: number;
 }
 
+/** One sampled metric on both sides, in words. */
+interface Clue {
+    topic: string;
+    label: string;
+    per_transaction: boolean;
+    values: string[];
+    change: string;
+    changed: boolean;
+    cause: boolean;
+}
+
+interface Explanation {
+    /** Baseline and candidate; the same group twice if it is compared with none. */
+    sides: { group: number; bottleneck: string | null; separator: string | null }[];
+    conclusion: string;
+    warnings: string[];
+    ranking: { text: string; cause: boolean }[];
+    clues: Clue[];
+    functions: { name: string; self: (number | null)[]; inclusive: (number | null)[] }[];
+}
+
 interface Differences {
     sides: [number, number];
     /** There are fewer rows if there are very many that are not known to matter. */
@@ -85,6 +106,7 @@ interface ReportData {
     axes: { name: string; values: string[] }[];
     groups: Group[];
     comparisons: Comparison[];
+    explanations: Explanation[];
     percentiles: string[];
     timelines: { title: string; unit: string }[];
     functions: string[];

@@ -85,7 +85,12 @@ function timelinesPart() {
     const kinds = report.timelines.map((_, kind) => timelineCharts(groups, kind)).filter((list) => list.length);
     /** @param {Chart[]} charts */
     const render = (charts) => make("div", chartsPart("Each line is a run.", charts, FEW_SIDES ? 4 : 2, FEW_SIDES));
-    return chooser("show", kinds, ([chart]) => chart.title, render);
+    return chooser("show", kinds, ([chart]) => chart.title.replace(/.*?: /, ""), render);
+}
+
+function explanationsPart() {
+    const chosen = report.explanations.filter(({ sides }) => isChosen(report.groups[sides[0].group]));
+    return chooser("explain", chosen, explanationName, explanationView);
 }
 
 function profilesPart() {
@@ -106,6 +111,7 @@ const SECTIONS = [
     { id: "by-clients", title: "By clients", part: byClientsPart, figures: true },
     { id: "latency", title: "Latency", part: latencyPart, figures: true },
     { id: "timelines", title: "Timelines", part: timelinesPart, figures: true },
+    { id: "why", title: "Why", part: explanationsPart, figures: true },
     { id: "profiles", title: "Profiles", part: profilesPart, figures: true },
     { id: "differences", title: "Differences", part: differencesPart, figures: false },
     { id: "failures", title: "Failures", part: failuresPart, figures: false },

@@ -63,7 +63,7 @@ function timelineCharts(groups, kind) {
         const runs = sides.reduce((sum, side) => sum + side.group.runs.flat().length, 0);
         const part = shown < runs && `${whole(shown)} of ${whole(runs)} runs`;
         return {
-            title: `${title} over time`,
+            title: `Over time: ${title}`,
             subtitle: [describe(cell[0], CELL_AXES), part].filter(Boolean).join("; "),
             note: "Each line is a run.",
             draw: (canvas) => drawTimelines(canvas, unit, sides),

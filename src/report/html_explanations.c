@@ -1,0 +1,119 @@
+#include "report/html_data.h"
+
+#include "analysis/explain.h"
+#include "report/json_values.h"
+
+#include <stdlib.h>
+
+/* Each takes about 10 kB. */
+#define MOST_EXPLANATIONS 100
+
+struct pair {
+    const struct group *groups[2];
+    bool sure;
+    double size;
+};
+
+static json_t *take_text(char *text)
+{
+    json_t *value = json_text(text);
+    free(text);
+    return value;
+}
+
+static json_t *clue_json(const struct clue *clue)
+{
+    return json_pack("{ss so sb s[oo] so sb sb}", "topic", clue_topic_name(clue->topic), "label",
+                     json_text(clue->label), "per_transaction", clue->per_transaction, "values",
+                     take_text(clue_format(clue->values[0], clue->unit)),
+                     take_text(clue_format(clue->values[1], clue->unit)), "change",
+                     take_text(clue_format_change(clue)), "changed", clue->text != NULL, "cause",
+                     clue->cause);
+}
+
+static json_t *function_json(const struct function_shares *function)
+{
+    return json_pack("{so s[oo] s[oo]}", "name", json_text(function->name), "self",
+                     json_figure(function->self[0]), json_figure(function->self[1]), "inclusive",
+                     json_figure(function->inclusive[0]), json_figure(function->inclusive[1]));
+}
+
+static json_t *explanation_json(const struct explanation *explanation)
+{
+    json_t *ranking = json_array();
+    for (size_t i = 0; i < explanation->ranking_count; i++) {
+        const struct clue *clue = &explanation->clues[explanation->ranking[i]];
+        json_array_append_new(
+            ranking, json_pack("{so sb}", "text", json_text(clue->text), "cause", clue->cause));
+    }
+    json_t *clues = json_array();
+    for (size_t i = 0; i < explanation->clue_count; i++)
+        if (explanation->clues[i].topic != TOPIC_FUNCTIONS)
+            json_array_append_new(clues, clue_json(&explanation->clues[i]));
+    json_t *functions = json_array();
+    for (size_t i = 0; i < explanation->function_count; i++)
+        json_array_append_new(functions, function_json(&explanation->functions[i]));
+    json_t *sides = json_array();
+    for (size_t i = 0; i < 2; i++)
+        json_array_append_new(
+            sides, json_pack("{sI so so}", "group",
+                             (json_int_t)(explanation->groups[i] - explanation->comparison->groups),
+                             "bottleneck", json_text(explanation->bottlenecks[i].text), "separator",
+                             json_text(explanation->separators[i])));
+    return json_pack("{so so so so so so}", "sides", sides, "conclusion",
+                     json_text(explanation->conclusion), "warnings",
+                     json_texts(&explanation->warnings), "ranking", ranking, "clues", clues,
+                     "functions", functions);
+}
+
+static int compare_pairs(const void *left, const void *right)
+{
+    const struct pair *a = left;
+    const struct pair *b = right;
+    if (a->sure != b->sure)
+        return a->sure ? -1 : 1;
+    if (a->size != b->size)
+        return a->size > b->size ? -1 : 1;
+    return a->groups[1] < b->groups[1] ? -1 : a->groups[1] > b->groups[1];
+}
+
+/* Every contrast, and each group that is in none. The caller frees the list. */
+static struct pair *list_pairs(const struct comparison *comparison, size_t *count)
+{
+    struct pair *pairs =
+        xcalloc(comparison->contrast_count + comparison->group_count, sizeof(*pairs));
+    AUTO_FREE bool *listed = xcalloc(comparison->group_count, sizeof(*listed));
+    for (size_t i = 0; i < comparison->contrast_count; i++) {
+        const struct contrast *each = &comparison->contrasts[i];
+        bool sure = each->verdict == VERDICT_SLOWER || each->verdict == VERDICT_FASTER ||
+                    each->baseline->split || each->candidate->split;
+        pairs[(*count)++] =
+            (struct pair){{each->baseline, each->candidate}, sure, fabs(log1p(each->change))};
+        listed[each->baseline - comparison->groups] = true;
+        listed[each->candidate - comparison->groups] = true;
+    }
+    for (size_t i = 0; i < comparison->group_count; i++) {
+        const struct group *group = &comparison->groups[i];
+        if (!listed[i])
+            pairs[(*count)++] = (struct pair){{group, group}, group->split, 0};
+    }
+    qsort(pairs, *count, sizeof(*pairs), compare_pairs);
+    return pairs;
+}
+
+void html_add_explanations(struct html_data *data)
+{
+    size_t count = 0;
+    AUTO_FREE struct pair *pairs = list_pairs(data->comparison, &count);
+    data->explained = xcalloc(data->comparison->group_count, sizeof(*data->explained));
+    json_t *list = json_array();
+    json_object_set_new(data->root, "explanations", list);
+    for (size_t i = 0; i < MIN_OF(count, MOST_EXPLANATIONS); i++) {
+        AUTO(explanation) explanation = {0};
+        explanation_make(data->comparison, pairs[i].groups[0], pairs[i].groups[1], &explanation);
+        if (explanation.clue_count || explanation.function_count)
+            json_array_append_new(list, explanation_json(&explanation));
+        for (size_t side = 0; side < 2; side++)
+            data->explained[pairs[i].groups[side] - data->comparison->groups] = true;
+    }
+}
