@@ -23,9 +23,10 @@ struct shared {
     _Atomic(struct error *) error; /* the first */
 };
 
-struct helper {
+struct member {
     struct shared *shared;
     size_t number;
+    PGconn *connection;
     pthread_t thread;
 };
 
@@ -66,38 +67,43 @@ struct error *crew_open(struct crew *crew)
     return join(crew->options, 0, &crew->connection);
 }
 
-static void work(struct shared *shared, PGconn *connection)
+/*
+ * Only the member that ends the last task keeps its connection. Behind a pooler, one that has taken
+ * a task may be waiting for another's session; and a new connection may find no free slot.
+ */
+static void work(struct member *member)
 {
+    struct shared *shared = member->shared;
     for (int64_t number; !shared->error && (number = ++shared->taken) <= shared->count;) {
-        struct error *error = shared->task(shared->context, connection, number);
+        struct error *error = shared->task(shared->context, member->connection, number);
         struct error *none = NULL;
         if (!atomic_compare_exchange_strong(&shared->error, &none, error))
             error_free(error);
-        shared->done++;
+        if (++shared->done == shared->count)
+            return;
     }
+    leave(member->number, &member->connection);
 }
 
 static void *help(void *argument)
 {
-    struct helper *helper = argument;
-    PGconn *connection = NULL;
-    AUTO_PTR(error) refusal = join(helper->shared->options, helper->number, &connection);
+    struct member *member = argument;
+    AUTO_PTR(error) refusal = join(member->shared->options, member->number, &member->connection);
     if (!refusal)
-        work(helper->shared, connection);
-    leave(helper->number, &connection);
+        work(member);
     return NULL;
 }
 
-/* Returns how many could be started. */
-static size_t start_helpers(struct helper *helpers, size_t wanted, struct shared *shared)
+/* Starts threads for all members but the first. Returns how many members there are then. */
+static size_t start_helpers(struct member *members, size_t wanted)
 {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    size_t count = 0;
+    size_t count = 1;
     for (; count < wanted; count++) {
-        helpers[count] = (struct helper){.shared = shared, .number = count + 1};
-        if (pthread_create(&helpers[count].thread, &attributes, help, &helpers[count]) != 0)
+        members[count] = (struct member){.shared = members[0].shared, .number = count};
+        if (pthread_create(&members[count].thread, &attributes, help, &members[count]) != 0)
             break;
     }
     pthread_attr_destroy(&attributes);
@@ -106,18 +112,21 @@ static size_t start_helpers(struct helper *helpers, size_t wanted, struct shared
 
 struct error *crew_share(struct crew *crew, int64_t count, crew_task *task, void *context)
 {
+    if (!count)
+        return NULL;
     struct shared shared = {crew->options, task, context, .count = count};
-    int64_t members = MAX_OF(MIN_OF(crew->size, count), 1);
-    struct helper helpers[CREW_MOST_MEMBERS];
-    size_t started = start_helpers(helpers, (size_t)members - 1, &shared);
-    work(&shared, crew->connection);
-    /* Behind a pooler, a helper may have taken a task and be waiting for this very session. */
-    if (started && shared.done < count)
-        leave(0, &crew->connection);
-    for (size_t i = 0; i < started; i++)
-        pthread_join(helpers[i].thread, NULL);
-    TRY(shared.error);
-    return crew->connection ? NULL : join(crew->options, 0, &crew->connection);
+    struct member members[CREW_MOST_MEMBERS] = {{&shared, .connection = TAKE(crew->connection)}};
+    size_t started = start_helpers(members, (size_t)MIN_OF(crew->size, count));
+    work(&members[0]);
+    for (size_t i = 0; i < started; i++) {
+        if (i)
+            pthread_join(members[i].thread, NULL);
+        if (members[i].connection) {
+            crew->connection = members[i].connection;
+            cancels[0] = atomic_exchange(&cancels[i], NULL);
+        }
+    }
+    return shared.error;
 }
 
 void crew_free(struct crew *crew)

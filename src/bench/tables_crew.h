@@ -12,7 +12,7 @@ enum {
 struct crew {
     const struct options *options;
     int64_t size;       /* the most connections: 1 to CREW_MOST_MEMBERS */
-    PGconn *connection; /* owned; crew_share() may replace it */
+    PGconn *connection; /* owned; crew_share() replaces it, and on failure may leave NULL */
 };
 
 /* Connects. From then on, Ctrl-C and SIGTERM cancel the server's work before they end us. */

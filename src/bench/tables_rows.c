@@ -15,7 +15,7 @@ enum {
 
 static void tell(struct batch_progress *progress, int64_t sent)
 {
-    int64_t done = progress->done += sent;
+    int64_t done = atomic_fetch_add(&progress->done, sent) + sent;
     int64_t elapsed_us = clock_now_us() - progress->began_us;
     int64_t periods = progress->quiet ? elapsed_us / QUIET_PERIOD_US : done / ACCOUNTS_PER_BRANCH;
     if (atomic_exchange(&progress->told_periods, periods) >= periods && done < progress->total)

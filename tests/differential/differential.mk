@@ -1,0 +1,7 @@
+# The generator of the scripts that tests/e2e/differential.bats gives to both clients.
+
+all-tests: $(BUILD)/generate-scripts
+
+$(BUILD)/generate-scripts: $(patsubst %.c,$(BUILD)/host/%.o,tests/differential/generate.c \
+		$(wildcard src/common/*.c))
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(HOST_LIBS) -o $@
