@@ -1,7 +1,6 @@
 #include "box/dnsmasq.h"
 
 #include "box/netboot.h"
-#include "box/netboot_store.h"
 #include "common/file.h"
 #include "common/interrupt.h"
 #include "common/text.h"
@@ -14,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define LOG_NAME "dnsmasq.log"
@@ -140,16 +140,17 @@ static struct error *build_grub(const struct program *program, const char *view,
     AUTO_FREE char *start =
         xformat("set root=tftp,%s\nsource /%s\nsleep 3\nreboot\n", address, menu);
     TRY(file_write(start_path, start, strlen(start)));
+    AUTO_FREE char *path = xformat("%s/%s", view, boot_file(program));
     AUTO(strings) argv = {0};
     strings_add_all(&argv, "grub-mkimage", "--format", program->grub_format, "--directory",
-                    program->file, "--config", start_path, "--prefix", NULL);
+                    program->file, "--config", start_path, "--output", path, "--prefix", NULL);
     strings_addf(&argv, "(tftp,%s)/grub", address);
     strings_split(&argv, program->grub_modules, " ");
-    AUTO(buf) image = {0};
+    AUTO(buf) output = {0};
     TRY(child_run(&(struct child_spec){.argv = &argv, .package = "grub-common"},
-                  deadline_in_ms(START_PATIENCE_MS), &image));
-    AUTO_FREE char *path = xformat("%s/%s", view, boot_file(program));
-    return store_write(path, image.data, image.length);
+                  deadline_in_ms(START_PATIENCE_MS), &output));
+    /* As root, dnsmasq hands out only what everybody may read. */
+    return chmod(path, 0644) == 0 ? NULL : error_system("cannot make %s readable", path);
 }
 
 /*

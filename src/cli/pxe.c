@@ -172,6 +172,20 @@ static struct error *serve(const struct box *box, const struct boot_list *list)
     return error;
 }
 
+static struct error *clear(const struct box *box)
+{
+    AUTO(strings) problems = {0};
+    store_check_root(fields_get(&box->values, "root"), &problems);
+    TRY(refuse(&problems));
+    AUTO_FREE char *folder = netboot_folder(box);
+    bool had_boots = dir_exists(folder);
+    TRY(netboot_release(box));
+    notice(had_boots ? "%s has its own menu back, or else one that boots its disk"
+                     : "the root held no boots for %s",
+           netboot_mac(box).colons);
+    return NULL;
+}
+
 static struct error *check_usage(const struct call *call, bool names_boots)
 {
     bool chooses = has(call, "next") || has(call, "boot");
@@ -194,12 +208,8 @@ static struct error *run_pxe(const struct call *call)
     AUTO(box) box = {0};
     TRY(read_box(call, &box));
     interrupt_catch();
-    if (has(call, "clear")) {
-        AUTO(strings) problems = {0};
-        store_check_root(fields_get(&box.values, "root"), &problems);
-        TRY(refuse(&problems));
-        return netboot_release(&box);
-    }
+    if (has(call, "clear"))
+        return clear(&box);
     bool writes = names_boots || (!chooses && !has(call, "list") && !boot_list_exists(&box));
     if (writes) {
         TRY(check_box(&box));

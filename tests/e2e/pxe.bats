@@ -136,6 +136,7 @@ menu_job() {
 @test "--serve moves on when a server opens the job, and lets go on Ctrl-C" {
     pxe --set boots=3 --after reboot
     pgboot pxe --root root --mac "$MAC" --serve 2>serve.log 3>&- &
+    # shellcheck disable=SC2034 # for shows and stop_box
     BOX=$!
     shows serve.log 'waiting for'
     cat "root/$(sed -n 's/.*INITRD.*,//p' root/pxelinux.cfg/01-*)" >/dev/null
