@@ -102,7 +102,8 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
 lint: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 	@clang-format --dry-run --Werror $(C_FILES)
 	@shellcheck --external-sources $(SHELL_FILES)
-	@echo "lint: clang-tidy, clang-format and shellcheck found nothing"
+	@pyflakes3 $(wildcard tests/*/*.py)
+	@echo "lint: nothing was found"
 
 format:
 	@clang-format -i $(C_FILES)

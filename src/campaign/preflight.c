@@ -104,9 +104,11 @@ static void check_compilers(struct setup *setup)
     for (size_t i = 0; i < setup->materials.rows.count; i++) {
         const struct fields *row = &setup->materials.rows.items[i];
         const char *compiler = fields_get(row, "compiler");
-        if (!compiler || strings_contain(&compilers, compiler))
+        /* Without the program's name: one compiler goes by several. */
+        const char *version = compiler && strchr(compiler, ' ') ? strchr(compiler, ' ') : compiler;
+        if (!version || strings_contain(&compilers, version))
             continue;
-        strings_add(&compilers, compiler);
+        strings_add(&compilers, version);
         strings_addf(&examples, "\n  %s: %s", fields_get(row, "name"), compiler);
     }
     AUTO_FREE char *list = strings_join(&examples, "");

@@ -208,7 +208,10 @@ static struct error *judge_attempt(struct voyage *voyage)
     struct voyages *all = voyage->all;
     const struct attempt *attempt = &voyage->attempt;
     const struct box *box = &all->setup->box;
-    const char *kernel = fields_get(&voyage->payload.job.settings, "kernel");
+    const struct fields *settings = &voyage->payload.job.settings;
+    const char *cmdline = fields_get_or(settings, "cmdline", "");
+    AUTO_FREE char *kernel =
+        xformat("%s%s%s", fields_get(settings, "kernel"), *cmdline ? " with " : "", cmdline);
     if (attempt->gate.boot)
         strings_add_once(&all->spoke, voyage->signature);
     if (voyage->open_count < voyage->open_before)

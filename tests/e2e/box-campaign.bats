@@ -11,7 +11,7 @@ has_measured() {
 }
 
 @test "IPMI: a campaign survives a frozen guest, a cut console and a panicking kernel" {
-    export IPMI_PASSWORD='pa55 word'
+    export IPMI_PASSWORD='pa55;word'
     start_bmc "$IPMI_PASSWORD"
     write_box "attempts = 2" "grace = 10s" "cmdline = no_timer_check" "$IPMI"
     cat >x.ini <<'END'
@@ -40,7 +40,7 @@ END
     cat progress
     contains "$(cat progress)" 'the guest passed its deadline in the step "run"'
     contains "$(cat progress)" "the console has dropped, and is being reopened"
-    contains "$(cat progress)" "kernel debian does not boot"
+    contains "$(cat progress)" "kernel debian with rdinit=/none does not boot"
     equals "$(query results 'map("\(.kernel) \(.cmdline // "-") \(.status) \(.box)") | sort | .[]')" \
         "debian - ok box7
 debian rdinit=/none boot-failed box7
