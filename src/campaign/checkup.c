@@ -96,7 +96,7 @@ static struct error *judge_run(const struct trial *trial, const struct attempt *
         xformat("Linux %s, %s CPUs, %" PRId64 "MB of memory, watchdog: %s",
                 fields_get_or(guest, "kernel_release", "?"), fields_get_or(guest, "cpu.count", "?"),
                 fields_get_int(guest, "memory.MemTotal", 0) >> 10,
-                fields_get_or(guest, "watchdog", "none"));
+                fields_get_or(guest, "watchdog.name", "none"));
     trial->report("boot", true, machine);
     if (fields_get(&box->values, "cpus") && fields_get(guest, "cpu.count") &&
         !fields_equal(guest, "cpu.count", fields_get(&box->values, "cpus")))
