@@ -2,6 +2,7 @@
 
 #include "common/deadline.h"
 #include "common/text.h"
+#include "init/watchdog.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,7 +19,7 @@
 static struct output {
     int fd;
     bool stalled; /* it took nothing for PATIENCE_S, so it is not waited for until it recovers */
-} outputs[5];
+} outputs[5], screen = {.fd = -1};
 static size_t output_count;
 
 static void open_output(const char *path)
@@ -73,16 +74,23 @@ void console_open(const struct strings *cmdline)
     open_output("/dev/console");
     AUTO(strings) paths = {0};
     list_consoles(cmdline, &paths);
-    for (size_t i = 0; i + 1 < paths.count; i++)
-        if (text_after(paths.items[i], "/dev/ttyS") &&
-            !text_equal(paths.items[i], paths.items[paths.count - 1]))
+    for (size_t i = 0; i + 1 < paths.count; i++) {
+        if (text_equal(paths.items[i], paths.items[paths.count - 1]))
+            continue;
+        if (text_after(paths.items[i], "/dev/ttyS"))
             open_output(paths.items[i]);
+        else if (text_equal(paths.items[i], "/dev/tty0") && screen.fd < 0)
+            screen.fd = open(paths.items[i], O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    }
+    /* It is not to go blank, and a blinking cursor is a timer. */
+    console_show("\033[9;0]\033[?25l");
 }
 
 static void write_output(struct output *output, const char *text)
 {
     struct deadline deadline = deadline_in_ms(PATIENCE_S * 1000);
     for (size_t left = strlen(text); left > 0;) {
+        watchdog_feed();
         ssize_t written = write(output->fd, text, left);
         if (written > 0) {
             text += written;
@@ -105,9 +113,16 @@ void console_write(const char *text)
         write_output(&outputs[i], text);
 }
 
+void console_show(const char *text)
+{
+    if (screen.fd >= 0)
+        write_output(&screen, text);
+}
+
 void console_drain(void)
 {
     for (size_t i = 0; i < output_count; i++) {
+        watchdog_feed();
         alarm(PATIENCE_S);
         if (!outputs[i].stalled && tcdrain(outputs[i].fd) != 0 && errno == EINTR)
             outputs[i].stalled = true;

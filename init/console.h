@@ -7,6 +7,8 @@
 /* Opens /dev/console and each serial console among the words of the kernel's command line. */
 void console_open(const struct strings *cmdline);
 void console_write(const char *text);
+/* Writes to the screen, if console=tty0 names it and the records go elsewhere. */
+void console_show(const char *text);
 /* Waits until all that was written has left the machine. */
 void console_drain(void);
 

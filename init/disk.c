@@ -2,81 +2,88 @@
 
 #include "common/diskmark.h"
 #include "common/file.h"
+#include "common/ledger.h"
 #include "common/text.h"
+#include "init/drives.h"
 #include "init/knobs.h"
 #include "init/modules.h"
 
 #include <fcntl.h>
-#include <glob.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #define TEST_MS 500
 #define READ_BYTES (1 << 20)
 
-static char *find_drive(const char *name)
+/* Whether a whole drive has the serial number; all that it has are added to known. */
+static bool has_serial(const char *name, const char *serial, struct buf *known)
 {
-    glob_t found = {0};
-    AUTO_FREE char *pattern = xformat("/sys/block/*/%s", name);
-    glob(pattern, 0, NULL, &found);
-    AUTO_FREE char *parent = found.gl_pathc ? path_parent(found.gl_pathv[0]) : NULL;
-    globfree(&found);
-    return xstrdup(parent ? path_name(parent) : name);
+    AUTO_FREE char *drive = drives_parent(name);
+    AUTO(strings) serials = {0};
+    if (text_equal(drive, name))
+        drives_serials("", drive, &serials);
+    for (size_t i = 0; i < serials.count; i++)
+        buf_printf(known, " (%s)", serials.items[i]);
+    return strings_contain(&serials, serial);
 }
 
-/* Looks at one line of /proc/partitions, which every kernel has: major, minor, blocks, name. */
-static struct error *examine(struct disk *disk, const char *line, struct strings *seen)
+static struct error *spare_results(const struct disk *disk, const struct strings *names)
 {
-    AUTO(strings) words = {0};
-    strings_split(&words, line, " \t");
-    int64_t major = 0;
-    int64_t minor = 0;
-    if (words.count < 4 || !text_to_int(words.items[0], &major) ||
-        !text_to_int(words.items[1], &minor))
-        return NULL;
-    char *name = words.items[3];
-    for (char *slash = name; (slash = strchr(slash, '/'));)
-        *slash = '!'; /* as in /sys/block */
-    strings_add(seen, name);
-
-    AUTO_FREE char *device = xformat("/dev/%s", name);
-    mknod(device, S_IFBLK | 0600, makedev((unsigned)major, (unsigned)minor));
-    AUTO_CLOSE int fd = open(device, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0 || !diskmark_present(fd, disk->role))
-        return NULL;
-    if (disk->device)
-        return error_failed("both %s and %s are marked for pgboot's %s", disk->device, device,
-                            disk->role);
-    disk->bytes = lseek(fd, 0, SEEK_END);
-    disk->drive = find_drive(name);
-    disk->device = TAKE(device);
+    for (size_t i = 0; i < names->count; i++) {
+        AUTO_FREE char *drive = drives_parent(names->items[i]);
+        AUTO_CLOSE int fd = text_equal(drive, disk->drive) ? drives_open(names->items[i]) : -1;
+        if (fd >= 0 && (drives_hold_results(fd) || diskmark_present(fd, LEDGER_ROLE)))
+            return error_failed("the disk with the serial number %s, %s, holds a results "
+                                "partition and is not erased",
+                                disk->serial, disk->device);
+    }
     return NULL;
+}
+
+/* Looks at all disks once, and describes them in seen. */
+static struct error *look(struct disk *disk, struct buf *seen)
+{
+    AUTO(strings) names = {0};
+    drives_list(&names);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        buf_printf(seen, " %s", name);
+        AUTO_CLOSE int fd = drives_open(name);
+        if (fd < 0 || !(disk->serial ? has_serial(name, disk->serial, seen)
+                                     : diskmark_present(fd, disk->role)))
+            continue;
+        if (disk->device && disk->serial)
+            return error_failed("both %s and /dev/%s have the serial number %s", disk->device, name,
+                                disk->serial);
+        if (disk->device)
+            return error_failed("both %s and /dev/%s are marked for pgboot's %s", disk->device,
+                                name, disk->role);
+        disk->bytes = lseek(fd, 0, SEEK_END);
+        disk->drive = drives_parent(name);
+        disk->device = xformat("/dev/%s", name);
+    }
+    return disk->device && disk->serial ? spare_results(disk, &names) : NULL;
 }
 
 struct error *disk_find(struct disk *disk, struct deadline deadline)
 {
     while (!disk->device) {
         AUTO(fields) failures = {0};
-        AUTO(strings) seen = {0};
+        AUTO(buf) seen = {0};
         modules_load_drivers(&failures);
-        AUTO_FREE char *text = file_read_value("/proc/partitions");
-        char *cursor = text;
-        for (const char *line; (line = text_next_line(&cursor));) {
-            struct error *error = examine(disk, line, &seen);
-            if (error) {
-                disk_free(disk);
-                return error;
-            }
+        struct error *error = look(disk, &seen);
+        if (error) {
+            disk_free(disk);
+            return error;
         }
-        AUTO_FREE char *names = strings_join(&seen, " ");
         if (!disk->device && deadline_passed(deadline))
-            return error_failed("no disk is marked for pgboot's %s; the kernel sees %s", disk->role,
-                                *names ? names : "no disk at all, so it may lack the driver");
+            return error_failed("no disk %s %s; the kernel sees%s",
+                                disk->serial ? "has the serial number" : "is marked for pgboot's",
+                                disk->serial ? disk->serial : disk->role,
+                                seen.length ? seen.data
+                                            : " no disk at all, so it may lack the driver");
         if (!disk->device)
             clock_sleep_ms(100);
     }
@@ -153,5 +160,5 @@ void disk_free(struct disk *disk)
 {
     free(disk->device);
     free(disk->drive);
-    *disk = (struct disk){.role = disk->role};
+    *disk = (struct disk){.role = disk->role, .serial = disk->serial};
 }

@@ -1,19 +1,20 @@
-/* Finding the disks that carry pgboot's mark, and what to know about them before a run. */
+/* Finding the disks that pgboot may write, and what to know about them before a run. */
 #ifndef PGBOOT_INIT_DISK_H
 #define PGBOOT_INIT_DISK_H
 
 #include "common/deadline.h"
 #include "common/fields.h"
 
-/* Owns its strings. */
+/* Owns device and drive. */
 struct disk {
-    const char *role; /* "data" or "wal"; set by the caller */
-    char *device;     /* "/dev/sda2" */
-    char *drive;      /* its drive in /sys/block: "sda" */
+    const char *role;   /* "data" or "wal"; set by the caller */
+    const char *serial; /* likewise: of a whole drive that may be erased, or NULL to go by marks */
+    char *device;       /* "/dev/sda2" */
+    char *drive;        /* its drive in /sys/block: "sda" */
     int64_t bytes;
 };
 
-/* Waits for the one disk with the role's mark, loading drivers as devices appear. */
+/* Waits for the one disk with the mark or the serial, loading drivers as devices appear. */
 struct error *disk_find(struct disk *disk, struct deadline deadline);
 /* Adds its model, driver, size and queue settings. */
 void disk_add_facts(const struct disk *disk, struct fields *facts);

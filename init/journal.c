@@ -3,6 +3,7 @@
 #include "common/record.h"
 #include "common/table.h"
 #include "common/text.h"
+#include "init/screen.h"
 
 #include <string.h>
 
@@ -49,6 +50,12 @@ void journal_add(struct journal *journal, const char *type, const struct fields 
     buf_add_char(&line, '\n');
     journal->send(line.data);
     strings_add(&journal->lines, line.data);
+    AUTO(buf) words = {0};
+    screen_describe(type, fields, &words);
+    if (journal->show)
+        journal->show(buf_text(&words));
+    if (text_equal(type, "partition") && !fields_equal(fields, "status", "ok"))
+        buf_add_text(&journal->warnings, buf_text(&words));
     if (text_has_word("boot result error", type)) {
         strings_add(&journal->essential, line.data);
         remember(journal, type, fields);
@@ -86,7 +93,7 @@ static void send_summary(const struct journal *journal)
     if (journal->lean)
         buf_add_text(&text, "With so little memory the tables were unlogged and the buffers tiny; "
                             "give the box 256 MB or more.\n");
-    buf_printf(&text, "%s\n", buf_text(&errors));
+    buf_printf(&text, "%s%s\n", buf_text(&errors), buf_text(&journal->warnings));
     journal->send(text.data);
 }
 
@@ -95,6 +102,10 @@ void journal_end(struct journal *journal, const char *status)
     AUTO(fields) end = {0};
     fields_set(&end, "status", status);
     journal_add(journal, "end", &end);
+}
+
+void journal_repeat(const struct journal *journal)
+{
     for (size_t i = 0; i < journal->lines.count; i++)
         journal->send(journal->lines.items[i]);
     send_summary(journal);
@@ -106,4 +117,5 @@ void journal_free(struct journal *journal)
     strings_free(&journal->essential);
     rows_free(&journal->outcomes);
     fields_free(&journal->settings);
+    buf_free(&journal->warnings);
 }

@@ -9,9 +9,11 @@
 struct journal {
     const char *boot;
     void (*send)(const char *text);
+    void (*show)(const char *text); /* for a person at the box; may be NULL */
     struct strings lines;
     struct strings essential; /* the lines of the boot, result and error records */
     struct rows outcomes;     /* for the summary */
+    struct buf warnings;      /* likewise */
     struct fields settings;   /* those that all runs share */
     bool emulated;
     bool lean;
@@ -19,8 +21,10 @@ struct journal {
 
 /* Sends a record. After a result it repeats the essential records. */
 void journal_add(struct journal *journal, const char *type, const struct fields *fields);
-/* Sends the end record, every record once more, and a summary for people. */
+/* Sends the end record. */
 void journal_end(struct journal *journal, const char *status);
+/* Sends every record once more, and a summary for people. */
+void journal_repeat(const struct journal *journal);
 void journal_free(struct journal *journal);
 
 #endif

@@ -3,6 +3,7 @@
 #include "common/file.h"
 #include "common/record.h"
 #include "common/text.h"
+#include "init/arrival.h"
 #include "init/console.h"
 #include "init/machine.h"
 #include "init/modules.h"
@@ -10,23 +11,56 @@
 #include "init/report.h"
 #include "init/supervisor.h"
 #include "init/system.h"
+#include "init/watchdog.h"
 #include "init/worker.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
+/* For a person at a box that has nothing but its screen to say why it failed. */
+#define READING_MS 15000
+
 struct boot {
     int64_t started_us;
     struct strings cmdline;
     struct job job;
+    const char *refusal; /* the status of a boot whose job must not run, or NULL */
 };
 
 static bool work(int fd, void *context)
 {
-    const struct boot *boot = context;
+    struct boot *boot = context;
     report_open(fd, boot->started_us);
+    /* Also after a refusal, which is to reach the results partition. */
+    AUTO(shelf) shelf = {.wanted = fields_get(&boot->job.boot, "results"), .ledger.fd = -1};
+    if (!arrival_settle(&boot->job, &shelf) || boot->refusal)
+        return false;
     AUTO_FREE char *terminal = console_terminal(&boot->cmdline);
-    return worker_run(&boot->job, terminal);
+    bool done = worker_run(&boot->job, terminal);
+    if (done)
+        arrival_finish(&boot->job, &shelf);
+    return done;
+}
+
+/* Sends the boot record, and the error that it is given or finds. Frees that. */
+static void introduce(struct boot *boot, struct journal *journal, struct error *error)
+{
+    AUTO(fields) record = {0};
+    job_describe(&boot->job, &record);
+    machine_identify(&record);
+    journal_add(journal, "boot", &record);
+
+    const char *status = error ? "bad-job" : "wrong-kernel";
+    if (!error)
+        error = orders_check_kernel(&boot->job, fields_get_or(&record, "kernel_release", ""));
+    if (!error)
+        return;
+    boot->refusal = status;
+    fields_free(&record);
+    fields_set(&record, "status", status);
+    fields_set(&record, "error", error->message);
+    journal_add(journal, "error", &record);
+    error_free(error);
 }
 
 /* Returns what to do with the machine afterwards. */
@@ -35,30 +69,32 @@ static const char *run_boot(struct boot *boot)
     system_mount();
     AUTO_FREE char *cmdline = file_read_value("/proc/cmdline");
     strings_split_quoted(&boot->cmdline, cmdline ? cmdline : "", "\"");
+    watchdog_reboot_on_panic(&boot->cmdline);
     console_open(&boot->cmdline);
     console_write("\n");
 
-    AUTO_PTR(error) error = orders_read("", &boot->cmdline, &boot->job);
-    AUTO_FREE char *id = record_new_boot_id(fields_get(&boot->job.boot, "launch"));
-    AUTO(journal) journal = {.boot = id, .send = console_write};
-    AUTO(fields) record = {0};
-    job_describe(&boot->job, &record);
-    machine_identify(&record);
-    journal_add(&journal, "boot", &record);
+    struct error *error = orders_read("", &boot->cmdline, &boot->job);
+    const struct fields *orders = &boot->job.boot;
+    AUTO_FREE char *id = record_new_boot_id(fields_get(orders, "launch"));
+    AUTO(journal) journal = {.boot = id, .send = console_write, .show = console_show};
+    introduce(boot, &journal, error);
+    scribe_start(fields_get(orders, "results"));
+    watchdog_set_limit(orders_watchdog_ms(&boot->job));
+    const char *status = supervisor_run(&journal, work, boot);
+    status = boot->refusal ? boot->refusal : status;
 
-    const char *status = "bad-job";
-    if (error) {
-        fields_free(&record);
-        fields_set(&record, "status", status);
-        fields_set(&record, "error", error->message);
-        journal_add(&journal, "error", &record);
-    } else {
-        status = supervisor_run(&journal, work, boot);
-    }
+    /* The end record is the last but for what the partition has to say to it. */
+    scribe_keep(&journal);
     journal_end(&journal, status);
+    scribe_keep(&journal);
+    journal_repeat(&journal);
     console_write("pgboot: done; if this machine stays on, it is safe to switch it off\n");
     console_drain();
-    return fields_get_or(&boot->job.boot, "after", "poweroff");
+    if (fields_get(orders, "position") && !text_equal(status, "ok"))
+        clock_sleep_ms(READING_MS);
+    const char *after = fields_get_or(orders, "after", "poweroff");
+    watchdog_release(after);
+    return after;
 }
 
 int main(int argc, char **argv)

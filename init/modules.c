@@ -69,11 +69,13 @@ static bool load_new_aliases(struct kmod_ctx *modules, struct strings *seen, str
 void modules_load_drivers(struct fields *facts)
 {
     static struct strings seen;
+    static struct fields failures;
     struct kmod_ctx *modules = open_modules();
     if (!modules)
         return;
     kmod_load_resources(modules);
-    while (load_new_aliases(modules, &seen, facts)) {
+    while (load_new_aliases(modules, &seen, &failures)) {
     }
+    fields_merge(facts, &failures);
     kmod_unref(modules);
 }

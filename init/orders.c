@@ -12,6 +12,8 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#define WATCHDOG_MS 120000
+
 static const char cut_short[] =
     "the initramfs was cut short or damaged on its way, or is too large for this box's memory";
 
@@ -30,6 +32,18 @@ static struct error *read_job(const char *path, const char *expected, struct job
     return NULL;
 }
 
+/* The results partition and the watchdog, which are used where they are found unless told. */
+static struct error *override_helper(struct job *job, const char *name, const char *text)
+{
+    bool timed = text_equal(name, "watchdog");
+    int64_t ms = 0;
+    if (!text_has_word("yes no", text) && !(timed && text_to_duration(text, &ms) && ms >= 1000))
+        return error_input("it takes yes or no%s, not \"%s\"", timed ? " or a time from 1s" : "",
+                           text);
+    fields_set(&job->boot, name, text);
+    return NULL;
+}
+
 static struct error * override(struct job *job, const char *written, const char *text,
                                int64_t *runs)
 {
@@ -39,6 +53,8 @@ static struct error * override(struct job *job, const char *written, const char 
         fields_set(&job->boot, "after", text);
         return NULL;
     }
+    if (text_equal(written, "results") || text_equal(written, "watchdog"))
+        return override_helper(job, written, text);
     AUTO_FREE char *name = NULL;
     AUTO_FREE char *value = NULL;
     bool optional = false;
@@ -90,6 +106,23 @@ struct error *orders_read(const char *root, const struct strings *cmdline, struc
     for (int64_t run = !profiled; run <= runs; run++)
         fields_setf(rows_add(&job->runs), "run", "%" PRId64, run);
     return NULL;
+}
+
+struct error *orders_check_kernel(const struct job *job, const char *release)
+{
+    const char *expected = fields_get_or(&job->boot, "expected_release", release);
+    if (text_equal(expected, release))
+        return NULL;
+    return error_failed("the job is for Linux %s, but the box has booted %s", expected, release);
+}
+
+int64_t orders_watchdog_ms(const struct job *job)
+{
+    const char *wish = fields_get_or(&job->boot, "watchdog", "yes");
+    int64_t ms = 0;
+    if (text_equal(wish, "no") || fields_equal(&job->boot, "shell", "yes"))
+        return 0;
+    return text_to_duration(wish, &ms) ? ms : WATCHDOG_MS;
 }
 
 struct error *orders_check_archives(const char *root, const struct job *job)

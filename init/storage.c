@@ -53,6 +53,14 @@ static const struct {
     {"sync", MS_SYNCHRONOUS},  {"dirsync", MS_DIRSYNC},
 };
 
+void storage_follow_job(struct storage *storage, const struct fields *boot)
+{
+    static const char *const keys[] = {"disk_serial", "wal_disk_serial"};
+    storage->oldest_kernel = fields_get(boot, "oldest_kernel");
+    for (size_t i = 0; i < COUNT_OF(keys) && fields_equal(boot, "erase", "yes"); i++)
+        storage->volumes[i].disk.serial = fields_get(boot, keys[i]);
+}
+
 struct error *storage_find_disks(struct storage *storage, const struct fields *settings,
                                  struct strings *drives)
 {
@@ -66,6 +74,11 @@ struct error *storage_find_disks(struct storage *storage, const struct fields *s
             strings_add_once(drives, volume->disk.drive);
         }
     }
+    const struct disk *data = &storage->volumes[0].disk;
+    const struct disk *wal = &storage->volumes[1].disk;
+    if ((data->serial || wal->serial) && data->drive && text_equal(data->drive, wal->drive))
+        return error_failed("%s and %s overlap, so they cannot hold data and WAL", data->device,
+                            wal->device);
     return NULL;
 }
 
@@ -117,6 +130,9 @@ static struct error *make_filesystem(struct storage *storage, const struct disk 
     AUTO(buf) output = {0};
     struct error *error =
         child_run(&(struct child_spec){.argv = &argv}, report_deadline(), &output);
+    /* Leave to erase a disk holds for this job only, so it gets no mark. */
+    if (disk->serial)
+        return error;
 
     /* mkfs wipes old signatures at the end of a device, and the mark with them. */
     AUTO_CLOSE int fd = open(disk->device, O_RDWR | O_SYNC | O_CLOEXEC);

@@ -23,6 +23,8 @@ struct storage {
     struct fields figures; /* of the disk test, for each result */
 };
 
+/* Takes the oldest kernel, and the disks that may be erased, from a job's boot line. */
+void storage_follow_job(struct storage *storage, const struct fields *boot);
 /* Finds the disks that the settings need, and adds their names in /sys/block to drives. */
 struct error *storage_find_disks(struct storage *storage, const struct fields *settings,
                                  struct strings *drives);

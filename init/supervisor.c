@@ -3,7 +3,9 @@
 #include "common/child.h"
 #include "common/text.h"
 #include "init/console.h"
+#include "init/scribe.h"
 #include "init/server.h"
+#include "init/watchdog.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,11 +35,26 @@ static void watch_free(struct watch *watch)
     fields_free(&watch->step);
 }
 
+/* All that PID 1 writes is written here, while the worker waits: never during a measurement. */
+static void settle(struct watch *watch)
+{
+    AUTO(fields) facts = {0};
+    fields_set(&facts, "set", "0");
+    watchdog_arm(&facts);
+    if (facts.count > 1)
+        journal_add(watch->journal, "facts", &facts);
+    console_drain();
+    size_t lines = watch->journal->lines.count;
+    scribe_keep(watch->journal);
+    if (watch->journal->lines.count > lines)
+        console_drain();
+}
+
 static void take_line(struct watch *watch, char *line)
 {
     char *body = strchr(line, ' ');
     if (!body) {
-        console_drain();
+        settle(watch);
         watch->deadline =
             deadline_in_ms(fields_get_int(&watch->step, "limit_s", 0) * 1000 + GRACE_MS);
         send(watch->fd, "", 1, MSG_NOSIGNAL);
@@ -119,7 +136,7 @@ const char *supervisor_run(struct journal *journal, bool (*work)(int fd, void *c
         if (deadline_passed(watch.deadline))
             return give_up(&watch, "timeout", "is stuck past its deadline");
         struct pollfd input = {.fd = open ? watch.fd : -1, .events = POLLIN};
-        if (poll(&input, 1, deadline_left_ms(watch.deadline, open ? 60000 : 5)) > 0)
+        if (poll(&input, 1, deadline_left_ms(watch.deadline, open ? watchdog_feed() : 5)) > 0)
             open = take_input(&watch);
     }
     if (WIFEXITED(watch.worker.status))

@@ -50,7 +50,7 @@ static const struct {
     {"/dev/null", 1, 3, 0666},    {"/dev/zero", 1, 5, 0666},   {"/dev/random", 1, 8, 0666},
     {"/dev/urandom", 1, 9, 0666}, {"/dev/kmsg", 1, 11, 0600},  {"/dev/tty", 5, 0, 0666},
     {"/dev/console", 5, 1, 0600}, {"/dev/ttyS0", 4, 64, 0600}, {"/dev/ttyS1", 4, 65, 0600},
-    {"/dev/ttyS2", 4, 66, 0600},  {"/dev/ttyS3", 4, 67, 0600},
+    {"/dev/ttyS2", 4, 66, 0600},  {"/dev/ttyS3", 4, 67, 0600}, {"/dev/tty0", 4, 0, 0600},
 };
 
 /* Old kernels allow 32 MB of shared memory and 128 semaphore sets; all get the same instead. */

@@ -220,7 +220,6 @@ static bool survey(const struct job *job)
     report_step("check", FIRST_STEPS_MS);
     if (!survived("bad-initramfs", orders_check_archives("", job)))
         return false;
-    modules_serve_kernel();
     if (!survived("unfit-kernel", system_prepare()))
         return false;
     report_step("survey", FIRST_STEPS_MS);
@@ -241,7 +240,7 @@ bool worker_run(const struct job *job, const char *terminal)
     static struct worker worker;
     worker.rig.job = job;
     worker.rig.server.box_cpus = count_cpus();
-    worker.rig.storage.oldest_kernel = fields_get(&job->boot, "oldest_kernel");
+    storage_follow_job(&worker.rig.storage, &job->boot);
     if (!survey(job))
         return false;
     for (size_t i = 0; i < job->runs.count && !worker.rig.unusable; i++) {

@@ -32,7 +32,7 @@ load guest
 @test "a job that the command line names must be there" {
     boot_plain "$IMAGE" pgboot.job=0123456789abcdef >console.log
     contains "$(cat console.log)" "pgboot: error: the job is missing"
-    run -1 grep -a 'step name=' console.log
+    run -1 grep -a 'step name=check' console.log
 }
 
 @test "an initramfs too large for the box's memory is a failure that says so" {

@@ -206,6 +206,7 @@ TEST(results_are_repeated_after_each_run_and_all_records_at_the_end)
     for (int i = 0; i < 3; i++)
         journal_add(&journal, "result", &none);
     journal_end(&journal, "ok");
+    journal_repeat(&journal);
     assert_int_equal(count_sent(" b 1 boot "), 5);
     assert_int_equal(count_sent(" b 2 facts "), 2);
     assert_int_equal(count_sent(" b 3 result "), 5);
