@@ -21,6 +21,7 @@ struct error *itinerary_open(struct itinerary *itinerary, const struct wishes *w
 /*
  * Packs setup.plan.boots[boot]; payload_launch() then says what to boot. after is what the guest
  * does at its end: reboot, poweroff or halt. Each boot's job is a file of its own in work_dir.
+ * What the caller has set in payload->job.boot stays.
  */
 struct error *itinerary_pack(const struct itinerary *itinerary, size_t boot, const char *after,
                              struct payload *payload);

@@ -60,6 +60,11 @@ char *preflight_cmdline(const struct box *box, const char *job_hash, const struc
                    *own ? " " : "", own);
 }
 
+size_t preflight_cmdline_room(const char *release)
+{
+    return text_compare_versions(release, "2.6.22") < 0 ? 255 : 2047;
+}
+
 static void add_problem(struct setup *setup, char *text)
 {
     AUTO_FREE char *owned = text;
@@ -91,7 +96,7 @@ static void check_cell(struct setup *setup, const struct fields *settings)
     AUTO_FREE char *hash = xformat("%0*d", JOB_HASH_DIGITS, 0);
     AUTO_FREE char *cmdline = preflight_cmdline(&setup->box, hash, settings);
     box_check_boot(&setup->box, release, cmdline, &setup->findings.problems);
-    size_t room = text_compare_versions(release, "2.6.22") < 0 ? 255 : 2047;
+    size_t room = preflight_cmdline_room(release);
     if (strlen(cmdline) > room)
         add_problem(setup, xformat("cmdline is %zu characters too long for the kernel \"%s\"",
                                    strlen(cmdline) - room, name));

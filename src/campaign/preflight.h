@@ -38,6 +38,8 @@ struct error *preflight_verdict(struct setup *setup);
 void preflight_read_box(struct box *box, const char *path, struct strings *problems);
 /* The kernel's command line for a boot. job_hash is its JOB_HASH_DIGITS. The caller frees it. */
 char *preflight_cmdline(const struct box *box, const char *job_hash, const struct fields *settings);
+/* How many characters of it a kernel takes. */
+size_t preflight_cmdline_room(const char *release);
 
 void setup_free(struct setup *setup);
 void wishes_free(struct wishes *wishes);

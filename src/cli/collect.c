@@ -11,8 +11,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Counts the boots that have ended. */
+/* Counts the boots that have ended, and notes what they say of their results partition. */
 struct endings {
+    struct strings *problems;
     int64_t wanted;
     int64_t seen;
     char last[64];
@@ -21,8 +22,13 @@ struct endings {
 static void count_endings(void *context, const struct record *record, const struct fields *fields,
                           bool added)
 {
-    (void)fields, (void)added;
+    (void)added;
     struct endings *endings = context;
+    if (text_equal(record->type, "partition") && !fields_equal(fields, "status", "ok")) {
+        AUTO_FREE char *problem =
+            xformat("boot %s: %s", record->boot, fields_get_or(fields, "text", "?"));
+        strings_add_once(endings->problems, problem);
+    }
     if (text_equal(record->type, "end") && !text_equal(record->boot, endings->last)) {
         snprintf(endings->last, sizeof(endings->last), "%s", record->boot);
         endings->seen++;
@@ -50,8 +56,9 @@ static bool tell_about(const struct fields *boot)
     return !ended || fields_get(boot, "lost");
 }
 
-static struct error *tell_outcome(struct collector *collector)
+static struct error *tell_outcome(struct collector *collector, struct partition_news *news)
 {
+    TRY(partitions_check_plan(collector->database, news));
     AUTO(strings) boots = {0};
     TRY(collector_list_boots(collector, &boots));
     int64_t incomplete = collector->stillborn;
@@ -67,6 +74,8 @@ static struct error *tell_outcome(struct collector *collector)
         notice("kernels that panicked before their first record: %" PRId64 "; the last said:%s",
                collector->stillborn, quote);
     }
+    for (size_t i = 0; i < news->problems.count; i++)
+        notice("%s", news->problems.items[i]);
     printf("boots: %zu, results: %" PRId64 ", new records: %" PRId64 ", repeats: %" PRId64
            ", damaged copies: %" PRId64 "\n",
            boots.count, results, collector->added, collector->repeated, collector->scanner.damaged);
@@ -75,6 +84,8 @@ static struct error *tell_outcome(struct collector *collector)
     if (incomplete)
         return error_failed("incomplete boots: %" PRId64 "; all that was found is stored",
                             incomplete);
+    if (news->problems.count)
+        return error_failed("the results partition is incomplete; all that was found is stored");
     return NULL;
 }
 
@@ -97,10 +108,12 @@ static bool lies_in(const char *path, const char *folder)
 static struct error *run_collect(const struct call *call)
 {
     const char *folder = fields_get(&call->options, "output");
-    struct endings endings = {0};
+    AUTO(partition_news) news = {.folder = folder};
+    struct endings endings = {.problems = &news.problems};
     struct input_options options = {.follow = fields_get(&call->options, "follow"),
                                     .enough = enough_endings,
-                                    .context = &endings};
+                                    .context = &endings,
+                                    .news = &news};
     TRY(read_count(call, "baud", &options.baud));
     TRY(read_count(call, "boots", &endings.wanted));
     if (!folder)
@@ -127,17 +140,19 @@ static struct error *run_collect(const struct call *call)
     }
     collector.logs = logs;
     TRY(collector_commit(&collector));
-    return tell_outcome(&collector);
+    return tell_outcome(&collector, &news);
 }
 
 const struct command collect_command = {
     .name = "collect",
-    .summary = "take the records of console logs into a results folder",
-    .arguments = "LOG|TTY|- ... -o DIR",
+    .summary = "take the records of console logs and disks into a results folder",
+    .arguments = "LOG|TTY|DISK|- ... -o DIR",
     .description = "A log may be gzipped, hold several boots, and have anything around its\n"
-                   "records. Collecting twice adds nothing twice. Lost records and boots that\n"
-                   "never ended are named, and make the exit status 1.",
+                   "records. A DISK is a results partition, a disk that has one, or an image of\n"
+                   "either. Collecting twice adds nothing twice. Lost records, boots that never\n"
+                   "ended or reported, and a full partition are named, and make the exit status 1.",
     .example = "pgboot collect console.log.gz -o results\n"
+               "pgboot collect usb.img console.log -o results\n"
                "pgboot collect /dev/ttyUSB0 --baud 115200 --boots 1 -o results",
     .min_arguments = 1,
     .max_arguments = SIZE_MAX,

@@ -6,9 +6,9 @@
 #include <stdio.h>
 
 /* Each is defined in the file of its name. */
-extern const struct command run_command, compare_command, report_command, explain_command,
-    pxe_command, plan_command, collect_command, export_command, import_command, shell_command,
-    box_command, kernel_command, postgres_command, settings_command;
+extern const struct command run_command, disk_command, compare_command, report_command,
+    explain_command, pxe_command, plan_command, collect_command, export_command, import_command,
+    shell_command, box_command, kernel_command, postgres_command, settings_command;
 
 static const struct command pgboot = {
     .name = "pgboot",
@@ -28,6 +28,7 @@ static const struct command pgboot = {
             &explain_command,
             &pxe_command,
             &box_command,
+            &disk_command,
             &shell_command,
             &settings_command,
             &kernel_command,

@@ -46,22 +46,20 @@ const struct kconfig_need kconfig_needs[] = {
     {"DEBUG_FS", KCONFIG_USEFUL, "2.6.11", NULL, "the knobs in debugfs cannot be set"},
     {"SCHED_DEBUG", KCONFIG_USEFUL, "2.6.23", "6.15", "most scheduler knobs are missing"},
     {"BLOCK", KCONFIG_USEFUL, "2.6.19", NULL, "no disk can be used"},
-    {"MSDOS_PARTITION", KCONFIG_USEFUL, NULL, NULL, "partitions in an MBR are not found"},
-    {"EFI_PARTITION", KCONFIG_USEFUL, NULL, NULL, "partitions in a GPT are not found"},
+    {"MSDOS_PARTITION", KCONFIG_USEFUL, NULL, NULL, "marked partitions in an MBR are not found"},
+    {"EFI_PARTITION", KCONFIG_USEFUL, NULL, NULL, "marked partitions in a GPT are not found"},
     {"EXT3_FS EXT4_FS", KCONFIG_MODULAR, NULL, NULL, "the database cannot be on ext3"},
     {"EXT4_FS", KCONFIG_MODULAR, "2.6.28", NULL, "the database cannot be on ext4"},
     {"XFS_FS", KCONFIG_MODULAR, NULL, NULL, "the database cannot be on XFS"},
     {0},
 };
 
-/* The needs that only one setting has. A QEMU box's disks have no partitions. */
+/* The needs that only one setting has. Any boot may have a results partition. */
 static const char *const only_uses[][2] = {
     {"INET", "connection=tcp"},
     {"HUGETLBFS", "huge_pages=yes"},
     {"PERF_EVENTS PERF_COUNTERS", "profile=yes"},
     {"BLOCK", "storage=disk"},
-    {"MSDOS_PARTITION", ""},
-    {"EFI_PARTITION", ""},
     {"EXT3_FS EXT4_FS", "filesystem=ext3"},
     {"EXT4_FS", "filesystem=ext4"},
     {"XFS_FS", "filesystem=xfs"},

@@ -1,8 +1,11 @@
 #include "results/input.h"
 
 #include "common/deadline.h"
+#include "common/diskmark.h"
+#include "common/file.h"
 #include "common/interrupt.h"
 #include "common/notice.h"
+#include "common/places.h"
 #include "common/serial.h"
 #include "common/text.h"
 
@@ -10,6 +13,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
@@ -30,6 +34,8 @@ struct input {
     } kind;
     z_stream gzip;
     int gzip_state;
+    bool began;
+    int spool; /* the copy of a disk that comes through a pipe or gzipped, or negative */
     unsigned char piece[1 << 16]; /* as it was read */
     unsigned char plain[1 << 16]; /* inflated */
 };
@@ -41,12 +47,42 @@ static void input_free(struct input *input)
     if (input->kind == GZIP)
         inflateEnd(&input->gzip);
     auto_close(&input->fd);
+    auto_close(&input->spool);
 }
 
 static struct error *set_up_terminal(struct input *input, int64_t baud)
 {
     input->is_terminal = tcgetattr(input->fd, &input->modes) == 0;
     return input->is_terminal ? serial_make_raw(input->fd, input->name, baud) : NULL;
+}
+
+/* In the cache, since /tmp may be memory. It has no name, so it cannot be left behind. */
+static struct error *open_spool(struct input *input)
+{
+    AUTO_FREE char *parent = places_cache("work");
+    AUTO_FREE char *folder = NULL;
+    TRY(dir_create_temporary(parent, &folder));
+    AUTO_FREE char *path = path_resolve(folder, "disk");
+    input->spool = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    struct error *error = input->spool < 0 ? error_system("cannot write %s", path) : NULL;
+    error_free(tree_remove(folder));
+    return error;
+}
+
+static struct error *take_plain(struct input *input, const unsigned char *data, size_t length)
+{
+    if (length == 0)
+        return NULL;
+    if (!input->began && !input->is_terminal && partitions_recognize(data, length))
+        TRY(open_spool(input));
+    input->began = true;
+    if (input->spool < 0)
+        return collector_feed(input->collector, input->name, data, length);
+    if (data[0] != 0 || memcmp(data, data + 1, length - 1) != 0)
+        return fd_write(input->spool, "a copy of the disk in the cache", data, length);
+    if (ftruncate(input->spool, lseek(input->spool, (off_t)length, SEEK_CUR)) != 0)
+        return error_system("cannot write a copy of the disk in the cache");
+    return NULL;
 }
 
 static struct error *take_gzip(struct input *input, size_t length)
@@ -63,8 +99,7 @@ static struct error *take_gzip(struct input *input, size_t length)
         stream->avail_out = sizeof(input->plain);
         int state = inflate(stream, Z_NO_FLUSH);
         input->gzip_state = state >= Z_OK || state == Z_BUF_ERROR ? state : Z_DATA_ERROR;
-        TRY(collector_feed(input->collector, input->name, input->plain,
-                           sizeof(input->plain) - stream->avail_out));
+        TRY(take_plain(input, input->plain, sizeof(input->plain) - stream->avail_out));
     }
     return NULL;
 }
@@ -78,7 +113,7 @@ static struct error *take(struct input *input, size_t length)
     }
     if (input->kind == GZIP)
         return take_gzip(input, length);
-    return collector_feed(input->collector, input->name, data, length);
+    return take_plain(input, data, length);
 }
 
 /* At the end of a followed file: starts over if it was emptied or replaced. */
@@ -121,20 +156,40 @@ static struct error *read_all(struct input *input, const struct input_options *o
     return NULL;
 }
 
+/* A disk is never read as a log: it may hold the records of an earlier format. */
+static bool is_disk(struct input *input)
+{
+    struct stat info = {0};
+    if (fstat(input->fd, &info) != 0 || !S_ISREG(info.st_mode))
+        return S_ISBLK(info.st_mode);
+    off_t position = lseek(input->fd, 0, SEEK_CUR);
+    bool marked = diskmark_role(input->fd);
+    lseek(input->fd, position, SEEK_SET);
+    ssize_t length = pread(input->fd, input->piece, sizeof(input->piece), 0);
+    return marked || partitions_recognize(input->piece, (size_t)MAX_OF(length, 0));
+}
+
 struct error *input_collect(const char *path, const struct input_options *options,
                             struct collector *collector)
 {
     bool standard = text_equal(path, "-");
-    AUTO(input) input = {.name = standard ? "stdin" : path, .collector = collector};
+    AUTO(input) input = {.name = standard ? "stdin" : path, .collector = collector, .spool = -1};
     /* Not blocking: a serial port would wait for a carrier, and a FIFO for a writer. */
     input.fd =
         standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
     if (input.fd < 0)
         return error_as_input(error_system("cannot open %s", path));
+    bool disk = is_disk(&input);
+    if (disk && options->follow)
+        return error_input("--follow takes a log, and %s is a disk", input.name);
+    if (disk)
+        return partitions_collect(input.fd, input.name, collector, options->news);
     TRY(set_up_terminal(&input, options->baud));
     TRY(read_all(&input, options));
     if (input.kind == GZIP && input.gzip_state != Z_STREAM_END)
         notice_warning("%s: the gzip data is cut short or damaged; it was read that far",
                        input.name);
+    if (input.spool >= 0)
+        return partitions_collect(input.spool, input.name, collector, options->news);
     return collector_end_input(collector);
 }

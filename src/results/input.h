@@ -1,8 +1,8 @@
-/* Reads a console log into a collector: a file, gzipped or growing, a pipe or a terminal. */
+/* Reads a console log or a disk into a collector: a file, gzipped or not, a pipe or a terminal. */
 #ifndef PGBOOT_RESULTS_INPUT_H
 #define PGBOOT_RESULTS_INPUT_H
 
-#include "results/collector.h"
+#include "results/partitions.h"
 
 struct input_options {
     bool follow;  /* waits at the end of a file for more, and goes along when it is rotated */
@@ -10,6 +10,7 @@ struct input_options {
     /* If not NULL, is asked whenever the input is idle whether to stop. */
     bool (*enough)(void *context);
     void *context;
+    struct partition_news *news; /* gets what a disk says besides its records */
 };
 
 /*

@@ -1,0 +1,96 @@
+/* pgboot disk */
+#include "campaign/standalone.h"
+#include "cli/wishes.h"
+#include "common/ledger.h"
+#include "common/text.h"
+#include "image/marking.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+static struct error *run_format(const struct call *call)
+{
+    static const char *const roles[] = {LEDGER_ROLE, "data", "wal", "none"};
+    static const char *const meanings[] = {"keeps the records of every boot that finds it",
+                                           "is erased by each run with storage = disk",
+                                           "is erased by each run with wal_disk = yes",
+                                           "is no longer written by pgboot"};
+    const char *path = call->arguments.items[0];
+    const char *size = fields_get(&call->options, "size");
+    size_t role = 0;
+    int64_t bytes = 0;
+    TRY(call_choice(call, "role", "results data wal none", &role));
+    if (size && (!text_to_size(size, &bytes) || bytes < 1))
+        return error_input("--size takes a size such as 64MB, not \"%s\"", size);
+    TRY(marking_apply(path, roles[role], fields_get(&call->options, "erase"), &bytes));
+    printf("%s (%" PRId64 " MB) %s\n", path, bytes >> 20, meanings[role]);
+    return NULL;
+}
+
+static struct error *run_build(const struct call *call)
+{
+    const char *path = fields_get_or(&call->options, "output", "");
+    struct stat info;
+    if (!*path)
+        return error_input("disk build needs -o FILE, the image to write");
+    bool exists = stat(path, &info) == 0;
+    if (exists && !S_ISREG(info.st_mode))
+        return error_input("%s is not a file; build an image, and copy that to the disk", path);
+    if (exists && !fields_get(&call->options, "erase"))
+        return error_input("%s exists, and may hold results; to replace it, add --erase", path);
+    AUTO(wishes) wishes = {0};
+    AUTO(buf) advice = {0};
+    wishes_from_call(call, &wishes);
+    TRY(standalone_build(&wishes, path, &advice));
+    fputs(buf_text(&advice), stdout);
+    return NULL;
+}
+
+static const struct command format_command = {
+    .name = "format",
+    .summary = "give a partition, disk or file to pgboot, for results or as storage",
+    .arguments = "PARTITION|DISK|FILE [--role results|data|wal|none] [--size SIZE] [--erase]",
+    .description = "A guest finds it by its mark. What is mounted or in use is refused, and so is\n"
+                   "what holds data or results, unless --erase is given.",
+    .example = "sudo pgboot disk format /dev/sdb2\n"
+               "sudo pgboot disk format /dev/nvme1n1 --role data --erase\n"
+               "pgboot disk format results.img --size 64MB",
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .options =
+        (const struct command_option[]){
+            {"role", 0, "ROLE", "results (the default), data or wal; none removes the mark"},
+            {"size", 0, "SIZE", "make a file of this size"},
+            {"erase", 0, NULL, "destroy what it holds"},
+            {0},
+        },
+    .run = run_format,
+};
+
+static const struct command build_command = {
+    .name = "build",
+    .summary = "make a disk that boots and works through an experiment by itself",
+    .arguments = "[EXPERIMENT] [--set NAME=VALUE]... [--box FILE] [--quick] -o FILE",
+    .description =
+        "The machine needs no network and no serial line. The disk boots under BIOS and\n"
+        "UEFI, goes on past a kernel that panics, and switches the machine off at the\n"
+        "end. `pgboot collect` reads the results from it.",
+    .example = "pgboot disk build experiments/kernel-4.3.ini -o usb.img",
+    .max_arguments = 1,
+    .options =
+        (const struct command_option[]){
+            WISHES_OPTIONS,
+            {"output", 'o', "FILE", "the image to write"},
+            {"erase", 0, NULL, "replace the file if it exists"},
+            {0},
+        },
+    .run = run_build,
+};
+
+const struct command disk_command = {
+    .name = "disk",
+    .summary = "mark disks for results or storage, or make one that runs an experiment",
+    .example = "pgboot disk format results.img --size 64MB\npgboot disk build --quick -o usb.img",
+    .subcommands = (const struct command *const[]){&format_command, &build_command, NULL},
+};

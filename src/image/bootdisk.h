@@ -1,0 +1,37 @@
+/*
+ * The image of a disk that boots GRUB under BIOS and UEFI, made without root: an MBR, which unlike
+ * a GPT does not care how large the disk is, a FAT partition, and a results partition.
+ */
+#ifndef PGBOOT_IMAGE_BOOTDISK_H
+#define PGBOOT_IMAGE_BOOTDISK_H
+
+#include "common/fields.h"
+#include "common/ledger.h"
+#include "common/strings.h"
+
+/* GRUB runs grub.cfg in this folder, with $root set to the FAT partition. */
+#define BOOTDISK_FOLDER "pgboot"
+
+/* Start from {.results.fd = -1}. It owns all that it holds. */
+struct bootdisk {
+    char *path;
+    char *draft; /* where the image is until it is finished */
+    struct ledger results;
+    int64_t results_bytes;
+    int64_t bytes; /* of the whole image, once it is finished */
+};
+
+/* Adds what this host lacks for it. */
+void bootdisk_check_host(struct strings *problems);
+/* Starts an image with an empty results partition, to which the caller may append. */
+struct error *bootdisk_start(struct bootdisk *disk, const char *path, int64_t results_bytes);
+/*
+ * Adds the boot loaders and the files, and puts the image in place. files has a host's path for
+ * each path on the FAT partition, which is a plain name or one in BOOTDISK_FOLDER.
+ */
+struct error *bootdisk_finish(struct bootdisk *disk, const struct fields *files,
+                              const char *work_dir);
+/* Removes an image that is not finished. */
+void bootdisk_free(struct bootdisk *disk);
+
+#endif

@@ -1,0 +1,180 @@
+#include "results/partitions.h"
+
+#include "common/diskmark.h"
+#include "common/file.h"
+#include "common/ledger.h"
+#include "common/sha256.h"
+#include "common/text.h"
+
+#include <inttypes.h>
+#include <libfdisk/libfdisk.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define SECTOR 512
+#define LARGE_SECTOR 4096
+#define GPT_BYTES (1 << 20)
+
+struct reader {
+    const char *name;
+    struct collector *collector;
+    struct partition_news *news;
+    size_t found;
+};
+
+bool partitions_recognize(const unsigned char *data, size_t length)
+{
+    if (length < SECTOR)
+        return false;
+    /* A GPT has an MBR too, in which each entry starts with whether it is the one to boot. */
+    bool table = data[510] == 0x55 && data[511] == 0xaa;
+    for (size_t entry = 446; entry < 510; entry += 16)
+        table &= (data[entry] & 0x7f) == 0;
+    return table || memcmp(data, LEDGER_MAGIC, strlen(LEDGER_MAGIC)) == 0;
+}
+
+/* The disk comes from a stranger, so it chooses no path, and replaces nothing. */
+static struct error *keep_file(const char *folder, const char *name, const char *text)
+{
+    AUTO_FREE char *object = xformat("objects/%s", sha256_of(text, strlen(text)).hex);
+    AUTO_FREE char *path =
+        path_resolve(folder, text_equal(name, "experiment") ? "experiment.ini" : object);
+    AUTO_FREE char *parent = path_parent(path);
+    TRY(dir_create(parent));
+    return file_exists(path) ? NULL : file_replace(path, text, strlen(text));
+}
+
+static struct error *take_line(void *context, char *line)
+{
+    struct reader *reader = context;
+    if (text_after(line, RECORD_START)) {
+        TRY(collector_feed(reader->collector, reader->name, line, strlen(line)));
+        return collector_feed(reader->collector, reader->name, "\n", 1);
+    }
+    AUTO(fields) fields = {0};
+    TRY(error_wrap(fields_decode(&fields, line), "%s", reader->name));
+    const char *launch = fields_get(&fields, "launch");
+    if (launch && !rows_find(&reader->news->planned, "launch", launch))
+        fields_merge(rows_add(&reader->news->planned), &fields);
+    if (!fields_get(&fields, "file"))
+        return NULL;
+    return keep_file(reader->news->folder, fields_get(&fields, "file"),
+                     fields_get_or(&fields, "text", ""));
+}
+
+static struct error *read_partition(struct reader *reader, int fd, int64_t start)
+{
+    if (!ledger_present(fd, start))
+        return NULL;
+    struct ledger ledger = {.fd = fd, .name = reader->name, .start = start};
+    reader->found++;
+    TRY(ledger_open(&ledger));
+    TRY(ledger_read(&ledger, take_line, reader));
+    if (ledger.full)
+        strings_addf(&reader->news->problems,
+                     "%s: the results partition is full; later records went to the console only",
+                     reader->name);
+    if (ledger.cut)
+        strings_addf(&reader->news->problems,
+                     "%s ends inside its results partition; it was read that far", reader->name);
+    return collector_end_input(reader->collector);
+}
+
+/*
+ * libfdisk cannot know an image's sector size, and rejects a GPT whose disk is cut short. For the
+ * latter it gets a stand-in with the same start and the full size.
+ */
+static struct error *suit_gpt(struct fdisk_context *context, int fd, int *stand_in)
+{
+    for (off_t sector = SECTOR; sector <= LARGE_SECTOR; sector *= LARGE_SECTOR / SECTOR) {
+        struct {
+            char signature[32];
+            int64_t last_sector;
+        } header;
+        if (pread(fd, &header, sizeof(header), sector) != sizeof(header) ||
+            memcmp(header.signature, "EFI PART", 8) != 0)
+            continue;
+        fdisk_save_user_sector_size(context, (unsigned)sector, (unsigned)sector);
+        if (header.last_sector < lseek(fd, 0, SEEK_END) / sector ||
+            header.last_sector >= INT64_MAX / sector)
+            return NULL;
+        AUTO_FREE char *front = xcalloc(1, GPT_BYTES);
+        *stand_in = memfd_create("gpt", MFD_CLOEXEC);
+        if (*stand_in < 0 || pread(fd, front, GPT_BYTES, 0) < 0 ||
+            ftruncate(*stand_in, (header.last_sector + 1) * sector) != 0)
+            return error_system("cannot read its GPT");
+        return fd_write(*stand_in, "a copy of its GPT", front, GPT_BYTES);
+    }
+    return NULL;
+}
+
+static struct error *read_table(struct reader *reader, int fd)
+{
+    struct fdisk_context *context = fdisk_new_context();
+    struct fdisk_table *table = NULL;
+    AUTO_CLOSE int stand_in = -1;
+    struct error *error = error_wrap(suit_gpt(context, fd, &stand_in), "%s", reader->name);
+    if (!error &&
+        fdisk_assign_device_by_fd(context, stand_in >= 0 ? stand_in : fd, reader->name, 1) == 0 &&
+        fdisk_has_label(context))
+        fdisk_get_partitions(context, &table);
+    for (size_t i = 0; !error && table && i < fdisk_table_get_nents(table); i++) {
+        struct fdisk_partition *partition = fdisk_table_get_partition(table, i);
+        uint64_t start = fdisk_partition_get_start(partition) * fdisk_get_sector_size(context);
+        if (fdisk_partition_has_start(partition))
+            error = read_partition(reader, fd, (int64_t)start);
+    }
+    fdisk_unref_table(table);
+    fdisk_unref_context(context);
+    return error;
+}
+
+struct error *partitions_collect(int fd, const char *name, struct collector *collector,
+                                 struct partition_news *news)
+{
+    struct reader reader = {name, collector, news, 0};
+    TRY(ledger_present(fd, 0) ? read_partition(&reader, fd, 0) : read_table(&reader, fd));
+    if (reader.found)
+        return NULL;
+    if (diskmark_present(fd, LEDGER_ROLE))
+        return error_input("%s: the first sector of the results partition is damaged", name);
+    return error_input("%s is a disk, but has no results partition", name);
+}
+
+static struct error *take_counts(void *context, sqlite3_stmt *row)
+{
+    for (int i = 0; i < 2; i++)
+        ((int64_t *)context)[i] = sqlite3_column_int64(row, i);
+    return NULL;
+}
+
+struct error *partitions_check_plan(struct database *database, struct partition_news *news)
+{
+    for (size_t i = 0; i < news->planned.count; i++) {
+        const struct fields *boot = &news->planned.items[i];
+        int64_t counts[2] = {0}; /* records, and runs */
+        TRY(database_query(database,
+                           "SELECT count(*), count(DISTINCT run) FROM records "
+                           "WHERE boot > ?1 || '-' AND boot < ?1 || '.'",
+                           (const char *[]){fields_get(boot, "launch"), NULL}, take_counts,
+                           counts));
+        const char *cmdline = fields_get_or(boot, "cmdline", "");
+        AUTO_FREE char *label =
+            xformat("planned boot %s (kernel %s%s%s)", fields_get_or(boot, "position", "?"),
+                    fields_get_or(boot, "kernel", "?"), *cmdline ? ", cmdline " : "", cmdline);
+        int64_t runs = fields_get_int(boot, "runs", 0);
+        if (counts[0] == 0)
+            strings_addf(&news->problems, "%s never reported", label);
+        else if (counts[1] < runs)
+            strings_addf(&news->problems, "%s reported on %" PRId64 " of its %" PRId64 " runs",
+                         label, counts[1], runs);
+    }
+    return NULL;
+}
+
+void partition_news_free(struct partition_news *news)
+{
+    rows_free(&news->planned);
+    strings_free(&news->problems);
+}
