@@ -123,6 +123,9 @@ static struct error *make_filesystem(struct storage *storage, const struct disk 
     strings_split(&argv, chosen->command, " ");
     int64_t kb = (disk->bytes - DISKMARK_RESERVED) / 4096 * 4;
     AUTO_FREE char *size = xformat("%s%" PRId64 "k", text_equal(type, "xfs") ? "size=" : "", kb);
+    /* A small partition would get fewer inodes than a cluster has files. */
+    if (!text_equal(type, "xfs") && kb < 1 << 20)
+        strings_add_all(&argv, "-N", "4096", NULL);
     if (text_equal(type, "xfs"))
         strings_add_all(&argv, "-d", size, disk->device, NULL);
     else
