@@ -207,6 +207,28 @@ static char *describe_return(const struct draft *draft)
                    (draft->disk.results.start + draft->disk.results_bytes) / MB);
 }
 
+static void describe_storage(const struct setup *setup, struct buf *text)
+{
+    struct capacity ample = demands_ample(&setup->plan, box_cpus(&setup->box));
+    const struct {
+        const char *role;
+        const char *serial;
+        int64_t bytes;
+    } disks[] = {{"data", fields_get(&setup->box.values, "disk_serial"), ample.disk},
+                 {"wal", fields_get(&setup->box.values, "wal_disk_serial"), ample.wal_disk}};
+    for (size_t i = 0; i < COUNT_OF(disks); i++) {
+        AUTO_FREE char *size = text_from_size(disks[i].bytes);
+        if (disks[i].bytes && disks[i].serial)
+            buf_printf(text, "BUT IT ERASES the disk with the serial number %s.\n",
+                       disks[i].serial);
+        else if (disks[i].bytes)
+            buf_printf(text,
+                       "FIRST give it a spare disk or partition of about %s, which it erases:\n"
+                       "  sudo pgboot disk format /dev/sdY --role %s\n",
+                       size, disks[i].role);
+    }
+}
+
 /* For the person at the machine, who may never have heard of pgboot. */
 static void describe_use(const struct draft *draft, struct buf *text)
 {
@@ -215,18 +237,14 @@ static void describe_use(const struct draft *draft, struct buf *text)
     AUTO_FREE char *closing = describe_return(draft);
     buf_printf(text,
                "This disk benchmarks PostgreSQL on an x86-64 machine, by itself.\n"
-               "Boots: %zu. Time: about %s, and the machine's own time to start for each boot.\n\n"
+               "Boots: %zu. Time: about %s, plus what the machine needs to start each time.\n\n"
                "1. Switch Secure Boot off, and put this disk first in the boot order.\n"
                "2. Start the machine. It restarts for each boot, and switches off at the end.\n"
                "3. If it hangs, switch it off and on. The campaign goes on.\n\n"
                "It uses no network. Of the machine's other disks it writes only those that\n"
                "`pgboot disk format` has marked.\n",
                draft->boots.count, span);
-    static const char *const keys[] = {"disk_serial", "wal_disk_serial"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (fields_get(&setup->box.values, keys[i]))
-            buf_printf(text, "BUT IT ERASES the disk with the serial number %s.\n",
-                       fields_get(&setup->box.values, keys[i]));
+    describe_storage(setup, text);
     buf_printf(text, "\n%s", closing);
 }
 

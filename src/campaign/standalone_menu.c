@@ -100,6 +100,6 @@ struct error *standalone_menu(const struct rows *boots, const char *closing, str
 
 void standalone_environment(size_t variants, struct buf *block)
 {
-    /* What changes from boot to boot stays in the first sector, which is written as one. */
+    /* Up to about 30 kernels, all fits into the first sector, which is written as one. */
     grub_format_environment("position=1\nheard=\nsilent=\n", (2 + variants / 16) * 512, block);
 }

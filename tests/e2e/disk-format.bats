@@ -86,11 +86,12 @@ load disk
 }
 
 @test "a standalone disk that nobody has booted has a sound FAT, and says what was planned" {
-    pgboot disk build --set boots=2 --set clients=1,2 -o 'a@@1, "b".img'
+    pgboot disk build --set boots=2 --set clients=1,2 --set storage=disk -o 'a@@1, "b".img'
     start=$(sfdisk --json ./*.img | jq '.partitiontable.partitions[0].start')
     dd if="$(echo ./*.img)" of=fat bs=1M skip=$((start / 2048)) conv=sparse status=none
     fsck.fat -n fat
     contains "$(mtype -i fat ::README.TXT)" "Boots: 2"
+    contains "$(mtype -i fat ::README.TXT)" "--role data"
     run -1 pgboot collect ./*.img -o results
     contains "$output" "planned boot 2 of 2 (kernel debian) never reported"
     grep -q '^clients = 1, 2' results/experiment.ini

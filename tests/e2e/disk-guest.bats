@@ -8,6 +8,13 @@ load disk
 SETTINGS="settings kernel=debian postgres=default workload=select-only scale=1 clients=1 seed=1"
 SETTINGS+=" duration=200ms storage=disk driver=pgboot-bench"
 
+STATE=/sys/class/watchdog/watchdog0/state
+
+# beside COMMANDS    prints the end of a command line that runs them beside init
+beside() {
+    echo "rdinit=/bin/sh -- -c \"($1) & exec /init\""
+}
+
 # start_guest INITRAMFS CMDLINE [QEMU_OPTION]...    in the background, with no panic=
 start_guest() {
     local initramfs=$1 cmdline=$2
@@ -32,8 +39,10 @@ setup_file() {
     sha256sum bare.img ext4.img >sums
     cp disk.img disk.before
     with_modules initramfs
-    start_guest initramfs "pgboot.storage=disk pgboot.duration=3s pgboot.watchdog=12s \
-pgboot.after=halt" -device i6300esb -device usb-ehci -device usb-storage,drive=usb \
+    last_words="read s <$STATE; echo at the end the watchdog is \$s >/dev/ttyS0; exit"
+    start_guest initramfs "pgboot.storage=disk pgboot.duration=10s pgboot.watchdog=10s \
+pgboot.after=halt $(beside "trap '$last_words' TERM; sleep 1d & wait")" \
+        -device i6300esb -device usb-ehci -device usb-storage,drive=usb \
         -drive file=usb.img,format=raw,if=none,id=usb -drive file=disk.img,format=raw,if=virtio \
         -drive file=bare.img,format=raw,if=ide -drive file=ext4.img,format=raw,if=virtio
     wait_for grep -aq 'System halted' console.log
@@ -59,11 +68,11 @@ pgboot.after=halt" -device i6300esb -device usb-ehci -device usb-storage,drive=u
     cmp -i 3M:0 -n 2M usb.img theirs.part
 }
 
-@test "the watchdog is armed and recorded, and a panic would reboot though nobody asked" {
+@test "the watchdog is recorded, fed and disarmed, and a panic would reboot unasked" {
     cd "$BATS_FILE_TMPDIR"
-    equals "$(fact from-log watchdog.name) $(fact from-log watchdog.limit_s)" "i6300ESB timer 12"
+    equals "$(fact from-log watchdog.name) $(fact from-log watchdog.limit_s)" "i6300ESB timer 10"
     equals "$(fact from-log sysctl.kernel.panic)" 10
-    run -1 grep -a 'watchdog did not stop' console.log
+    grep -aq "^at the end the watchdog is inactive" console.log
 }
 
 @test "collect reads a bare partition, an MBR's logical one, gzip and a pipe, but nothing stale" {
@@ -114,7 +123,7 @@ pgboot.after=halt" -device i6300esb -device usb-ehci -device usb-storage,drive=u
     pgboot disk format results.img --size 16MB
     RANDOM=5
     for boot in 1 2 3 4; do
-        step=$((3 + RANDOM % (boot * 3)))
+        step=$((boot < 4 ? 3 + RANDOM % 2 : 10 + RANDOM % 3))
         rm -f console.log
         start_guest "$BATS_FILE_TMPDIR/initramfs" "pgboot.runs=500 pgboot.duration=50ms" \
             -drive file=results.img,format=raw,if=virtio,throttling.iops-write=20
@@ -180,10 +189,14 @@ pgboot.after=halt" -device i6300esb -device usb-ehci -device usb-storage,drive=u
     cmp -i 16K -n 2000K results.img /dev/zero
 }
 
-@test "the watchdog resets a guest that has stopped for good" {
-    hang="until grep -x active /sys/class/watchdog/watchdog0/state; do sleep 0.2; done"
+@test "without devtmpfs the records are kept too, and the watchdog resets a guest that has stopped" {
+    pgboot disk format results.img --size 2MB
+    hang="until umount -l /dev; do :; done; until grep -q name=check /dev/vda; do sleep 0.2; done"
     start_guest "$BATS_FILE_TMPDIR/initramfs" "panic=0 pgboot.watchdog=6s pgboot.duration=1h \
-rdinit=/bin/sh -- -c \"($hang; echo c >/proc/sysrq-trigger) & exec /init\"" -device i6300esb
+$(beside "exec 2>&-; $hang; echo c >/proc/sysrq-trigger")" -device i6300esb \
+        -drive file=results.img,format=raw,if=virtio
     wait_for is_gone "$qemu"
     contains "$(cat console.log)" "end Kernel panic"
+    run -1 pgboot collect results.img -o results
+    equals "$(fact results watchdog.limit_s)" 6
 }
