@@ -21,7 +21,7 @@ struct foreign {
 
     struct frame *runs; /* empty at first */
     struct strings *warnings;
-    bool unrecognized; /* set, with the error, if the file looks like neither kind */
+    bool unrecognized; /* after an error: the file may be something else altogether */
 };
 
 /* Every run gets a status, and every column says whether it is a setting. */

@@ -1,7 +1,7 @@
 #include "results/shape.h"
 
 #include "common/text.h"
-#include "results/cells.h"
+#include "results/foreign.h"
 #include "results/heading.h"
 
 #include <string.h>
@@ -51,7 +51,7 @@ static size_t count_known(const struct sample *sample, const struct grid_row *ro
 {
     size_t count = 0;
     size_t echoed = 0;
-    for (size_t i = 0; i < row->count; i++) {
+    for (size_t i = 0; i < MIN_OF(row->count, FOREIGN_MAX_COLUMNS); i++) {
         const char *cell = grid_cell(&sample->grid, row, i);
         echoed += echoes(sample->columns, i, cell);
         if (!*cell || strnlen(cell, 200) == 200 || cells_is_number(cell) ||

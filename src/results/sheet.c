@@ -17,13 +17,14 @@ static void sheet_free(struct sheet *sheet)
     grid_free(&sheet->grid);
 }
 
-static bool repeats_header(const struct sheet *sheet, const struct grid_row *row)
+/* Whether it does from this column on. */
+static bool repeats_header(const struct sheet *sheet, const struct grid_row *row, size_t from)
 {
     const struct grid_row *header = &sheet->grid.rows[sheet->shape.start];
-    for (size_t c = 0; c < header->count; c++)
+    for (size_t c = from; c < header->count; c++)
         if (!text_equal(grid_cell(&sheet->grid, header, c), grid_cell(&sheet->grid, row, c)))
             return false;
-    return sheet->shape.has_header;
+    return sheet->shape.has_header && from < header->count;
 }
 
 /* psql's "(6 rows)". */
@@ -104,7 +105,7 @@ static struct error *choose_rows(struct sheet *sheet)
         if (above && !row->comment &&
             shape_count_numbers(grid, row) > (size_t)sheet->shape.has_header)
             foreign_warn(sheet->file, row->line, "this line is above the table, and is left out");
-        if (above || row->comment || repeats_header(sheet, row) ||
+        if (above || row->comment || repeats_header(sheet, row, 0) ||
             is_footer(grid_cell(grid, row, 0)))
             continue;
         if (i == sheet->shape.start + 1 && has_units(sheet, row) &&
@@ -112,6 +113,9 @@ static struct error *choose_rows(struct sheet *sheet)
             sheet->units = row;
             continue;
         }
+        if (repeats_header(sheet, row, 1))
+            return error_input("%s:%zu: another table begins here; import each by itself",
+                               sheet->file->path, row->line);
         bool whole = row->count == sheet->shape.width || (!aligned && row->count > 1);
         if ((!whole && !shape_count_numbers(grid, row)) || is_summary(sheet, row)) {
             foreign_warn(sheet->file, row->line, "this line is no run, and is left out");
@@ -304,6 +308,19 @@ static struct error *add_runs(struct sheet *sheet)
     return NULL;
 }
 
+/* Prose and logs can look like a table, but not like one with a column of figures. */
+static bool names_a_figure(const struct sheet *sheet)
+{
+    const struct grid_row *header = &sheet->grid.rows[sheet->shape.start];
+    bool found = sheet->file->columns.count;
+    for (size_t c = 0; sheet->shape.has_header && c < header->count && !found; c++) {
+        AUTO(heading) heading = {0};
+        heading_read(grid_cell(&sheet->grid, header, c), &heading);
+        found = heading.numeric && heading.role != ROLE_WIDE; /* logs are full of "a=1" */
+    }
+    return found;
+}
+
 struct error *sheet_read(struct foreign *file, const char *text)
 {
     AUTO(sheet) sheet = {.file = file};
@@ -316,6 +333,7 @@ struct error *sheet_read(struct foreign *file, const char *text)
     if (sheet.shape.width > FOREIGN_MAX_COLUMNS)
         return error_input("%s has more than %d columns", file->path, FOREIGN_MAX_COLUMNS);
     AUTO_PTR(error) error = grid_split(&sheet.grid, text, sheet.shape.dialect, SIZE_MAX);
+    file->unrecognized = !names_a_figure(&sheet);
     if (error)
         return error_input("%s:%s", file->path, error->message);
     sheet.columns = xcalloc(sheet.shape.width, sizeof(*sheet.columns));

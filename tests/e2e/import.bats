@@ -48,8 +48,8 @@ fingerprint() {
     local table names
     for table in "$SHARED"/published/*.csv "$SHARED"/inputs/tables/{one,two}-*.csv; do
         IFS=, read -ra names <"$table"
-        run -0 --separate-stderr pick "$table" "${names[@]}"
-        equals "$output$stderr" "$(sed '1d; s/,/ /g' "$table")"
+        run -0 pick "$table" "${names[@]}"
+        equals "$output" "$(sed '1d; s/,/ /g' "$table")"
     done
     equals "$(pick "$SHARED/inputs/tables/spreadsheet.csv" kernel tps | sed -n '1p; $p' | xargs)" \
         "3.9 1000.5 3.10 798.5"
@@ -71,6 +71,11 @@ fingerprint() {
     contains "$output" "README does not match"
     equals "$(pick 'o ut' kernel workload clients scale os boot tps)" \
         $'3.10 read-only 8 10 A, B - 90.5\n3.9 read-only 8 10 A, B - 100.5'
+
+    printf '%s of 200000 tuples done\n' 100000 200000 >'my, "logs"/init.log'
+    run -0 pgboot import 'my, "logs"' -o plain
+    contains "$output" 'left out: my, "logs"/init.log'
+    contains "$output" "files: 2, new runs: 2"
 
     mv 'my, "logs"'/3.9/read-only-{8,16}.log
     run -2 pgboot import 'my, "logs"' --path '{kernel}/{workload}-{clients}.log' -o other
@@ -130,6 +135,20 @@ fingerprint() {
     pgboot export before.csv | diff - before.csv
     pgboot import before.csv -o copy
     equals "$(pick copy kernel boot mem host tps derived)" "$(pick results kernel boot mem host tps derived)"
+}
+
+@test "compare finds the same in a table, its import and their export" {
+    awk 'BEGIN {
+        print "kernel,boot,os,tps"
+        for (i = 0; i < 40; i++) print (i < 20 ? "=old" : "=older") "," int(i / 4) ",@" i % 2 "," (i < 20 ? 1000 : 800) + i % 7
+    }' >table.csv
+    pgboot import table.csv -o results
+    pgboot export results >export.csv
+    for results in table.csv results export.csv; do
+        pgboot compare $results --by kernel --format json | jq -c .comparisons
+    done | uniq >found
+    equals "$(jq -c 'map([.candidate, .cell.os, .n, .verdict])' found)" \
+        '[["=older","@0",[5,5],"slower"],["=older","@1",[5,5],"slower"]]'
 }
 
 @test "loading writes nothing, also to a read-only folder of an older format" {

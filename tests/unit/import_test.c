@@ -181,6 +181,8 @@ TEST(wide_tables_and_blank_cells_are_read_as_people_mean_them)
 TEST(a_doubtful_table_is_refused_with_its_line)
 {
     REFUSE({"kernel 32 64\n4.2 50 60\n", ":1: what is the heading \"32\"?"},
+           {"3.2 1 8\na 5 6\n4.5 1 8\na 7 8\n", ":3: another table begins", NULL,
+            "postgres,clients=*"},
            {"clients,old tps,new tps\n1,5,6\n", "both \"old tps\" and \"new tps\" are tps"},
            {"clients,master,patched\n1,5,6\n", "none of the columns clients,master,patched is tps"},
            {"kernel,clients,tps\na,8,5\nb,8,998,5\n",
