@@ -29,10 +29,10 @@ struct error *foreign_add_run(const struct foreign *file, size_t line, size_t *r
 
 void foreign_warn(const struct foreign *file, size_t line, const char *format, ...)
 {
-    if (file->warnings->count >= WARNINGS_MAX) {
-        strings_add_once(file->warnings, "further warnings are not shown");
+    if (file->warnings->count == WARNINGS_MAX)
+        strings_addf(file->warnings, "%s: further warnings are not shown", file->path);
+    if (file->warnings->count > WARNINGS_MAX)
         return;
-    }
     AUTO(buf) text = {0};
     buf_printf(&text, "%s:%zu: ", file->path, line);
     va_list args;

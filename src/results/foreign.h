@@ -19,9 +19,9 @@ struct foreign {
     bool guess;          /* names the columns of a table without a header, where that is safe */
     bool cite;           /* sets imported_from to file and line */
 
-    struct frame *runs; /* empty at first */
-    struct strings *warnings;
-    bool unrecognized; /* after an error: the file may be something else altogether */
+    struct frame *runs;       /* empty at first */
+    struct strings *warnings; /* the same */
+    bool unrecognized;        /* after an error: the file may be something else altogether */
 };
 
 /* Every run gets a status, and every column says whether it is a setting. */

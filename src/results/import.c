@@ -15,7 +15,7 @@
 #define IMPORT_VERSION 1
 /* What a record has besides its body. */
 #define RECORD_OVERHEAD 100
-#define SKIPPED_SHOWN 3
+#define SKIPPED_SHOWN 10
 
 struct import_file {
     char *path;
@@ -100,16 +100,19 @@ static struct error *read_file(struct import *import, const char *path, struct s
     AUTO(frame) runs = {0};
     bool matched = false;
     TRY(find_given(import, path, &given, &matched));
-    struct foreign file = {path,
-                           import->columns,
-                           import->decimal,
-                           given,
+    AUTO(strings) warnings = {0};
+    struct foreign file = {.path = path,
+                           .columns = import->columns,
+                           .decimal = import->decimal,
+                           .given = given,
                            .cite = true,
                            .runs = &runs,
-                           .warnings = &import->warnings};
+                           .warnings = &warnings};
     struct error *error = matched
                               ? foreign_read(&file)
                               : error_input("%s does not match --path %s", path, import->pattern);
+    for (size_t i = 0; !error && i < warnings.count; i++)
+        strings_add(&import->warnings, warnings.items[i]);
     if (!error)
         return keep_runs(import, path, &runs);
     if (!skipped || (matched && !file.unrecognized))

@@ -86,16 +86,9 @@ const struct column profile_columns[] = {
 const struct column *tables_find_column(const struct column *columns, const char *name)
 {
     for (; columns->name; columns++)
-        if (text_equal(columns->name, name))
+        if (*columns->name == *name && text_equal(columns->name, name))
             return columns;
     return NULL;
-}
-
-static void copy_columns(const struct column *columns, const struct fields *from, struct fields *to)
-{
-    for (; columns->name; columns++)
-        if (fields_get(from, columns->name))
-            fields_set(to, columns->name, fields_get(from, columns->name));
 }
 
 struct boot_reader {
@@ -122,17 +115,17 @@ static struct error *take_boot_record(void *context, sqlite3_stmt *row)
 {
     struct fields *boot = context;
     const char *type = database_text(row, 0);
-    AUTO(fields) fields = {0};
-    TRY(fields_decode(&fields, database_text(row, 1)));
-    if (text_equal(type, "boot")) {
-        AUTO(fields) settings = {0};
-        fields_merge_stripped(&settings, RECORD_ASKED, &fields);
-        copy_columns(boot_columns, &settings, boot);
+    AUTO_FREE char *body = xstrdup(database_text(row, 1));
+    struct field field;
+    for (char *cursor = body; fields_next(&cursor, &field);) {
+        const char *setting = text_after(field.name, RECORD_ASKED);
+        const char *name = setting ? setting : field.name;
+        /* The status says whether the guest reached its end; the cause of an error is in "error".
+         */
+        if (tables_find_column(boot_columns, name) &&
+            (text_equal(type, "end") || !text_equal(name, "status")))
+            fields_set(boot, name, field.value);
     }
-    /* The status says whether the guest reached its end; the cause of an error is in "error". */
-    if (!text_equal(type, "end"))
-        fields_remove(&fields, "status");
-    copy_columns(boot_columns, &fields, boot);
     return NULL;
 }
 
@@ -148,10 +141,12 @@ struct error *tables_read_boot(struct database *database, const char *id, struct
     const char *values[] = {id, NULL};
     fields_set(boot, "boot", id);
     fields_set(boot, "status", BOOT_NEVER_ENDED);
-    TRY(database_query(database,
-                       "SELECT type, body FROM records INDEXED BY records_by_type WHERE boot = ? "
-                       "AND type IN ('boot', 'error', 'end') ORDER BY from_host, number",
-                       values, take_boot_record, boot));
+    static const char *const types[] = {"boot", "error", "end"};
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        TRY(database_query(database,
+                           "SELECT type, body FROM records WHERE type = ? AND boot = ? "
+                           "ORDER BY from_host, number",
+                           (const char *[]){types[i], id, NULL}, take_boot_record, boot));
     TRY(database_query(database,
                        "SELECT count(*) AS results FROM records "
                        "WHERE type = 'result' AND boot = ? AND from_host = 0",

@@ -5,7 +5,8 @@ load helpers
 
 # pick RESULTS COLUMN...    a line for each run, with spaces between the values
 pick() {
-    pgboot export "$1" --format json | jq -r '.runs[] | [.[$ARGS.positional[]] // "-"] | join(" ")' --args "${@:2}"
+    pgboot export "$1" --format json |
+        jq -r '.runs[] | [$ARGS.positional[] as $name | .[$name] // "-"] | join(" ")' --args "${@:2}"
 }
 
 # summary CLIENTS TPS
