@@ -34,7 +34,7 @@ struct input {
     } kind;
     z_stream gzip;
     int gzip_state;
-    bool began;
+    bool may_be_disk; /* until its first bytes have come */
     int spool; /* the copy of a disk that comes through a pipe or gzipped, or negative */
     unsigned char piece[1 << 16]; /* as it was read */
     unsigned char plain[1 << 16]; /* inflated */
@@ -73,9 +73,9 @@ static struct error *take_plain(struct input *input, const unsigned char *data, 
 {
     if (length == 0)
         return NULL;
-    if (!input->began && !input->is_terminal && partitions_recognize(data, length))
+    if (input->may_be_disk && partitions_recognize(data, length))
         TRY(open_spool(input));
-    input->began = true;
+    input->may_be_disk = false;
     if (input->spool < 0)
         return collector_feed(input->collector, input->name, data, length);
     if (data[0] != 0 || memcmp(data, data + 1, length - 1) != 0)
@@ -179,12 +179,13 @@ struct error *input_collect(const char *path, const struct input_options *option
         standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
     if (input.fd < 0)
         return error_as_input(error_system("cannot open %s", path));
-    bool disk = is_disk(&input);
+    bool disk = options->news && is_disk(&input);
     if (disk && options->follow)
         return error_input("--follow takes a log, and %s is a disk", input.name);
     if (disk)
         return partitions_collect(input.fd, input.name, collector, options->news);
     TRY(set_up_terminal(&input, options->baud));
+    input.may_be_disk = options->news && !input.is_terminal;
     TRY(read_all(&input, options));
     if (input.kind == GZIP && input.gzip_state != Z_STREAM_END)
         notice_warning("%s: the gzip data is cut short or damaged; it was read that far",

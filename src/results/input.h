@@ -10,7 +10,7 @@ struct input_options {
     /* If not NULL, is asked whenever the input is idle whether to stop. */
     bool (*enough)(void *context);
     void *context;
-    struct partition_news *news; /* gets what a disk says besides its records */
+    struct partition_news *news; /* gets what else a disk says; NULL if it must be a log */
 };
 
 /*

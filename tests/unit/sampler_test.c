@@ -400,6 +400,7 @@ TEST(a_run_of_an_hour_on_256_cpus_takes_under_5_seconds_at_115200_baud)
     }
     bytes_sent = 0;
     journal_end(&journal, "ok");
+    journal_repeat(&journal);
     /* With its share of the boot's last repeat, and ten bits for a byte. */
     double seconds = ((double)most + (double)bytes_sent / RUNS) * 10 / 115200;
     print_message("a run's records take %.2f s\n", seconds);
