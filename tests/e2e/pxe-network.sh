@@ -19,7 +19,7 @@ port=tap,ifname=box,script=no,downscript=no
 
 unshare --net sleep infinity &
 site=$!
-until [[ $(readlink /proc/$site/ns/net) != $(readlink /proc/self/ns/net) ]]; do sleep 0.05; done
+until [[ $(</proc/$site/comm) == sleep ]]; do sleep 0.05; done
 ip link add uplink type veth peer name eth0 netns "$site"
 ip link set uplink master lan up
 nsenter -t "$site" -n ip address add 192.0.2.1/24 dev eth0
