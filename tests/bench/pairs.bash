@@ -16,14 +16,20 @@ pairs_add_debian() {
 }
 
 # pairs_run BASE OTHER COMMAND...: runs COMMAND with each name as its last argument. It prints figures.
+# With $together set, both run at once and share the CPUs, so that any disturbance hits both alike.
 pairs_run() {
     base=$1 other=$2
     shift 2
     for pair in $(seq "${PAIRS:-10}"); do
         if [ $((pair % 2)) -eq 1 ]; then order="$base $other"; else order="$other $base"; fi
         for side in $order; do
-            "$@" "$side" >"$HOST/$side.result"
+            if [ -n "${together:-}" ] && [ "$side" = "${order% *}" ]; then
+                "$@" "$side" >"$HOST/$side.result" &
+            else
+                "$@" "$side" >"$HOST/$side.result"
+            fi
         done
+        [ -z "${together:-}" ] || wait $!
         paste "$HOST/$base.result" "$HOST/$other.result"
     done >"$HOST/pairs"
 }
@@ -59,8 +65,9 @@ pairs_measure() {
 }
 
 # pairs_compare_servers BASE OTHER PROTOCOL...: starts and loads both, and prints a table.
+# $TOGETHER makes the runs of a pair simultaneous.
 pairs_compare_servers() {
-    base_server=$1 other_server=$2
+    base_server=$1 other_server=$2 together=${TOGETHER:-}
     shift 2
     for server in "$base_server" "$other_server"; do
         host_start "$server"
