@@ -48,8 +48,9 @@ static struct error *choose_metric(struct comparison *comparison, const char *na
     if (metric && metric->texts.count && !setting_find(metric->name)) {
         comparison->metric = metric;
         comparison->lower_is_better =
-            strstr(lower, "latency") || text_ends_with(lower, "seconds") ||
-            text_ends_with(lower, "_ms") || text_ends_with(lower, "_us") ||
+            strstr(lower, "latency") || strstr(lower, "failed") ||
+            text_ends_with(lower, "seconds") || text_ends_with(lower, "_ms") ||
+            text_ends_with(lower, "_us") ||
             (text_ends_with(lower, "_s") && !text_ends_with(lower, "_per_s"));
         return NULL;
     }

@@ -3,19 +3,20 @@
 
 load helpers
 
-# tps_of BUILD: from the export in the file "runs.json".
+# tps_of BUILD: the mean, from the export in the file "runs.json".
 tps_of() {
-    jq -e --arg build "$1" '.runs[] | select(.postgres == $build and .status == "ok") | .tps' runs.json
+    jq -e --arg build "$1" \
+        '[.runs[] | select(.postgres == $build and .status == "ok") | .tps] | add / length' runs.json
 }
 
-@test "a patch that sleeps at commit at least halves the tps" {
+@test "a patch that sleeps at commit at least halves the tps, and is a regression" {
     cp "$TOP/tests/e2e/data/sleep-at-commit.patch" "my, own.patch"
     cat >experiment.ini <<'EOF'
 [run]
 workload = simple-update
 clients = 1
-duration = 3s
-boots = 1
+duration = 2s
+boots = 3
 
 [matrix]
 postgres = default, sleepy
@@ -27,6 +28,10 @@ EOF
     pgboot run experiment.ini -o results
     pgboot export results --format json >runs.json
     jq -ne "$(tps_of sleepy) > 0 and 2 * $(tps_of sleepy) <= $(tps_of default)"
+    run -3 --separate-stderr pgboot compare results --fail-on-regression --format json
+    equals "$(jq -c '.comparisons[] | [.candidate, .n, .paired, .verdict]' <<<"$output")" \
+        '["sleepy",[3,3],true,"slower"]'
+    equals "$(jq -c '[.by, .emulated, .differences, .warnings]' <<<"$output")" '["postgres",true,[],[]]'
 
     # The command finds the experiment's build in the cache.
     run -0 pgboot postgres build default --patch "my, own.patch"

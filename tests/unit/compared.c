@@ -1,0 +1,84 @@
+#include "tests/unit/compared.h"
+
+#include "analysis/wording.h"
+#include "results/tables.h"
+#include "tests/unit/support.h"
+
+void compared_add(struct compared *compared, const char *fields, const char *figures)
+{
+    struct frame *runs = &compared->study.runs;
+    AUTO(strings) values = {0};
+    strings_split(&values, figures, " ");
+    for (size_t i = 0; i < values.count; i++) {
+        AUTO(fields) run = {0};
+        assert_ok(fields_decode(&run, fields));
+        fields_set(&run, "tps", values.items[i]);
+        frame_add_fields(runs, &run);
+        FOR_EACH_FIELD (field, &run)
+            frame_column(runs, field->name)->setting =
+                !tables_find_column(run_columns, field->name);
+    }
+    if (frame_find(runs, STUDY_SOURCE))
+        frame_find(runs, STUDY_SOURCE)->setting = false;
+}
+
+struct error *compared_ask(struct compared *compared, const char *options)
+{
+    AUTO(fields) fields = {0};
+    struct question question;
+    comparison_free(&compared->comparison);
+    TRY(fields_decode(&fields, options));
+    TRY(question_read(&fields, &question));
+    return comparison_make(&compared->study, &question, &compared->comparison);
+}
+
+const char *compared_verdicts(struct compared *compared)
+{
+    const struct comparison *comparison = &compared->comparison;
+    buf_truncate(&compared->text, 0);
+    for (size_t i = 0; i < comparison->contrast_count; i++) {
+        const struct contrast *contrast = &comparison->contrasts[i];
+        AUTO_FREE char *cell = wording_cell(comparison, contrast->baseline->cell, SIZE_MAX);
+        buf_printf(&compared->text, "%s%s%s %s %zu %zu %s\n", cell, *cell ? ": " : "",
+                   wording_side(comparison, contrast->baseline->side),
+                   wording_side(comparison, contrast->candidate->side), contrast->n[0],
+                   contrast->n[1], verdict_name(contrast->verdict));
+    }
+    return buf_text(&compared->text);
+}
+
+const char *compared_findings(struct compared *compared)
+{
+    const struct finding *findings = compared->comparison.findings;
+    buf_truncate(&compared->text, 0);
+    for (size_t i = 0; i < compared->comparison.finding_count; i++)
+        buf_printf(&compared->text, "%s: %s\n", finding_kind_name(findings[i].kind),
+                   findings[i].text);
+    return buf_text(&compared->text);
+}
+
+const char *compared_differences(struct compared *compared)
+{
+    buf_truncate(&compared->text, 0);
+    for (size_t i = 0; i < compared->comparison.difference_count; i++) {
+        const struct difference *each = &compared->comparison.differences[i];
+        buf_printf(&compared->text, "%s%s: %s %s\n", each->matters ? "" : "(minor) ", each->name,
+                   wording_value(each->values[0]), wording_value(each->values[1]));
+    }
+    return buf_text(&compared->text);
+}
+
+const char *compared_warnings(struct compared *compared)
+{
+    buf_truncate(&compared->text, 0);
+    for (size_t i = 0; i < compared->comparison.warnings.count; i++)
+        buf_printf(&compared->text, "%s\n", compared->comparison.warnings.items[i]);
+    return buf_text(&compared->text);
+}
+
+void compared_free(struct compared *compared)
+{
+    comparison_free(&compared->comparison);
+    study_free(&compared->study);
+    buf_free(&compared->text);
+}
