@@ -4,8 +4,8 @@
 # webdriver METHOD PATH [JSON]    prints the answer's value
 webdriver() {
     local answer
-    answer=$(curl --silent --show-error --noproxy '*' --max-time 120 --fail-with-body \
-        --request "$1" ${3:+--json "$3"} "$WEBDRIVER$2") || {
+    answer=$(curl --silent --show-error --noproxy '*' --max-time 300 --fail-with-body \
+        --request "$1" --json @- "$WEBDRIVER$2" <<<"${3-}") || {
         echo "$1 $2: $answer" >&2
         return 1
     }
@@ -58,8 +58,8 @@ browser_open() {
 
 # page EXPRESSION    prints its value; all(SELECTOR) in it is an array of elements
 page() {
-    webdriver POST /execute/sync "$(jq --null-input --arg code "$1" '{args: [], script:
-        "const all = (selector) => [...document.querySelectorAll(selector)]; return \($code);"}')"
+    webdriver POST /execute/sync "$(jq --raw-input --slurp '{args: [], script:
+        "const all = (selector) => [...document.querySelectorAll(selector)]; return \(.);"}' <<<"$1")"
 }
 
 # count_of SELECTOR

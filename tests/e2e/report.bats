@@ -20,14 +20,17 @@ made_up_boot() {
     record "$id" 2 facts set=0 cpu.model=Made-up cpu.count=2 "cpufreq.governor=$4"
     for clients in 1 4; do
         tps=$((($3 + $1) * clients))
+        record "$id" $((++number)) samples "key=k-$1-$clients" seconds=4 cpus=2 cpu.user=4 \
+            "cpu.system=$(($5 / 40))" "cpu.idle=$((4 - $5 / 40))" timeline.step_s=1 \
+            timeline.idle_percent=10,,30,20
         record "$id" $((++number)) result "key=k-$1-$clients" run=1 status=ok "set.clients=$clients" \
             "tps=$tps" seconds=4 "timeline=$tps+$((tps + 9))+$((tps - 9))+$tps" \
             "latency_p50_ms=0.5$1" "latency_p99_ms=2.$1"
     done
-    record "$id" 5 profile "key=p-$1" 'postgres;main;ExecScan=60' "postgres;main;spin<i>=$5" \
+    record "$id" 7 profile "key=p-$1" 'postgres;main;ExecScan=60' "postgres;main;spin<i>=$5" \
         'postgres;main=20'
-    record "$id" 6 result "key=p-$1" run=2 status=profile set.clients=4 tps=1
-    record "$id" 7 end status=ok
+    record "$id" 8 result "key=p-$1" run=2 status=profile set.clients=4 tps=1
+    record "$id" 9 end status=ok
 }
 
 setup_file() {
@@ -77,7 +80,7 @@ dots() {
 @test "a study has every section, drawn and labelled as emulated, and users' text stays text" {
     open_study
     equals "$(sections)" \
-        "findings verdicts by-side by-clients latency timelines profiles differences failures repeat"
+        "findings verdicts by-side by-clients latency timelines why profiles differences failures repeat"
     equals "$(dots by-side) $(dots by-clients)" "12 12"
     equals "$(count_of '#by-side .interval') $(count_of '#timelines .timeline')" "4 12"
     contains "$(text_of '#latency text')" 99th
@@ -139,6 +142,21 @@ dots() {
     click 'all("#profiles .save button")[0]'
     wait_for compgen -G 'saved/profile-*.svg'
     contains "$(xmllint --xpath 'string(/*)' saved/*.svg)" 'zoomed to spin<i>'
+    page_is_sound study.html
+}
+
+@test "explain's tables and the sampler's timelines are there" {
+    open_study
+    choose clients 4
+    contains "$(text_of '#why h3')" "4.2.8 → $HOSTILE, 4 clients"
+    # 4 s of user time in 4,008 tps against 2,820 tps.
+    contains "$(text_of '#why details tr')" "user time per transaction250 us355 us+42%"
+    contains "$(text_of '#why tr')" "spin<i>20.0% → 60.0%"
+    choose show idle
+    contains "$(text_of '#timelines text')" "Over time: idle"
+    # Six runs, each with a gap.
+    equals "$(page 'all(".timeline").map((line) => line.getAttribute("d").split("M").length - 1)')" \
+        '[2,2,2,2,2,2]'
     page_is_sound study.html
 }
 

@@ -125,11 +125,17 @@ function percent(change) {
 
 /** The unit of replication. */
 const SAMPLE = report.boots ? "boot" : "run";
+const SINGLE_VALUES = report.groups.every((group) => group.runs.flat().length === 1);
 
 /** The axis that is compared comes first. */
 const BY = 0;
 const CLIENTS = report.axes.findIndex((axis) => axis.name === "clients");
 const CELL_AXES = d3.range(report.axes.length).slice(1);
+
+/** @param {number} axis */
+function varies(axis) {
+    return axis >= 0 && report.axes[axis].values.length > 1;
+}
 
 /**
  * @param {Group} group

@@ -39,17 +39,18 @@ function widthOf(text, size = 12) {
 }
 
 /**
- * Cuts out the middle, since the names of kernels often differ only at their ends.
+ * By default it cuts out the middle, since the names of kernels often differ only at their ends.
  * @param {string} text
  * @param {number} room
+ * @param {number} front the share of what is kept that comes from the start
  */
-function fitted(text, room, size = 12) {
+function fitted(text, room, size = 12, front = 0.5) {
     const width = widthOf(text, size);
     if (width <= room) return text;
     const letters = [...text];
     for (let keep = Math.floor((letters.length * room) / width); keep > 2; keep--) {
-        const head = Math.ceil(keep / 2);
-        const short = [...letters.slice(0, head), "…", ...letters.slice(head - keep)].join("");
+        const head = Math.ceil(keep * front);
+        const short = [...letters.slice(0, head), "…", ...letters.slice(letters.length - keep + head)].join("");
         if (widthOf(short, size) <= room) return short;
     }
     return "";

@@ -170,7 +170,7 @@ function drawFlame(canvas, flame, zoom) {
         canvas.targets.push({ ...box, tip: () => frameTip(flame, node.data), click: () => zoom(node) });
         if (box.width < 28) continue;
         const change = flame.against && Math.abs(moved) >= 0.001 ? `${signed(100 * moved, 1)} ` : "";
-        const name = fitted(node.data.name, box.width - 8 - widthOf(change, 11), 11);
+        const name = fitted(node.data.name, box.width - 8 - widthOf(change, 11), 11, 1);
         const text = widthOf(change, 11) < box.width - 2 ? change + name : "";
         label(svg, text, box.x + 4, y + 8, theme.ink, { "font-size": 11 });
     }

@@ -1,11 +1,6 @@
 // Puts the page together. A section without data is left out.
 "use strict";
 
-/** @param {number} axis */
-function varies(axis) {
-    return axis >= 0 && report.axes[axis].values.length > 1;
-}
-
 /**
  * Whether a group is among those chosen at the top of the page.
  * @param {Group} group
@@ -36,10 +31,11 @@ const FEW_SIDES = report.axes[BY].values.length <= 10;
 function verdictsPart() {
     const chosen = report.comparisons.filter((one) => isChosen(report.groups[one.candidate]));
     if (!chosen.length) return [];
+    const maps = changeMaps(chosen);
     return [
         make("p.note", howToReadVerdicts()),
-        ...chartsPart("", changeMaps(chosen), 1, false),
-        verdictBrowser(chosen),
+        ...chartsPart("", maps, 1, false),
+        verdictBrowser(chosen, maps.length ? 8 : 20),
     ];
 }
 
@@ -139,7 +135,7 @@ function heading() {
         [name, sides],
         ...report.settings,
         ...report.machines.map((machine) => ["machine", machine]),
-        ["measured", counted(runs, "run") + (report.boots ? ` in ${counted(report.boots, "boot")}` : "")],
+        ["from", counted(runs, SINGLE_VALUES && !report.boots ? "value" : "run") + (report.boots ? ` in ${counted(report.boots, "boot")}` : "")],
     ];
     return make(
         "header",

@@ -5,6 +5,7 @@
  * @typedef {{group: Group, levels: Level[], runs: number[][]}} Point
  * @typedef {{label: string, index: number, of: number, points: Point[]}} Series
  * @typedef {{axis: number, unit: string, log?: boolean, steps?: boolean, series: Series[]}} Points
+ * @typedef {{change: number, from: number[], to: number[], look: Look}} Step
  */
 
 /**
@@ -20,7 +21,7 @@ function placeValues(plot, axis, used) {
         axis === CLIENTS && used.length > 2 && sizes.every((size, i) => size > (sizes[i - 1] ?? 0));
     const keys = numeric ? sizes : d3.range(used.length);
     const log = numeric && sizes[sizes.length - 1] / sizes[0] > 12;
-    const margin = numeric ? 20 : (plot.right - plot.left) / used.length / 2;
+    const margin = numeric ? 20 : (plot.right - plot.left) / Math.max(7, 2 * used.length);
     const scale = (log ? d3.scaleLog() : d3.scaleLinear())
         .domain([keys[0], keys[keys.length - 1]])
         .range([plot.left + margin, plot.right - margin]);
@@ -54,28 +55,24 @@ function pointTip({ group, levels }, unit) {
  * @param {Point} point
  * @param {{x: number, y: d3.Scale<number>, room: number}} place
  */
-function drawRuns(canvas, entry, { runs }, { x, y, room }) {
-    const width = Math.min(room, 9 * (runs.length - 1));
+function drawRuns(canvas, entry, { group, runs }, { x, y, room }) {
+    const width = Math.min(room, 11 * (runs.length - 1));
     const dots = new Set();
     runs.forEach((values, boot) => {
         const column = x + (runs.length > 1 ? width * (boot / (runs.length - 1) - 0.5) : 0);
         for (const value of values) {
-            const dot = `M${Math.round(column * 2) / 2},${Math.round(y(value) * 2) / 2}h.01`;
+            const dot = `M${Math.round(column * 2) / 2},${Math.round(y(value) * 2) / 2}`;
             if (dots.has(dot)) continue;
             dots.add(dot);
-            const tip = () => [`${entry.label} one run`, `${amount(value)} ${report.unit}`];
+            const tip = () => [describe(group, [BY, ...CELL_AXES]), `One run: ${amount(value)} ${report.unit}`];
             // The marker answers for the dots next to it.
             if (Math.abs(column - x) > 6) canvas.targets.push({ x: column, y: y(value), tip });
         }
     });
-    shape(entry.layer, "path", {
-        class: "runs",
-        d: [...dots].join(""),
-        stroke: entry.look.colour,
-        "stroke-width": dots.size > 60 || room < 12 ? 2.5 : 4,
-        "stroke-linecap": "round",
-        opacity: 0.7,
-    });
+    const r = dots.size > 60 || room < 8 ? 1.3 : room < 20 ? 1.7 : 2.2;
+    const circle = `m-${r},0a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 -${2 * r},0`;
+    const d = [...dots].map((dot) => dot + circle).join("");
+    shape(entry.layer, "path", { class: "runs", d, fill: entry.look.colour, opacity: 0.75 });
 }
 
 /**
@@ -95,22 +92,26 @@ function drawInterval({ layer, look }, { low, high }, x, y) {
 }
 
 /**
- * Writes changes beside the lines, the largest first, as long as they do not collide.
+ * Writes changes on their lines, the largest first, wherever there is room.
  * @param {Canvas} canvas
- * @param {{change: number, x: number, y: number}[]} changes
+ * @param {Step[]} steps
  */
-function drawSteps({ svg, theme }, changes) {
-    /** @type {typeof changes} */
-    const drawn = [];
-    for (const step of changes.sort((a, b) => Math.abs(b.change) - Math.abs(a.change))) {
-        if (drawn.some(({ x, y }) => Math.abs(x - step.x) < 46 && Math.abs(y - step.y) < 17)) continue;
-        drawn.push(step);
-        const text = percent(step.change);
+function drawSteps({ svg, theme }, steps) {
+    /** @type {number[][]} */
+    const taken = [];
+    for (const { change, from, to, look } of steps.sort((a, b) => Math.abs(b.change) - Math.abs(a.change))) {
+        const length = Math.hypot((to[0] - from[0]) / 2, to[1] - from[1]);
+        const spot = (length > 90 ? [0.5, 0.3, 0.7] : length > 30 ? [0.5] : [])
+            .map((share) => from.map((start, k) => start + share * (to[k] - start)))
+            .find(([x, y]) => taken.every((other) => Math.abs(x - other[0]) > 46 || Math.abs(y - other[1]) > 17));
+        if (!spot) continue;
+        taken.push(spot);
+        const text = percent(change);
         const width = widthOf(text, 11) + 10;
-        const box = { x: step.x - width / 2, y: step.y - 8, width, height: 16, rx: 8 };
-        shape(svg, "rect", { ...box, fill: theme.paper, stroke: theme.rule });
+        const box = { x: spot[0] - width / 2, y: spot[1] - 8, width, height: 16, rx: 8 };
+        shape(svg, "rect", { ...box, fill: theme.paper, stroke: look.colour });
         const font = { "text-anchor": "middle", "font-size": 11, "font-weight": "bold" };
-        label(svg, text, step.x, step.y, theme.ink, font);
+        label(svg, text, spot[0], spot[1], theme.ink, font);
     }
 }
 
@@ -130,16 +131,51 @@ function extentOf(points) {
 }
 
 /**
- * Whether markers of different series would cover each other.
+ * Whether markers of different series would cover each other in many places.
  * @param {Point[]} points
  * @param {number} axis
  * @param {d3.Scale<number>} y
  */
 function isCrowded(points, axis, y) {
-    return [...d3.group(points, (point) => point.group.at[axis]).values()].some((column) => {
+    const columns = [...d3.group(points, (point) => point.group.at[axis]).values()];
+    const crowded = columns.filter((column) => {
         const heights = column.map((point) => y(point.levels[0].value)).sort((a, b) => a - b);
-        return heights.some((height, i) => i > 0 && height - heights[i - 1] < 5);
+        return heights.some((height, i) => i > 0 && height - heights[i - 1] < 8);
     });
+    return crowded.length > columns.length / 4;
+}
+
+/**
+ * Draws one series, and returns the changes that could be written on its line.
+ * @param {Canvas} canvas
+ * @param {Entry} entry
+ * @param {Point[]} points
+ * @param {{xs: number[], y: d3.Scale<number>, room: number, fine: boolean, unit: string}} place
+ * @returns {Step[]}
+ */
+function drawSeries(canvas, entry, points, { xs, y, room, fine, unit }) {
+    const { layer, look } = entry;
+    const spots = points.map((point, i) => point.levels.map((level) => [xs[i], y(level.value)]));
+    // The line forks to reach two clusters: it never passes through their mean.
+    const path = spots.slice(1).flatMap((to, i) =>
+        d3.range(Math.max(to.length, spots[i].length))
+            .map((k) => d3.line()([spots[i][k] ?? spots[i][0], to[k] ?? to[0]])),
+    );
+    drawLine(layer, look, path.join(""), fine ? 1.1 : 1.6);
+    points.forEach((point, i) => {
+        point.levels.forEach((level, k) => {
+            drawInterval(entry, level, xs[i], y);
+            drawMarker(layer, look, spots[i][k], point.runs.length ? canvas.theme.paper : look.colour, fine ? 24 : 50);
+            canvas.targets.push({ x: xs[i], y: spots[i][k][1], tip: () => pointTip(point, unit) });
+        });
+        if (point.runs.length) drawRuns(canvas, entry, point, { x: xs[i], y, room });
+    });
+    entry.end = spots[spots.length - 1].slice(-1)[0];
+    return points.slice(1).flatMap(({ group: { step } }, i) =>
+        step && report.groups[step.from] === points[i].group && spots[i].length + spots[i + 1].length === 2
+            ? { change: step.change, from: spots[i][0], to: spots[i + 1][0], look }
+            : [],
+    );
 }
 
 /**
@@ -150,56 +186,28 @@ function drawPoints(canvas, { axis, unit, log, steps: labelled, series }) {
     const all = series.flatMap((one) => one.points);
     const names = series.map((one) => one.label).filter(Boolean);
     const plot = startPlot(canvas, { unit: log ? `${unit} (log scale)` : unit, log, names, ...extentOf(all) });
-    const { y } = plot;
     const used = [...new Set(all.map((point) => point.group.at[axis]))].sort((a, b) => a - b);
-    const places = placeValues(plot, axis, used);
-    drawBottomAxis(canvas, places.title, places.ticks, places.numeric);
+    const { x, gap, title, ticks, numeric } = placeValues(plot, axis, used);
+    drawBottomAxis(canvas, title, ticks, numeric);
 
-    const dodge = all.some((point) => point.runs.length) && series.length <= 8 && isCrowded(all, axis, y);
-    const shift = dodge ? Math.min(12, Math.min(places.gap * 0.6, 36) / series.length) : 0;
-    const room = dodge ? shift : Math.min(places.gap * 0.45, places.numeric ? 24 : 56);
-    const area = places.gap < 22 || series.length > 8 ? 24 : 46;
-    /** @type {Parameters<typeof drawSteps>[1]} */
-    const changes = [];
-    const entries = series.map(({ label: name, index, of, points }, order) => {
-        const look = lookOf(canvas.theme, index, of);
-        /** @type {Entry} */
-        const entry = { label: name, look, layer: canvas.svg.append("g") };
-        const offset = shift * (order - (series.length - 1) / 2);
-        const xs = points.map((point) => (places.x.get(point.group.at[axis]) ?? 0) + offset);
-        const spots = points.map((point, i) => point.levels.map((level) => [xs[i], y(level.value)]));
-        // The line forks to reach two clusters: it never passes through their mean.
-        const path = spots.slice(1).flatMap((to, i) =>
-            d3.range(Math.max(to.length, spots[i].length))
-                .map((k) => d3.line()([spots[i][k] ?? spots[i][0], to[k] ?? to[0]])),
-        );
-        drawLine(entry.layer, look, path.join(""), series.length > 8 ? 1.1 : 1.6);
-        points.forEach((point, i) => {
-            point.levels.forEach((level, k) => {
-                drawInterval(entry, level, xs[i], y);
-                const fill = point.runs.length ? canvas.theme.paper : look.colour;
-                drawMarker(entry.layer, look, spots[i][k], fill, area);
-                canvas.targets.push({ x: xs[i], y: spots[i][k][1], tip: () => pointTip(point, unit) });
-            });
-            if (point.runs.length) drawRuns(canvas, entry, point, { x: xs[i], y, room });
-            const step = labelled ? point.group.step : undefined;
-            const plain = i > 0 && spots[i].length + spots[i - 1].length === 2;
-            if (plain && step && report.groups[step.from] === points[i - 1].group) {
-                const [[from], [to]] = [spots[i - 1], spots[i]];
-                if (Math.hypot(to[0] - from[0] - room, to[1] - from[1]) > 36)
-                    changes.push({ change: step.change, x: (from[0] + to[0]) / 2, y: (from[1] + to[1]) / 2 });
-            }
-        });
-        entry.end = spots[spots.length - 1][0];
-        return entry;
+    const space = Math.min(numeric ? 11 : 18, Math.min(gap * 0.55, numeric ? 36 : 72) / series.length);
+    const dodge = space >= 5 && all.some((point) => point.runs.length) && isCrowded(all, axis, plot.y);
+    const room = dodge ? space * 0.9 : Math.min(gap * 0.5, series.length > 8 ? 10 : numeric ? 28 : 60);
+    const fine = gap < 22 || series.length > 8;
+    /** @type {Entry[]} */
+    const entries = [];
+    const steps = series.flatMap(({ label: name, index, of, points }, order) => {
+        entries.push({ label: name, look: lookOf(canvas.theme, index, of), layer: canvas.svg.append("g") });
+        const offset = dodge ? space * (order - (series.length - 1) / 2) : 0;
+        const xs = points.map((point) => (x.get(point.group.at[axis]) ?? 0) + offset);
+        return drawSeries(canvas, entries[order], points, { xs, y: plot.y, room, fine, unit });
     });
-    drawSteps(canvas, changes);
+    if (labelled) drawSteps(canvas, steps);
     if (names.length) drawLegend(canvas, plot, entries);
 }
 
 function howToReadPoints() {
-    if (report.groups.every((group) => group.runs.flat().length < 2))
-        return "Each marker is a single value, so there are no intervals.";
+    if (SINGLE_VALUES) return "Each marker is a single value, so there are no intervals.";
     const clusters = report.groups.some((group) => group.levels.length > 1);
     return (
         `Markers are geometric means over ${SAMPLE}s, with 95% intervals. ` +

@@ -44,8 +44,13 @@ function warningList(warnings) {
 }
 
 function findingsPart() {
+    // Many findings of one kind must not push the other kinds out of sight.
+    const kinds = [...d3.group(report.findings, (finding) => finding.kind).values()];
+    const few = report.findings.length > 8 ? Math.max(2, Math.floor(8 / kinds.length)) : 8;
+    const first = kinds.flatMap((list) => list.slice(0, few));
+    const findings = [...first, ...kinds.flatMap((list) => list.slice(few))];
     return [
-        stack(report.findings, 8, "findings", ({ kind, text }) => statement(kind, text)),
+        stack(findings, first.length, "findings", ({ kind, text }) => statement(kind, text)),
         make(report.findings.length ? "p.summary" : "p.summary.alone", report.summary),
         warningList(report.warnings),
     ];

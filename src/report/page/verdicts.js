@@ -3,6 +3,7 @@
 
 const MAP_ROWS = 40;
 const MAP_ROW_HEIGHT = 22;
+const MAP_NAME_ROOM = 340;
 /** @type {Verdict[]} */
 const VERDICTS = ["slower", "faster", "same", "unsure"];
 
@@ -14,6 +15,17 @@ function sidesOf(comparison) {
 /** @param {Comparison} comparison */
 function stepName(comparison) {
     return sidesOf(comparison).map((side) => valueOf(side, BY)).join(" → ");
+}
+
+/** @param {Comparison} comparison */
+function hasClusters(comparison) {
+    return sidesOf(comparison).some((side) => side.levels.length > 1);
+}
+
+/** @param {Comparison} comparison */
+function remarkOn(comparison) {
+    if (hasClusters(comparison)) return "two clusters";
+    return comparison.more_boots ? `≈${counted(comparison.more_boots, "more boot")}` : "";
 }
 
 /** @param {Comparison} comparison */
@@ -40,8 +52,9 @@ function drawTile({ svg, theme, targets }, comparison, box) {
         stroke: verdict === "unsure" ? theme.rule : null,
         "stroke-dasharray": verdict === "unsure" ? "2 2" : null,
     });
-    const number = signed(100 * change, 0);
-    const choices = [`${VERDICT_SIGNS[verdict]} ${percent(change)}`, verdict === "same" ? "=" : number];
+    const mark = hasClusters(comparison) ? "*" : "";
+    const number = signed(100 * change, 0) + mark;
+    const choices = [`${VERDICT_SIGNS[verdict]} ${percent(change)}${mark}`, verdict === "same" ? "=" : number];
     const text = choices.find((choice) => widthOf(choice, 11) < box.width - 3) ?? VERDICT_SIGNS[verdict];
     label(svg, text, box.x + box.width / 2 - 1, box.y + box.height / 2 - 1, sure ? theme.paper : theme.ink, {
         "text-anchor": "middle",
@@ -53,54 +66,64 @@ function drawTile({ svg, theme, targets }, comparison, box) {
         describe(sidesOf(comparison)[1], CELL_AXES),
         `${percent(change)}: ${verdict}`,
         intervalText(comparison),
+        remarkOn(comparison),
     ];
     targets.push({ ...box, tip });
 }
 
 /**
- * A row for each cell and a column for each candidate.
+ * @param {Canvas} canvas
+ * @param {{rows: Comparison[][], names: string[], across: number, columns: number[], left: number}} map
+ */
+function drawMap(canvas, { rows, names, across, columns, left }) {
+    const { svg, theme } = canvas;
+    const width = Math.min(130, (canvas.width - PAD - left) / columns.length);
+    rows.forEach((row, i) => {
+        const y = canvas.top;
+        const font = { "text-anchor": "end", "font-size": 11 };
+        label(svg, fitted(names[i], MAP_NAME_ROOM, 11), left - 10, y + 10, theme.ink, font);
+        for (const comparison of row) {
+            const x = left + columns.indexOf(sidesOf(comparison)[1].at[across]) * width;
+            drawTile(canvas, comparison, { x, y, width, height: MAP_ROW_HEIGHT });
+        }
+        canvas.top += MAP_ROW_HEIGHT;
+    });
+    const { name, values } = report.axes[across];
+    const ticks = columns.map((index, i) => ({ x: left + (i + 0.5) * width - 1, text: values[index] }));
+    drawBottomAxis(canvas, name, ticks, false);
+    const clusters = rows.flat().some(hasClusters) ? " * A side has two clusters." : "";
+    const key = `Solid: ▼ slower or ▲ faster. Grey: = the same. Dashed: ? unsure.${clusters}`;
+    paragraph(canvas, key, { size: 11, fill: theme.muted });
+}
+
+/**
+ * A tile for each comparison. The columns are the candidates, or the clients if those are more.
  * @param {Comparison[]} comparisons
  * @returns {Chart[]}
  */
 function changeMaps(comparisons) {
-    const byCandidate = new Map(comparisons.map((one) => [report.groups[one.candidate], one]));
+    const byCandidate = new Map(comparisons.map((one) => [sidesOf(one)[1], one]));
     const candidates = [...byCandidate.keys()];
-    const cells = split(candidates, CELL_AXES);
-    const columns = split(candidates, [BY]).map(([group]) => group.at[BY]);
+    /** @param {number} axis */
+    const used = (axis) => split(candidates, [axis]).map(([group]) => group.at[axis]);
+    const across = varies(CLIENTS) && used(CLIENTS).length > used(BY).length ? CLIENTS : BY;
+    const columns = used(across);
     if (columns.length < 2 || comparisons.length <= 12) return [];
 
-    const baselines = new Set(comparisons.map((one) => valueOf(sidesOf(one)[0], BY)));
-    const { name, values } = report.axes[BY];
-    const against = baselines.size === 1 ? [...baselines][0] : `the ${name} before`;
-    return d3.range(Math.ceil(cells.length / MAP_ROWS)).map((part) => {
-        const rows = cells.slice(part * MAP_ROWS, (part + 1) * MAP_ROWS);
-        const names = rows.map(([group]) => describe(group, CELL_AXES));
-        const left = PAD + Math.min(300, d3.max(names.map((text) => widthOf(text, 11))) ?? 0) + 10;
-        /** @param {Canvas} canvas */
-        const draw = (canvas) => {
-            const width = Math.min(120, (canvas.width - PAD - left) / columns.length);
-            rows.forEach((row, i) => {
-                const y = canvas.top;
-                const font = { "text-anchor": "end", "font-size": 11 };
-                label(canvas.svg, fitted(names[i], 300, 11), left - 10, y + 10, canvas.theme.ink, font);
-                for (const group of row) {
-                    const x = left + columns.indexOf(group.at[BY]) * width;
-                    const comparison = /** @type {Comparison} */ (byCandidate.get(group));
-                    drawTile(canvas, comparison, { x, y, width, height: MAP_ROW_HEIGHT });
-                }
-                canvas.top += MAP_ROW_HEIGHT;
-            });
-            const ticks = columns.map((index, i) => ({ x: left + (i + 0.5) * width - 1, text: values[index] }));
-            drawBottomAxis(canvas, name, ticks, false);
-            const key = "Solid: ▼ slower or ▲ faster. Grey: = the same. Dashed: ? unsure.";
-            paragraph(canvas, key, { size: 11, fill: canvas.theme.muted });
-        };
+    const down = [BY, ...CELL_AXES].filter((axis) => axis !== across);
+    const lines = split(candidates, down);
+    const against = report.baseline === "previous" ? `the ${report.axes[BY].name} before` : report.baseline;
+    return d3.range(Math.ceil(lines.length / MAP_ROWS)).map((part) => {
+        const some = lines.slice(part * MAP_ROWS, (part + 1) * MAP_ROWS);
+        const rows = some.map((line) => line.flatMap((group) => byCandidate.get(group) ?? []));
+        const names = some.map(([group]) => describe(group, down));
+        const left = PAD + Math.min(MAP_NAME_ROOM, d3.max(names.map((text) => widthOf(text, 11))) ?? 0) + 10;
         return {
             title: `${report.quantity}: change in percent`,
             subtitle: `against ${against}`,
             note: howToReadVerdicts(),
             minWidth: left + columns.length * 26 + PAD,
-            draw,
+            draw: (canvas) => drawMap(canvas, { rows, names, across, columns, left }),
         };
     });
 }
@@ -129,8 +152,11 @@ function changeBar({ change, low, high, verdict }, x) {
     return svg.node();
 }
 
-/** @param {Comparison[]} comparisons */
-function verdictTable(comparisons) {
+/**
+ * @param {Comparison[]} comparisons
+ * @param {number} first how many are shown at first
+ */
+function verdictTable(comparisons, first) {
     const largest = d3.max(comparisons.map((one) => Math.abs(one.change))) ?? 0;
     const reach = Math.min(1, Math.max(1.3 * largest, 4 * report.threshold, 0.01));
     const x = d3.scaleLinear().domain([-reach, reach]).range([5, 135]).clamp(true);
@@ -152,14 +178,14 @@ function verdictTable(comparisons) {
         make(
             "span",
             make(`span.verdict.${one.verdict}`, `${VERDICT_SIGNS[one.verdict]} ${one.verdict}`),
-            one.more_boots > 0 && make("small", ` needs about ${counted(one.more_boots, "more boot")}`),
+            remarkOn(one) && make("small", `, ${remarkOn(one)}`),
         ),
         make("strong", percent(one.change)),
         changeBar(one, x),
         ...(intervals ? [intervalText(one)] : []),
         sidesOf(one).map(levels).join(" → "),
         one.paired ? counted(one.n[0], "pair") : one.n.join(", "),
-    ], 20);
+    ], first);
     element.className = "verdicts";
     return element;
 }
@@ -167,24 +193,25 @@ function verdictTable(comparisons) {
 /**
  * The table, with a button for each verdict that narrows it.
  * @param {Comparison[]} comparisons
+ * @param {number} first
  */
-function verdictBrowser(comparisons) {
+function verdictBrowser(comparisons, first) {
     // What does not fit at first is cut from the end, so the news goes to the front.
     const rank = { slower: 0, faster: 1, unsure: 2, same: 3 };
     const sorted = [...comparisons];
-    if (sorted.length > 20)
+    if (sorted.length > first)
         sorted.sort((a, b) => rank[a.verdict] - rank[b.verdict] || Math.abs(b.change) - Math.abs(a.change));
     const lists = VERDICTS.map((verdict) => ({
         name: `${VERDICT_SIGNS[verdict]} ${verdict}`,
         items: sorted.filter((one) => one.verdict === verdict),
     })).filter(({ items }) => items.length);
-    if (lists.length < 2 || sorted.length <= 6) return verdictTable(sorted);
+    if (lists.length < 2 || sorted.length <= 6) return verdictTable(sorted, first);
 
     const holder = make("div");
     const buttons = [{ name: "all", items: sorted }, ...lists].map(({ name, items }, i) =>
         button(`${name} ${whole(items.length)}`, () => {
             buttons.forEach((other, k) => other.setAttribute("aria-pressed", String(k === i)));
-            holder.replaceChildren(verdictTable(items));
+            holder.replaceChildren(verdictTable(items, first));
         }),
     );
     buttons[0].click();
