@@ -77,7 +77,7 @@ debian-6.12 - ok box7"
     prepare_machine "$(readlink lab/guest-end)"
     port=$(free_port)
     printf '%s\n' "connection: &box7" "  accepter: telnet(rfc2217),tcp,127.0.0.1,$port" \
-        "  connector: serialdev,$(readlink lab/host-end),115200n81,local,nouucplock" \
+        "  connector: serialdev(nouucplock),$(readlink lab/host-end),115200n81,local" \
         "  options:" "    kickolduser: true" >ser2net.yaml
     serve /usr/sbin/ser2net -n -c ser2net.yaml -P ser2net.pid
     wait_for socat /dev/null "TCP:127.0.0.1:$port"
