@@ -17,7 +17,7 @@ setup() {
 
 teardown() {
     "$MACHINE" lab off
-    ((${#SERVICES[@]} == 0)) || kill "${SERVICES[@]}" 2>/dev/null || true
+    ((${#SERVICES[@]} == 0)) || kill -KILL "${SERVICES[@]}" 2>/dev/null || true
 }
 
 # serve COMMAND...    runs it until the test ends
