@@ -1,5 +1,6 @@
 #include "init/sampler_processes.h"
 
+#include "common/deadline.h"
 #include "common/file.h"
 #include "common/text.h"
 
@@ -10,6 +11,7 @@
 
 /* Passes over the processes, in the hope of one during which none ends. */
 #define PASSES_MAX 20
+#define UNTITLED_US 3000000
 
 enum group {
     GROUP_CLIENT,
@@ -53,6 +55,7 @@ struct process {
     int pid;
     enum group group;
     bool of_server;
+    int64_t found_us;
     double ticks; /* when it was last read */
 };
 
@@ -95,36 +98,39 @@ static bool read_status(const char *root, int pid, struct status *status)
     return true;
 }
 
+/* A server that was started through a loader has its title behind the loader's arguments. */
 static enum group group_by_title(const char *root, int pid)
 {
-    AUTO_FREE char *title = file_read_value("%s/proc/%d/cmdline", root, pid);
-    if (!title || !text_after(title, "postgres: "))
-        return GROUP_UNKNOWN;
-    for (size_t i = 0; i < COUNT_OF(titles); i++)
+    static const char start[] = "postgres: ";
+    AUTO_FREE char *path = xformat("%s/proc/%d/cmdline", root, pid);
+    AUTO(buf) words = {0};
+    error_free(file_read(path, 1 << 20, &words));
+    const char *title = memmem(buf_text(&words), words.length, start, strlen(start));
+    for (size_t i = 0; title && i < COUNT_OF(titles); i++)
         if (strstr(title, titles[i].title))
             return titles[i].group;
-    return GROUP_BACKENDS;
+    return title ? GROUP_BACKENDS : GROUP_UNKNOWN;
 }
 
-static struct process classify(const struct family *family, int pid)
+static void classify(const struct family *family, struct process *process)
 {
-    struct process process = {.pid = pid, .group = GROUP_NONE};
+    int pid = process->pid;
+    process->group = GROUP_NONE;
     struct status status;
     if (!read_status(family->root, pid, &status))
-        return process;
-    process.of_server = family->postmaster && status.parent == family->postmaster;
+        return;
+    process->of_server = family->postmaster && status.parent == family->postmaster;
     if (pid == family->sampler || pid == family->sampler_backend)
-        process.group = GROUP_SAMPLER;
+        process->group = GROUP_SAMPLER;
     else if (pid == family->pooler)
-        process.group = GROUP_POOLER;
+        process->group = GROUP_POOLER;
     else if (pid == family->postmaster)
-        process.group = GROUP_BACKENDS;
-    else if (process.of_server)
-        process.group = group_by_title(family->root, pid);
+        process->group = GROUP_BACKENDS;
+    else if (process->of_server)
+        process->group = group_by_title(family->root, pid);
     else if (family->launcher && status.parent == family->launcher)
-        process.group =
+        process->group =
             text_has_word("pgboot-bench pgbench", status.name) ? GROUP_CLIENT : GROUP_UNKNOWN;
-    return process;
 }
 
 static int compare_pids(const void *a, const void *b)
@@ -140,9 +146,11 @@ static void list_processes(struct processes *processes)
         return;
     AUTO_FREE struct process *before = TAKE(processes->items);
     size_t known = processes->count;
+    int64_t now_us = clock_now_us();
     processes->count = 0;
     for (const struct dirent *entry; (entry = readdir(folder));) {
-        struct process found = {(int)strtol(entry->d_name, NULL, 10), .group = GROUP_UNKNOWN};
+        struct process found = {(int)strtol(entry->d_name, NULL, 10), .group = GROUP_UNKNOWN,
+                                .found_us = now_us};
         if (found.pid <= 0)
             continue;
         struct process *old =
@@ -170,7 +178,7 @@ static void refresh(struct processes *processes)
     processes->newest_pid = newest;
     for (size_t i = 0; i < processes->count; i++)
         if (processes->items[i].group == GROUP_UNKNOWN)
-            processes->items[i] = classify(&processes->family, processes->items[i].pid);
+            classify(&processes->family, &processes->items[i]);
 }
 
 struct processes *processes_new(const struct family *family)
@@ -202,6 +210,9 @@ static void add_up(struct processes *processes, bool all, double ticks[GROUP_COU
         enum group group = process->group;
         if (group == GROUP_UNKNOWN && process->of_server)
             group = GROUP_BACKENDS;
+        /* One that has had no title for seconds will get none, and is not asked again. */
+        if (group != process->group && clock_now_us() - process->found_us > UNTITLED_US)
+            process->group = group;
         if (group >= GROUP_COUNT || (!all && is_reaped(group)))
             continue;
         struct status status;

@@ -1,5 +1,5 @@
 #!/bin/sh
-# What the sampler costs on this host, as shares of one CPU, while pgbench keeps that many backends
+# What the sampler costs on this host, as shares of one CPU, while the client keeps that many backends
 # of the image's PostgreSQL busy. The readings at both edges of the run are included.
 # Usage: [RUN_SECONDS=30] sampler.sh [BACKENDS]...
 set -eu
@@ -11,7 +11,6 @@ trap host_cleanup EXIT
 trap 'exit 1' HUP INT TERM
 
 [ $# -gt 0 ] || set -- 200 2000
-prlimit --pid $$ --nofile=8192:
 host_setup
 echo "sampler: ${RUN_SECONDS:=30} s of select-only, at a load of $(cut -d ' ' -f 1 /proc/loadavg)"
 printf '%8s %6s %8s %8s %8s\n' backends polls sampler server together
@@ -20,7 +19,8 @@ for backends; do
     host_start default
     server=$!
     host_client default pgbench -q -i 2>/dev/null
-    host_client default pgbench -n -S -c "$backends" -j "$(nproc)" -T 86400 -P 1 >"$HOST/load" 2>&1 &
+    "$TOP/output/pgboot-bench" -h "$HOST/default/data" -p 5432 -U postgres -n -S -c "$backends" \
+        -j "$(nproc)" -T 86400 -P 1 postgres >"$HOST/load" 2>&1 &
     until grep -qs '^progress' "$HOST/load"; do
         kill -0 $! || { cat "$HOST/load" && exit 1; }
         sleep 0.2

@@ -2,20 +2,7 @@
 # pgboot explain, on causes that are planted in a guest. Each is large, so that no noise hides it.
 
 load helpers
-
-# The workloads read views, so that pgboot takes them for read-only and loads the tables only once.
-write_workloads() {
-    cat >views.sql <<'EOF'
-CREATE VIEW take_turns AS SELECT pg_advisory_xact_lock(1)::text AS l, pg_sleep(0.05)::text AS s;
-CREATE VIEW in_kernel AS SELECT length(pg_read_binary_file('/dev/urandom', 0, 8000000));
-CREATE VIEW commits AS SELECT pg_logical_emit_message(true, 'test', 'a commit that is synced');
-EOF
-    echo 'SELECT abalance FROM (SELECT 1 AS abalance) a;' | tee plain.sql >same.sql
-    echo '-- The same again.' >>same.sql
-    echo 'SELECT * FROM take_turns' >lock.sql
-    echo 'SELECT * FROM in_kernel' >kernel.sql
-    echo 'SELECT * FROM commits' >commit.sql
-}
+load explain
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
@@ -45,24 +32,8 @@ EOF
     pgboot run planted.ini -o planted
 }
 
-# explains RESULTS OPTION...    prints the text, and leaves it in $output and the JSON in out.json
-explains() {
-    pgboot explain "$@" --format json >out.json
-    run -0 pgboot explain "$@"
-    echo "$output"
-    equals "$(awk 'length > 72' <<<"$output")" ''
-}
-
 explains_workload() {
     explains "$BATS_FILE_TMPDIR/planted" --by workload --baseline plain.sql --candidate "$1"
-}
-
-json() {
-    jq -r "$1" out.json
-}
-
-first_cause() {
-    json '.changes[0] | select(.cause).name'
 }
 
 @test "a patch that spins is named by its function" {
@@ -91,15 +62,4 @@ first_cause() {
     equals "$(json '[.changes[] | select(.cause)] | length')" 0
     equals "$(json '.figures | length > 20')" true
     contains "${output//$'\n'/ }" 'no cause'
-}
-
-@test "a throttled disk comes first, and is the bottleneck" {
-    write_workloads
-    printf '[box]\ndisk = 256MB\nwal_disk = 256MB\nwal_disk_iops = 20\n' >box.ini
-    pgboot run --box box.ini --set schema=views.sql --set workload=commit.sql --set storage=disk \
-        --set wal_disk=no,yes --set clients=2 --set duration=1.6s --set warmup=300ms \
-        --set boots=1 --set runs=4 -o results
-    explains results --baseline no --candidate yes
-    [[ $(first_cause) == @(disk_latency|disk_time) ]]
-    contains "$(json .candidate.bottleneck.text)" 'the WAL disk'
 }

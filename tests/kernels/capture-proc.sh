@@ -12,6 +12,6 @@ files="proc/stat proc/meminfo proc/vmstat proc/schedstat proc/interrupts proc/lo
 files="$files $(echo sys/block/?da/stat proc/$$/stat)"
 for p in $(pidof postgres pgboot-bench); do files="$files proc/$p/stat proc/$p/cmdline"; done
 for f in $files; do [ -f $f ] && mkdir -p /tmp/root/${f%/*} && head -c 9999 $f | tr -s '\0' >/tmp/root/$f; done
-kill $!; echo; tar -cC /tmp/root . | gzip | hexdump -v -e '"DATA:" 32/1 "%02X" "\n"'
+kill $!; wait; sleep 1; echo; tar -cC /tmp/root . | gzip | hexdump -v -e '"DATA:" 32/1 "%02X" "\n"'; sleep 1
 GUEST
-    tr -d '\r ' | sed -n 's/^DATA://p' | basenc --base16 -d | tar -xzmC "$2"
+    tr -d '\r ' | sed -n 's/^DATA:\([0-9A-F]*\)$/\1/p' | basenc --base16 -d | tar -xzmC "$2"
