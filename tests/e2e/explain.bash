@@ -1,5 +1,5 @@
 # For the tests of pgboot explain: workloads with planted causes, and its output.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 
 # The workloads read views, so that pgboot takes them for read-only and loads the tables only once.
 write_workloads() {
