@@ -109,9 +109,9 @@ static struct error *measure(struct worker *worker, struct run *run)
     klog_read(&run->log);
     health_before_run(&worker->health, &run->log, &run->knobs.facts);
     klog_free(&run->log);
-    report_step("run", client_limit_ms(&run->settings));
     AUTO(sampler) sampler = {0};
     sampler_start(&sampler, &worker->rig, &run->settings, &run->knobs, run->pooler.pid);
+    report_step("run", client_limit_ms(&run->settings));
     AUTO(child) profiler = {0};
     if (is_profiled(run))
         TRY(profiler_start(&profiler, settings_get_ms(&run->settings, "warmup", 0)));
