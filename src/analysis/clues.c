@@ -11,6 +11,7 @@
 #define PAGE 4096
 /* A part of the time that is smaller on both sides is not ranked. */
 #define LEAST_SHARE 0.01
+#define LEAST_SHIFT_OF_ONE_PROFILE 0.05
 /* A cause accounts for at least this much of the time that a transaction lost. */
 #define LEAST_LOST_SHARE 0.1
 
@@ -120,14 +121,15 @@ static const struct metric metrics[] = {
     LEVEL("checkpoints", "checkpoints in a run", TOPIC_STORAGE, UNIT_NUMBER, 0.1),
 };
 
-/* Waits that only mirror what else is slow: for a CPU, or for the client's next statement. */
-static const char *const echoes[] = {"wait.running", "wait.Client:", "wait.other", NULL};
+/* What is left when the named waits and functions are taken away. */
+static const char *const remainders[] = {"wait.running", "wait.other", "[unknown]", NULL};
 
 /* The explanation while it is filled. */
 struct gathering {
     const struct trial *trial;
     struct explanation *explanation;
     size_t slower;
+    double most_cpu; /* the most time that a kind of CPU time adds as a cause */
     struct rank {
         size_t clue;
         int tier; /* the higher goes first */
@@ -164,22 +166,22 @@ static double strength_of(const struct trial *trial, const struct figure_sets *c
 
 static char *describe(const struct clue *clue)
 {
-    bool as_share = clue->unit == UNIT_SHARE || clue->topic == TOPIC_FUNCTIONS;
+    const double *shares = clue->shares;
+    if (clue->topic == TOPIC_FUNCTIONS)
+        return xformat("%s %.0f%% -> %.0f%% of the CPU time", clue->label, 100 * shares[0],
+                       100 * shares[1]);
     AUTO_FREE char *from = clue_format(clue->values[0], clue->unit);
     AUTO_FREE char *to = clue_format(clue->values[1], clue->unit);
     AUTO_FREE char *change = clue_format_change(clue);
-    if (clue->topic == TOPIC_FUNCTIONS)
-        return xformat("%s %.0f%% -> %.0f%% of the CPU time", clue->label, 100 * clue->shares[0],
-                       100 * clue->shares[1]);
-    if (as_share)
-        return xformat("%s %s -> %s", clue->label, from, to);
     AUTO(buf) text = {0};
-    buf_printf(&text, "%s%s%s %s (%s -> %s", clue->topic == TOPIC_WAITS ? "backends' time in " : "",
-               clue->label, clue->per_transaction ? " per transaction" : "", change, from, to);
+    buf_printf(&text, "%s%s%s ", clue->topic == TOPIC_WAITS ? "wait for " : "", clue->label,
+               clue->per_transaction ? " per transaction" : "");
+    if (clue->unit == UNIT_SHARE || clue->values[0] == 0)
+        buf_printf(&text, "%s -> %s", from, to);
+    else
+        buf_printf(&text, "%s (%s -> %s)", change, from, to);
     if (clue->topic == TOPIC_WAITS)
-        buf_printf(&text, "; %.0f%% -> %.0f%% of them", 100 * clue->shares[0],
-                   100 * clue->shares[1]);
-    buf_add_char(&text, ')');
+        buf_printf(&text, ", %.0f%% -> %.0f%% of the backends", 100 * shares[0], 100 * shares[1]);
     return buf_take(&text);
 }
 
@@ -217,8 +219,12 @@ static void rank(struct gathering *gathering, const struct figure_sets *const si
     clue->cause = suspect && lost > 0 && (limits || added >= LEAST_LOST_SHARE * lost);
     clue->lost_share = clue->cause && !limits ? fmin(added / lost, 1) : NAN;
     clue->text = describe(clue);
-    /* A function says more than the kind of time that it is a large part of. */
-    double weight = metric->topic == TOPIC_FUNCTIONS ? 2 * added : added;
+    /* A function says more than the kind of CPU time that it is a large part of. */
+    double weight = added;
+    if (clue->cause && metric->topic == TOPIC_CPU)
+        gathering->most_cpu = fmax(gathering->most_cpu, added);
+    if (metric->topic == TOPIC_FUNCTIONS && added >= gathering->most_cpu / 4)
+        weight = fmax(added, gathering->most_cpu + added / 1000);
     *ARRAY_PUSH(gathering->ranks, gathering->rank_count) =
         (struct rank){(size_t)(clue - explanation->clues), clue->cause ? 1 + limits : 0,
                       clue->cause ? weight : clue->strength};
@@ -243,7 +249,11 @@ static void add_clue(struct gathering *gathering, const struct figure_sets *cons
         return;
     /* Of nothing on both sides, only the half grains would be compared. */
     bool none = found.values[0] == 0 && found.values[1] == 0;
-    double strength = slight || none ? 0 : strength_of(gathering->trial, sides, metric);
+    /* Where a sample falls in a short profile varies more than its count says. */
+    bool unproven = metric->topic == TOPIC_FUNCTIONS && noise_basis(sides) == NOISE_ASSUMED &&
+                    fabs(shares[1] - shares[0]) < LEAST_SHIFT_OF_ONE_PROFILE;
+    bool ranked = !slight && !none && !unproven && !text_find_any(metric->name, remainders);
+    double strength = ranked ? strength_of(gathering->trial, sides, metric) : 0;
     if (strength * (found.values[1] - found.values[0]) < 0)
         strength = 0;
     found.strength = isnan(found.values[0] + found.values[1]) ? NAN : fabs(strength);
@@ -270,7 +280,8 @@ static void add_family(struct gathering *gathering, const struct figure_sets *co
     for (size_t i = 0; i < names.count; i++) {
         metric.name = metric.figure = names.items[i];
         metric.label = names.items[i] + strlen(prefix);
-        metric.blame = text_find_any(metric.name, echoes) ? BLAME_NEVER : BLAME_ALWAYS;
+        /* Backends wait for the client whenever anything else is slow. */
+        metric.blame = text_after(metric.name, FIGURES_WAIT "Client:") ? BLAME_NEVER : BLAME_ALWAYS;
         add_clue(gathering, sides, &metric);
     }
 }

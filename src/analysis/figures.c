@@ -106,6 +106,12 @@ void figure_sets_add_samples(struct figure_sets *sets, const struct study *study
     for (size_t i = 0; i < COUNT_OF(sums); i++)
         for (const char *const *part = sums[i].parts; *part; part++)
             figures_add(figures, sums[i].name, figures_get(figures, *part));
+    /* What a run did without is not absent: it took no time. */
+    if (text_equal(frame_get(&study->runs, "pooler", row), "none"))
+        figures_add(figures, "process.pooler", 0);
+    if (text_equal(frame_get(&study->runs, "storage", row), "tmpfs") &&
+        !text_equal(frame_get(&study->runs, "wal_disk", row), "yes"))
+        figures_add(figures, "disk.busy", 0);
     figures_add(figures, "tps", tps);
     figures_add(figures, "transactions", tps * seconds);
     figures_add(figures, "backend_seconds", figures_get(figures, "backends") * seconds);

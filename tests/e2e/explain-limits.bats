@@ -6,11 +6,14 @@ load explain
 
 @test "a throttled disk comes first, and is the bottleneck" {
     write_workloads
-    printf '[box]\ndisk = 256MB\nwal_disk = 256MB\nwal_disk_iops = 20\n' >box.ini
-    pgboot run --box box.ini --set schema=views.sql --set workload=commit.sql --set storage=disk \
-        --set wal_disk=no,yes --set clients=2 --set duration=1.6s --set warmup=300ms \
+    printf '[box]\nwal_disk = 128MB\nwal_disk_iops = 10\n' >box.ini
+    # The baseline is tmpfs: on a busy host, a disk without a throttle can be as slow as this one.
+    pgboot run --box box.ini --set schema=views.sql --set workload=commit.sql \
+        --set wal_disk=no,yes --set clients=3 --set duration=1.6s --set warmup=300ms \
         --set boots=1 --set runs=4 -o results
     explains results --baseline no --candidate yes
-    [[ $(first_cause) == @(disk_latency|disk_time) ]]
+    equals "$(first_cause)" disk_time
     contains "$(json .candidate.bottleneck.text)" 'the WAL disk'
+    # A write and a flush, which is not throttled, take a tenth of a second together.
+    equals "$(json '.figures[] | select(.name == "disk_latency").values[1] > 0.025')" true
 }

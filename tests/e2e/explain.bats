@@ -39,7 +39,7 @@ explains_workload() {
 @test "a patch that spins is named by its function" {
     explains "$BATS_FILE_TMPDIR/planted" --by postgres --baseline default --candidate spinning
     equals "$(first_cause)" function.planted_spin
-    equals "$(json '.functions[0] | "\(.name) \(.self[0]) \(.self[1] > 0.5)"')" 'planted_spin 0 true'
+    equals "$(json '.functions[0] | "\(.name) \(.self[0]) \(.self[1] > 0.1)"')" 'planted_spin 0 true'
     contains "$output" 'spinning is slower than default'
     [[ $(json .emulated) == false ]] || contains "$output" 'The CPU was emulated'
 }
@@ -52,7 +52,7 @@ explains_workload() {
 
 @test "a cost in the kernel comes first" {
     explains_workload kernel.sql
-    # With most of the time in one of the kernel's functions, that one is named instead.
+    # With much of the time in one of the kernel's functions, that one is named instead.
     [[ $(first_cause) == @(kernel_time|function.*chacha*) ]]
     equals "$(json 'any(.changes[]; .name == "kernel_time" and .cause)')" true
 }

@@ -180,6 +180,15 @@ TEST(each_cause_comes_first_with_its_bottleneck)
     }
 }
 
+TEST(a_pooler_that_one_side_does_without_is_a_cause)
+{
+    AUTO(scene) scene = {.noise = 0.01, .columns = "pooler=none"};
+    add_boots(&scene, 3, "4.2", 100000, MACHINE, NULL);
+    scene.columns = "pooler=pgbouncer";
+    add_boots(&scene, 3, "4.3", 40000, MACHINE "process.pooler=59", NULL);
+    assert_string_equal(first_cause(explain(&scene)), "process.pooler");
+}
+
 TEST(the_disk_goes_before_the_locks_that_it_causes)
 {
     AUTO(scene) scene = {.noise = 0.02};
@@ -402,6 +411,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_cause_comes_first_with_its_bottleneck),
+        cmocka_unit_test(a_pooler_that_one_side_does_without_is_a_cause),
         cmocka_unit_test(the_disk_goes_before_the_locks_that_it_causes),
         cmocka_unit_test(what_only_follows_from_less_throughput_is_not_ranked),
         cmocka_unit_test(a_faster_candidate_blames_the_baseline),

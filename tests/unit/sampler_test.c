@@ -42,6 +42,55 @@ static void probe(const char *root, const char *drive, struct reading *reading)
     probes_read(&probes, reading);
 }
 
+/* The expected values are read off the files, which tests/kernels/capture-proc.sh took. */
+TEST(linux_6_12_is_read)
+{
+    AUTO(reading) reading = {0};
+    probe(CAPTURED "6.12", "vda", &reading);
+    check_figures(&reading,
+                  (const struct expected[]){{"cpu.user", 13.58},
+                                            {"cpu.system", 37.37},
+                                            {"cpu.idle", 53.78},
+                                            {"cpu.iowait", 2.5},
+                                            {"cpu.softirq", 5.95},
+                                            {"cpu.steal", 0},
+                                            {"interrupts", 25177},
+                                            {"context_switches", 12265},
+                                            {"forks", 189},
+                                            {"runnable", 3},
+                                            {"scheduler_delay", 50.630635634 + 21.647910638},
+                                            {"interrupts.reschedule", 268 + 288},
+                                            {"interrupts.tlb", 7},
+                                            {"faults", 23076},
+                                            {"reclaim_stalls", 0},
+                                            {"numa.local_pages", 61372},
+                                            {"thp.splits", 0},
+                                            {"memory.page_tables", 1404 * 1024},
+                                            {"data_disk.reads", 240},
+                                            {"data_disk.written_bytes", 277712 * 512},
+                                            {"data_disk.wait", 0.743 + 39.861},
+                                            {"data_disk.busy", 8.928},
+                                            {"data_disk.flushes", 285},
+                                            {"wal_disk.reads", NAN},
+                                            {"mhz", NAN},
+                                            {0}});
+    assert_int_equal(reading.cpu_count, 2);
+    assert_true(reading.cpus[1].user == 802 && reading.cpus[1].kernel == 1870 + 330);
+
+    AUTO_PTR(processes) processes =
+        processes_new(&(struct family){CAPTURED "6.12", 175, .postmaster = 155});
+    assert_true(processes_client_began(processes, 2));
+    processes_read(processes, &reading);
+    check_figures(&reading,
+                  (const struct expected[]){{"process.client", 2.27 + 3.33},
+                                            {"process.backends", 1.98 + 26.98 + 0.27 + 5.85 + 5.23},
+                                            {"process.checkpointer", 1.69},
+                                            {"process.background_writer", 0.61},
+                                            {"process.wal_writer", 1.81},
+                                            {"process.autovacuum", 0.23},
+                                            {0}});
+}
+
 TEST(what_a_kernel_lacks_is_absent)
 {
     AUTO(reading) nothing = {0};
@@ -410,6 +459,7 @@ TEST(a_run_of_an_hour_on_256_cpus_takes_under_5_seconds_at_115200_baud)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(linux_6_12_is_read),
         cmocka_unit_test(what_a_kernel_lacks_is_absent),
         cmocka_unit_test(frequencies_take_turns_and_throttlings_add_up),
         cmocka_unit_test(processes_that_end_keep_their_time),
