@@ -65,3 +65,8 @@ char *cpulist_format(const struct cpulist *list)
     }
     return buf_take(&text);
 }
+
+bool cpulist_is_list(const char *cpus)
+{
+    return strpbrk(cpus, "-,");
+}

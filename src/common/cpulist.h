@@ -20,6 +20,8 @@ int cpulist_last(const struct cpulist *list);
 
 /* Replaces the list. False unless text names at least one member, and nothing else. */
 bool cpulist_parse(struct cpulist *list, const char *text);
+/* The setting cpus is a count, unless it has a dash or a comma. */
+bool cpulist_is_list(const char *cpus);
 /* The caller frees the result. */
 char *cpulist_format(const struct cpulist *list);
 

@@ -194,11 +194,11 @@ static char *as_cpu_list(const struct setting *setting, const char *text)
 
 static char *as_cpus(const struct setting *setting, const char *text)
 {
-    if (!strpbrk(text, "-,"))
+    if (!cpulist_is_list(text))
         return as_count(setting, text);
     AUTO_FREE char *list = as_cpu_list(setting, text);
     /* A list of one must not read as a count. */
-    return list && !strpbrk(list, "-,") ? xformat("%s-%s", list, list) : TAKE(list);
+    return list && !cpulist_is_list(list) ? xformat("%s-%s", list, list) : TAKE(list);
 }
 
 static char *as_numa(const struct setting *setting, const char *text)

@@ -5,7 +5,6 @@
 #include "common/text.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #define MB (INT64_C(1) << 20)
 #define GB (1024 * MB)
@@ -20,7 +19,7 @@ static int cell_cpus(const struct fields *settings, int box_cpus)
 {
     struct cpulist list;
     const char *value = fields_get_or(settings, "cpus", "");
-    if (strpbrk(value, "-,") && cpulist_parse(&list, value))
+    if (cpulist_is_list(value) && cpulist_parse(&list, value))
         return cpulist_count(&list);
     return (int)fields_get_int(settings, "cpus", box_cpus);
 }
@@ -115,7 +114,7 @@ static void check_cpus(const struct fields *settings, const struct capacity *box
         struct cpulist list;
         if (!value || !cpulist_parse(&list, value) || settings_is_optional(settings, names[i]))
             continue;
-        bool is_count = i == 0 && !strpbrk(value, "-,");
+        bool is_count = i == 0 && !cpulist_is_list(value);
         if (box->cpus && cpulist_last(&list) + !is_count > box->cpus)
             complain(problems, "%s = %s, but the box has %d CPUs", names[i], value, box->cpus);
     }
