@@ -2,6 +2,7 @@
 
 #include "box/http.h"
 #include "box/secret.h"
+#include "common/interrupt.h"
 #include "common/text.h"
 
 #include <ctype.h>
@@ -31,7 +32,11 @@ static struct error *send_request(const struct lava_server *server, const char *
     request.headers = &server->headers;
     request.ca_file = fields_get(values, "lava.ca_file");
     request.unverified = fields_equal(values, "lava.verify", "no");
-    return http_send(&request, reply);
+    struct error *error = http_send(&request, reply);
+    if (!error || !interrupted() || request.uninterruptible)
+        return error;
+    error_free(error);
+    return error_failed("interrupted");
 }
 
 /* What is the user's to mend is bad input, which is not tried again. */
@@ -76,23 +81,36 @@ static struct error *authorize(struct lava_server *server)
     return NULL;
 }
 
-struct error *lava_connect(struct lava_server *server, const struct box *box)
+static struct error *look_up(const struct lava_server *server, const char *collection,
+                             const char *noun, const char *name)
 {
-    server->box = box;
-    TRY(authorize(server));
-    const char *type = fields_get(&box->values, "lava.device_type");
     AUTO(buf) path = {0};
-    buf_add_text(&path, "devicetypes/?name=");
-    for (const char *c = type; *c; c++)
+    buf_printf(&path, "%s/?name=", collection);
+    for (const char *c = name; *c; c++)
         buf_printf(&path, isalnum((unsigned char)*c) ? "%c" : "%%%02X", (unsigned char)*c);
     AUTO(http_reply) reply = {0};
     json_auto_t *list = NULL;
     TRY(send_request(server, path.data, (struct http_request){.method = "GET"}, &reply));
     if (reply.status == 404)
         return error_input("there is no LAVA server at %s: it has no " API "/", address(server));
-    TRY(read_json(server, "a question about its device types", &reply, &list));
+    AUTO_FREE char *what = xformat("a question about a %s", noun);
+    TRY(read_json(server, what, &reply, &list));
     if (json_array_size(json_object_get(list, "results")) == 0)
-        return error_input("%s has no device type \"%s\" that you may see", address(server), type);
+        return error_input("%s has no %s \"%s\" that you may see", address(server), noun, name);
+    return NULL;
+}
+
+struct error *lava_connect(struct lava_server *server, const struct box *box)
+{
+    const struct fields *values = &box->values;
+    server->box = box;
+    TRY(authorize(server));
+    TRY(look_up(server, "devicetypes", "device type", fields_get(values, "lava.device_type")));
+    /* To a job with an unknown tag the server answers 500, and gives no reason. */
+    AUTO(strings) tags = {0};
+    strings_split(&tags, fields_get_or(values, "lava.tags", ""), ", ");
+    for (size_t i = 0; i < tags.count; i++)
+        TRY(look_up(server, "tags", "tag", tags.items[i]));
     return NULL;
 }
 

@@ -11,7 +11,7 @@ struct lava_server {
     struct strings headers; /* with the token */
 };
 
-/* Reads the token, and asks the server whether it takes that and has the device type. */
+/* Reads the token, and asks the server whether it takes that, and has device type and tags. */
 struct error *lava_connect(struct lava_server *server, const struct box *box);
 void lava_server_free(struct lava_server *server);
 

@@ -31,7 +31,7 @@ from lava_common import log, schemas  # type: ignore
 from lava_common.compat import yaml_safe_load  # type: ignore
 
 TOKEN = sys.argv[1]
-DEVICE_TYPES = ("qemu", "x86")
+NAMES = {"/api/v0.2/devicetypes/": ("qemu", "x86"), "/api/v0.2/tags/": ("big", "numa")}
 
 
 @dataclass
@@ -133,8 +133,8 @@ class Handler(SimpleHTTPRequestHandler):
             super().do_GET()
         elif not self.is_authorized():
             return
-        elif url.path == "/api/v0.2/devicetypes/":
-            names = [name for name in DEVICE_TYPES if name == query.get("name", name)]
+        elif url.path in NAMES:
+            names = [name for name in NAMES[url.path] if name == query.get("name", name)]
             self.reply(200, {"count": len(names), "results": [{"name": name} for name in names]})
         elif about:
             self.tell(JOBS[int(about[1]) - 1], about[2], query)

@@ -67,7 +67,7 @@ write_box() {
     [[ $output != *'does not boot'* ]]
 }
 
-@test "a wrong token, device type or box file is bad input" {
+@test "a wrong token, device type, tag or box file is bad input" {
     write_box 'device_type = qemu'
     LAVA_TOKEN=wrong-secret run -2 pgboot run --box box.ini -o wrong-token
     contains "$output" 'Invalid token'
@@ -75,6 +75,9 @@ write_box() {
     write_box 'device_type = big box'
     run -2 pgboot run --box box.ini -o wrong-type
     contains "$output" 'no device type "big box"'
+    write_box 'device_type = x86' 'tags = big, nuam'
+    run -2 pgboot run --box box.ini -o wrong-tag
+    contains "$output" 'no tag "nuam"'
     write_box
     run -2 env -u LAVA_TOKEN pgboot run --box box.ini -o incomplete
     contains "$output" 'lacks [lava] device_type'
