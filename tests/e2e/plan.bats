@@ -72,3 +72,17 @@ load kernel
     contains "$output" "box.ini:5: disk takes a size"
     contains "$output" "3 CPUs cannot be shared evenly"
 }
+
+@test "a script is checked against each cell's protocol and driver" {
+    printf '\\startpipeline\nSELECT :n;\n\\syncpipeline\n\\endpipeline\n' >pipe.sql
+    printf '[run]\nworkload = pipe.sql\n' >x.ini
+    run -2 pgboot plan x.ini
+    contains "$output" 'pipe.sql:1:1: a pipeline needs the protocol extended or prepared'
+    run -2 pgboot plan x.ini --set protocol=prepared
+    contains "$output" 'pipe.sql uses :n before it sets it; give it a value as var.n'
+    run -2 pgboot plan x.ini --set protocol=prepared --set driver=pgbench
+    contains "$output" 'pipe.sql:3:1: pgbench 15 has no \syncpipeline'
+    # Only the kernel, which this cache lacks, is left.
+    run -2 --separate-stderr pgboot plan x.ini --set protocol=prepared --set var.n=1 --format json
+    equals "$(jq -c '.problems | map(test("no kernel"))' <<<"$output")" '[true]'
+}
