@@ -96,16 +96,19 @@ void box_complete(struct box *box, const char *oldest_kernel)
 void box_check(const struct box *box, const char *oldest_kernel, struct strings *problems)
 {
     const struct box_kind *kind = box_kind(box);
-    size_t before = problems->count;
     FOR_EACH_FIELD (field, &box->values) {
         const struct box_key *key = box_key_find(field->name);
+        if (has_key(kind, key) || text_equal(key->name, "directory"))
+            continue;
+        /* The first is enough: more often than not it is the kind that is wrong. */
         AUTO_FREE char *label = box_key_label(field->name);
-        if (!has_key(kind, key) && !text_equal(key->name, "directory"))
-            strings_addf(problems, "%s is for a box of the kind %s, but this one has kind = %s",
-                         label, key->kinds, kind->name);
-    }
-    if (problems->count > before)
+        AUTO(strings) kinds = {0};
+        strings_split(&kinds, key->kinds, " ");
+        AUTO_FREE char *list = strings_join(&kinds, " or ");
+        strings_addf(problems, "%s is for a box of the kind %s, but this one has kind = %s", label,
+                     list, kind->name);
         return;
+    }
     if (fields_equal(&box->values, "firmware", "uefi") && oldest_kernel &&
         text_compare_versions(oldest_kernel, "3.6") < 0)
         strings_addf(problems, "Linux %s needs firmware = bios", oldest_kernel);
