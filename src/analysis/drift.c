@@ -23,7 +23,7 @@ static double read_slice(const char **cursor)
         value = value * 10 + (*next - '0');
     if (*next == '.')
         for (next++; *next >= '0' && *next <= '9'; next++)
-            value += (*next - '0') * (scale /= 10);
+            value += (*next - '0') * (scale *= 0.1);
     if (*next && *next != ' ') {
         char *end = NULL;
         value = strtod(*cursor, &end);

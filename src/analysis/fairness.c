@@ -171,8 +171,8 @@ struct gatherer {
     const struct study *study;
     size_t side;
     struct items *items;
-    bool *seen_boots;  /* by their code in the runs */
-    bool *seen_bodies; /* by their code in the records */
+    uint32_t *seen_boots; /* by their code in the runs: that of the last sets read, + 1 */
+    bool *seen_bodies;    /* by their code in the records */
     bool has_facts;
     const char *config;
 };
@@ -203,9 +203,12 @@ static void gather_group(struct gatherer *gatherer, const struct group *group)
     const struct frame_column *sets = frame_find(&gatherer->study->runs, "facts");
     for (size_t i = 0; i < group->sample_count; i++) {
         size_t row = group->samples[i].row;
-        if (!gatherer->seen_boots[frame_code(boots, row)])
+        uint32_t *seen = &gatherer->seen_boots[frame_code(boots, row)];
+        if (*seen == frame_code(sets, row) + 1)
+            continue;
+        if (!*seen)
             gather_set(gatherer, frame_text(boots, row), "0");
-        gatherer->seen_boots[frame_code(boots, row)] = true;
+        *seen = frame_code(sets, row) + 1;
         AUTO(strings) own = {0};
         strings_split(&own, frame_text(sets, row), ",");
         for (size_t s = 0; s < own.count; s++)
@@ -222,7 +225,7 @@ static size_t count_codes(const struct frame *frame, const char *name)
 static void gather_side(const struct check *check, struct gatherer *gatherer)
 {
     const struct study *study = gatherer->study;
-    AUTO_FREE bool *seen_boots = xcalloc(count_codes(&study->runs, "boot"), sizeof(bool));
+    AUTO_FREE uint32_t *seen_boots = xcalloc(count_codes(&study->runs, "boot"), sizeof(uint32_t));
     AUTO_FREE bool *seen_bodies = xcalloc(count_codes(&study->records, "body"), sizeof(bool));
     gatherer->seen_boots = seen_boots;
     gatherer->seen_bodies = seen_bodies;

@@ -14,9 +14,12 @@ void moments_add(struct moments *moments, double value)
 
 struct moments moments_of(const double *values, size_t count)
 {
-    struct moments moments = {0};
+    double sum = 0;
     for (size_t i = 0; i < count; i++)
-        moments_add(&moments, values[i]);
+        sum += values[i];
+    struct moments moments = {count, count ? sum / (double)count : 0, 0};
+    for (size_t i = 0; i < count; i++)
+        moments.squares += (values[i] - moments.mean) * (values[i] - moments.mean);
     return moments;
 }
 

@@ -10,8 +10,8 @@ struct word wording_figure(double value)
     if (value >= 1e10 || value < 1e-3)
         snprintf(word.text, sizeof(word.text), "%.3g", value);
     else
-        snprintf(word.text, sizeof(word.text), "%.*f", (int)fmax(0, 3 - floor(log10(value * 1.00005))),
-                 value);
+        snprintf(word.text, sizeof(word.text), "%.*f",
+                 (int)fmax(0, 3 - floor(log10(value * 1.00005))), value);
     return word;
 }
 
