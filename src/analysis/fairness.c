@@ -239,8 +239,10 @@ static void gather_side(const struct check *check, struct gatherer *gatherer)
         if (!*id || !seen_boots[pool_find(&ids->texts, id, strlen(id))])
             continue;
         const char *compiler = frame_get(&study->boots, "compiler", row);
+        /* Debian has one compiler under two names. */
+        const char *plain = text_after(compiler, "x86_64-linux-gnu-");
         if (*compiler)
-            items_note(gatherer->items, "compiler", gatherer->side, compiler);
+            items_note(gatherer->items, "compiler", gatherer->side, plain ? plain : compiler);
         if (!gatherer->config)
             gatherer->config = frame_get(&study->boots, "config_sha256", row);
     }
@@ -249,8 +251,10 @@ static void gather_side(const struct check *check, struct gatherer *gatherer)
 static double mean_number(const struct strings *values)
 {
     struct moments numbers = {0};
-    for (size_t i = 0; i < values->count; i++)
-        moments_add(&numbers, strtod(strrchr(values->items[i], ' ') ?: values->items[i], NULL));
+    for (size_t i = 0; i < values->count; i++) {
+        const char *last_word = strrchr(values->items[i], ' ');
+        moments_add(&numbers, strtod(last_word ? last_word : values->items[i], NULL));
+    }
     return numbers.mean;
 }
 
@@ -320,8 +324,11 @@ static void check_configs(struct check *check, const char *first, const char *se
     size_t others = diff.count - diff.performance_count;
     struct trait other = {trait.topic, WEIGHT_OTHER, SIZE_MAX, 0};
     size_t listed = others > MOST_OTHER_OPTIONS ? diff.performance_count : diff.count;
-    for (size_t i = 0; i < listed; i++) {
-        const struct kconfig_change *change = &diff.changes[i];
+    /* First the options that were set differently, then those that one kernel has not got. */
+    for (size_t i = 0; i < 2 * listed; i++) {
+        const struct kconfig_change *change = &diff.changes[i % listed];
+        if ((change->values[0] && change->values[1]) != (i < listed))
+            continue;
         list_difference(check, change->topic ? trait : other,
                         xformat(TRAIT_CONFIG "%s", change->names[1]),
                         copy_or_null(change->values[0]), copy_or_null(change->values[1]));
