@@ -174,7 +174,7 @@ struct gatherer {
     uint32_t *seen_boots; /* by their code in the runs: that of the last sets read, + 1 */
     bool *seen_bodies;    /* by their code in the records */
     bool has_facts;
-    const char *config;
+    const char **configs; /* it sets each boot's hash, by the boot's code in the runs */
 };
 
 static void gather_set(struct gatherer *gatherer, const char *boot, const char *set)
@@ -236,15 +236,15 @@ static void gather_side(const struct check *check, struct gatherer *gatherer)
     const struct frame_column *boots = frame_find(&study->boots, "boot");
     for (size_t row = 0; ids && row < study->boots.rows; row++) {
         const char *id = frame_text(boots, row);
-        if (!*id || !seen_boots[pool_find(&ids->texts, id, strlen(id))])
+        uint32_t code = pool_find(&ids->texts, id, strlen(id));
+        if (!code || !seen_boots[code])
             continue;
         const char *compiler = frame_get(&study->boots, "compiler", row);
         /* Debian has one compiler under two names. */
         const char *plain = text_after(compiler, "x86_64-linux-gnu-");
         if (*compiler)
             items_note(gatherer->items, "compiler", gatherer->side, plain ? plain : compiler);
-        if (!gatherer->config)
-            gatherer->config = frame_get(&study->boots, "config_sha256", row);
+        gatherer->configs[code] = frame_get(&study->boots, "config_sha256", row);
     }
 }
 
@@ -303,11 +303,9 @@ static char *copy_or_null(const char *text)
     return text ? xstrdup(text) : NULL;
 }
 
-static void check_configs(struct check *check, const char *first, const char *second)
+static void list_options(struct check *check, const char *first, const char *second)
 {
     const struct fields *texts = &check->comparison->study->configs;
-    if (!first || !second || text_equal(first, second))
-        return;
     AUTO(kconfig) a = {0};
     AUTO(kconfig) b = {0};
     struct trait trait = trait_of(TRAIT_CONFIG);
@@ -338,6 +336,21 @@ static void check_configs(struct check *check, const char *first, const char *se
                         xformat("objects/%s", first), xformat("objects/%s", second));
 }
 
+/* A side may span several kernels, so configs are compared within a cell: the first where they
+ * differ. */
+static void check_configs(struct check *check, const char *const *configs)
+{
+    const struct frame_column *boots = frame_find(&check->comparison->study->runs, "boot");
+    for (size_t i = 0; i < check->count; i++) {
+        const char *first = configs[frame_code(boots, check->contrasts[i]->baseline->rows[0])];
+        const char *second = configs[frame_code(boots, check->contrasts[i]->candidate->rows[0])];
+        if (first && second && !text_equal(first, second)) {
+            list_options(check, first, second);
+            return;
+        }
+    }
+}
+
 static int compare_listed(const void *left, const void *right)
 {
     const struct listed *a = left;
@@ -353,15 +366,18 @@ static int check_sides(struct check *check)
     struct comparison *comparison = check->comparison;
     check_columns(check);
     AUTO(items) items = {0};
+    AUTO_FREE const char **configs =
+        xcalloc(count_codes(&comparison->study->runs, "boot"), sizeof(*configs));
     struct gatherer sides[2];
     for (size_t side = 0; side < 2; side++) {
-        sides[side] = (struct gatherer){.study = comparison->study, .side = side, .items = &items};
+        sides[side] = (struct gatherer){
+            .study = comparison->study, .side = side, .items = &items, .configs = configs};
         if (comparison->study->records.rows || comparison->study->boots.rows)
             gather_side(check, &sides[side]);
     }
     if (sides[0].has_facts == sides[1].has_facts)
         check_facts(check, &items);
-    check_configs(check, sides[0].config, sides[1].config);
+    check_configs(check, configs);
     if (check->listed_count)
         qsort(check->listed, check->listed_count, sizeof(*check->listed), compare_listed);
     for (size_t i = 0; i < check->listed_count; i++)

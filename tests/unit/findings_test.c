@@ -134,6 +134,20 @@ TEST(what_matters_comes_first_and_what_is_volatile_not_at_all)
     assert_string_equal(compared_warnings(&compared), "");
 }
 
+TEST(sides_that_span_the_same_kernels_do_not_differ)
+{
+    static const char *const boots[][3] = {
+        {"4", "a", "1"}, {"5", "b", "1"}, {"5", "c", "2"}, {"4", "d", "2"}};
+    AUTO(compared) compared = {0};
+    for (size_t i = 0; i < COUNT_OF(boots); i++) {
+        add_boot(&compared, boots[i][0], boots[i][1], "cpu.count=2", "pg.fsync=on");
+        frame_set(frame_column(&compared.study.runs, "round"), i, boots[i][2]);
+    }
+    assert_ok(compared_ask(&compared, "by=round"));
+    assert_int_equal(compared.comparison.contrast_count, 2);
+    assert_string_equal(compared_differences(&compared), "");
+}
+
 TEST(two_machines_under_one_name_are_pointed_out)
 {
     AUTO(compared) compared = {0};
@@ -170,6 +184,7 @@ int main(void)
         cmocka_unit_test(drift_within_a_run_is_seen_in_its_timeline),
         cmocka_unit_test(drift_over_the_rounds_is_seen_across_the_sides),
         cmocka_unit_test(what_matters_comes_first_and_what_is_volatile_not_at_all),
+        cmocka_unit_test(sides_that_span_the_same_kernels_do_not_differ),
         cmocka_unit_test(two_machines_under_one_name_are_pointed_out),
         cmocka_unit_test(a_setting_that_only_one_side_had_is_a_difference),
 
