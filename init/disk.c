@@ -29,12 +29,21 @@ static bool has_serial(const char *name, const char *serial, struct buf *known)
     return strings_contain(&serials, serial);
 }
 
-static struct error *spare_results(const struct disk *disk, const struct strings *names)
+/* A whole disk is not erased if it holds results, or was partitioned since it got its mark. */
+static struct error *check_parts(const struct disk *disk, const struct strings *names)
 {
+    if (!text_equal(path_name(disk->device), disk->drive))
+        return NULL;
     for (size_t i = 0; i < names->count; i++) {
         AUTO_FREE char *drive = drives_parent(names->items[i]);
-        AUTO_CLOSE int fd = text_equal(drive, disk->drive) ? drives_open(names->items[i]) : -1;
-        if (fd >= 0 && (drives_hold_results(fd) || diskmark_present(fd, LEDGER_ROLE)))
+        if (!text_equal(drive, disk->drive))
+            continue;
+        if (!disk->serial && !text_equal(drive, names->items[i]))
+            return error_failed("%s is marked for pgboot's %s, but has been partitioned since, and "
+                                "is not erased",
+                                disk->device, disk->role);
+        AUTO_CLOSE int fd = drives_open(names->items[i]);
+        if (disk->serial && (drives_hold_results(fd) || diskmark_present(fd, LEDGER_ROLE)))
             return error_failed("the disk with the serial number %s, %s, holds a results "
                                 "partition and is not erased",
                                 disk->serial, disk->device);
@@ -64,7 +73,10 @@ static struct error *look(struct disk *disk, struct buf *seen)
         disk->drive = drives_parent(name);
         disk->device = xformat("/dev/%s", name);
     }
-    return disk->device && disk->serial ? spare_results(disk, &names) : NULL;
+    /* Anew, since opening a disk may be what makes the kernel read its partition table. */
+    strings_free(&names);
+    drives_list(&names);
+    return disk->device ? check_parts(disk, &names) : NULL;
 }
 
 struct error *disk_find(struct disk *disk, struct deadline deadline)

@@ -12,6 +12,8 @@ static const char opening[] =
     "# Written by pgboot. grubenv has the place in the campaign.\n"
     "if [ \"$grub_platform\" = pc ]; then\n"
     "    if serial --unit=0 --speed=115200; then terminal_output --append serial; fi\n"
+    "    # Through the kernel's own setup code: the oldest kernels document no other entry.\n"
+    "    set bits=16\n"
     "fi\n"
     "function switch_off {\n"
     "    echo \"Switching off in $1 seconds.\"\n"
@@ -59,12 +61,12 @@ static struct error *add_boot(const struct fields *boot, size_t number, struct b
     buf_printf(script,
                "\n    if due %s %zu kernel%s \"$kernel%s\" \"$title\"; then\n"
                "        announce \"$title\"\n"
-               "        if linux %s",
+               "        if linux$bits %s",
                fields_get(boot, "job"), number + 1, variant, variant, fields_get(boot, "linux"));
     TRY(grub_add_cmdline(script, fields_get(boot, "cmdline")));
     buf_printf(script,
                "; then\n"
-               "            if initrd %s; then boot; fi\n"
+               "            if initrd$bits %s; then boot; fi\n"
                "        fi\n"
                "        sleep 10\n"
                "        reboot\n"

@@ -85,7 +85,7 @@ static struct error *tell_outcome(struct collector *collector, struct partition_
         return error_failed("incomplete boots: %" PRId64 "; all that was found is stored",
                             incomplete);
     if (news->problems.count)
-        return error_failed("the results partition is incomplete; all that was found is stored");
+        return error_failed("some records are missing from the disk; all that was found is stored");
     return NULL;
 }
 

@@ -24,7 +24,7 @@
 
 #define GRUB_FOLDER "/usr/lib/grub/"
 #define GRUB_MODULES                                                                               \
-    "part_msdos fat normal linux boot loadenv test true echo sleep halt reboot regexp terminal"
+    "part_msdos fat normal boot loadenv test true echo sleep halt reboot regexp terminal"
 /* The boot code's share of the MBR, and its jump past a fix for BIOSes that misname the disk. */
 #define MBR_CODE_BYTES 440
 #define MBR_DRIVE_CHECK 0x66
@@ -33,8 +33,8 @@ static const struct loader {
     const char *platform;
     const char *package;
     const char *modules;
-} bios = {"i386-pc", "grub-pc-bin", GRUB_MODULES " biosdisk serial"},
-  uefi = {"x86_64-efi", "grub-efi-amd64-bin", GRUB_MODULES " efi_gop efi_uga"};
+} bios = {"i386-pc", "grub-pc-bin", GRUB_MODULES " linux16 biosdisk serial"},
+  uefi = {"x86_64-efi", "grub-efi-amd64-bin", GRUB_MODULES " linux efi_gop efi_uga"};
 
 void bootdisk_check_host(struct strings *problems)
 {

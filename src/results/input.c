@@ -35,7 +35,7 @@ struct input {
     z_stream gzip;
     int gzip_state;
     bool may_be_disk; /* until its first bytes have come */
-    int spool; /* the copy of a disk that comes through a pipe or gzipped, or negative */
+    int spool;        /* the copy of a disk that comes through a pipe or gzipped, or negative */
     unsigned char piece[1 << 16]; /* as it was read */
     unsigned char plain[1 << 16]; /* inflated */
 };

@@ -119,11 +119,16 @@ static struct error *read_table(struct reader *reader, int fd)
         fdisk_assign_device_by_fd(context, stand_in >= 0 ? stand_in : fd, reader->name, 1) == 0 &&
         fdisk_has_label(context))
         fdisk_get_partitions(context, &table);
-    for (size_t i = 0; !error && table && i < fdisk_table_get_nents(table); i++) {
-        struct fdisk_partition *partition = fdisk_table_get_partition(table, i);
-        uint64_t start = fdisk_partition_get_start(partition) * fdisk_get_sector_size(context);
-        if (fdisk_partition_has_start(partition))
-            error = read_partition(reader, fd, (int64_t)start);
+    /* The image of a disk with an MBR does not say how large its sectors were. */
+    const uint64_t sizes[] = {fdisk_get_sector_size(context), LARGE_SECTOR};
+    size_t guesses = fdisk_is_label(context, DOS) ? COUNT_OF(sizes) : 1;
+    for (size_t guess = 0; table && guess < guesses && !reader->found; guess++) {
+        for (size_t i = 0; !error && i < fdisk_table_get_nents(table); i++) {
+            struct fdisk_partition *partition = fdisk_table_get_partition(table, i);
+            uint64_t start = fdisk_partition_get_start(partition) * sizes[guess];
+            if (fdisk_partition_has_start(partition))
+                error = read_partition(reader, fd, (int64_t)start);
+        }
     }
     fdisk_unref_table(table);
     fdisk_unref_context(context);

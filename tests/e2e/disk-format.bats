@@ -58,7 +58,6 @@ load disk
     pgboot disk format d.img --size 4MB
     qemu-system-x86_64 -S -nodefaults -display none -drive file=d.img,format=raw -daemonize \
         -pidfile pid 3>&-
-    qemu=$(cat pid)
     run -2 pgboot disk format d.img --erase
     contains "$output" "in use"
 }

@@ -6,7 +6,8 @@ load guest
 load disk
 
 SETTINGS="settings kernel=debian postgres=default workload=select-only scale=1 clients=1 seed=1"
-SETTINGS+=" duration=200ms storage=disk driver=pgboot-bench"
+SETTINGS+=" duration=200ms storage=disk driver=pgboot-bench protocol=simple threads=1"
+SETTINGS+=" warmup=auto cpus=all connection=unix cache=warm pooler=none unlogged=no huge_pages=no"
 
 STATE=/sys/class/watchdog/watchdog0/state
 
@@ -80,7 +81,10 @@ pgboot.after=halt $(beside "trap '$last_words' TERM; sleep 1d & wait")" \
     dd if=part of=logical bs=1M seek=2 status=none
     printf 'label: dos\nstart=2048,type=5\nstart=4096\n' | sfdisk --quiet logical
     gzip <logical >logical.gz
-    for input in part logical logical.gz -; do
+    # As on a disk with sectors of 4096 bytes.
+    dd if=part of=large bs=1M seek=1 status=none
+    sfdisk --quiet large <<<"start=256,size=512"
+    for input in part logical logical.gz large -; do
         pgboot collect "$input" -o "from$input" < <(cat "$BATS_FILE_TMPDIR/usb.img")
         diff <(pgboot export "from$input") <(pgboot export "$BATS_FILE_TMPDIR/from-log")
     done
@@ -102,21 +106,22 @@ pgboot.after=halt $(beside "trap '$last_words' TERM; sleep 1d & wait")" \
     records "$BATS_FILE_TMPDIR/console.log" >all
     cp "$BATS_FILE_TMPDIR/usb.img" cut.img
     last=$(grep -abo ' end status=ok' cut.img | cut -d : -f 1)
-    before=$(wc -l <all)
     for ((sector = (last / 4096 + 1) * 8; sector > 2048; sector--)); do
         truncate -s $((sector * 512)) cut.img
         rm -rf results
         pgboot collect cut.img -o results >said 2>&1 || true
         grep -q 'ends inside its results partition' said
         cat results/logs/*.log >found 2>/dev/null || true
-        equals "$(grep -vxFf all found)" ""
-        # What lies whole in the whole blocks that are left.
-        equals "$(head -c $((sector / 8 * 4096)) cut.img | records - | grep -xFf all |
-            grep -vxFf found)" ""
-        (($(wc -l <found) <= before))
-        before=$(wc -l <found)
+        # Only whole blocks count: each record in them, and none that the guest did not send.
+        if ((sector % 8 == 7 || sector > last / 512)); then
+            equals "$(grep -vxFf all found)" ""
+            equals "$(head -c $(((sector - sector % 8) * 512)) cut.img | records - |
+                grep -xFf all | grep -vxFf found)" ""
+            cp found in-block
+        fi
+        cmp found in-block
     done
-    equals "$before" 0
+    [[ ! -s found ]]
 }
 
 @test "QEMU is killed at seeded random moments, and whatever was synced is read back" {
@@ -168,6 +173,20 @@ pgboot.after=halt $(beside "trap '$last_words' TERM; sleep 1d & wait")" \
     run -1 grep -q pgboot-disk named.img
     cmp other.img other.before
     cmp -i 1M:0 -n 4M both.img other.before
+}
+
+@test "a disk that was partitioned after it got its mark is spared, and a read-only one is named" {
+    pgboot disk format reused.img --size 8MB --role data
+    sfdisk --quiet reused.img <<<"start=2048,size=4096"
+    cp reused.img reused.before
+    pgboot disk format results.img --size 2MB
+    boot_plain "$BATS_FILE_TMPDIR/initramfs" pgboot.storage=disk \
+        -drive file=reused.img,format=raw,if=virtio \
+        -drive file=results.img,format=raw,if=virtio,readonly=on >console.log
+    run -1 pgboot collect console.log -o results
+    contains "$output" "has been partitioned since, and is not erased"
+    contains "$output" "cannot write /dev/vdb"
+    cmp reused.img reused.before
 }
 
 @test "the wrong kernel runs nothing, and a full partition is reported everywhere" {

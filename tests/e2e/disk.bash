@@ -38,7 +38,7 @@ records() {
     grep -aoh '@pgboot/1 [^|@]*|[0-9a-f]\{8\}' "$@" | sort -u
 }
 
-# Stops the QEMU that a failed test has left.
+# Stops the QEMU that a test has left running.
 teardown() {
-    [[ -z ${qemu:-} ]] || kill "$qemu" 2>/dev/null || true
+    [[ ! -e pid ]] || is_gone "$(cat pid)" || kill "$(cat pid)"
 }
