@@ -211,13 +211,15 @@ stumbling_script() {
 }
 
 @test "statements and results larger than a socket's buffer pass, and unused rows take no memory" {
-    {
-        echo "SELECT repeat('x', 3000000) AS long \\gset"
-        echo '\startpipeline'
-        for _ in 1 2 3; do echo "SELECT :long::text;"; done
-        echo '\endpipeline'
-        echo 'SELECT 1 / (length(:long::text) = 3000000)::int;'
-    } >large.sql
+    cat >large.sql <<'END'
+SELECT repeat('x', 3000000) AS long \gset
+\startpipeline
+SELECT :long::text;
+SELECT :long::text;
+SELECT :long::text;
+\endpipeline
+SELECT 1 / (length(:long::text) = 3000000)::int;
+END
     run -0 pgboot-bench -n -f large.sql -c 2 -t 1 -M prepared
     # shellcheck disable=SC2016 # for the script's shell
     printf '%s\n' "SELECT repeat('x', 50000000);" '\shell grep VmHWM /proc/$PPID/status >peak' >rows.sql

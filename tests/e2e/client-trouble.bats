@@ -69,6 +69,12 @@ ends_failed() {
     done
 }
 
+@test "without --timeout, a silent server is given up on half a minute after the end" {
+    start -T 3
+    signal_server STOP
+    ends_failed 'the server has not answered for 3'
+}
+
 @test "a server that is stopped or locked before the run does not hang it" {
     signal_server STOP
     run -1 timeout 60 pgboot-bench -S --timeout 1

@@ -16,7 +16,7 @@ works_with() {
     prefix=$(mktemp -d /tmp/pgboot-conda.XXXXXX)
     chmod 755 "$prefix"
     micromamba create -q -y -p "$prefix/env" -c conda-forge "postgresql=$1"
-    SERVER_BIN=$prefix/env/bin
+    export SERVER_BIN=$prefix/env/bin
     server_start
     pgboot-bench -i -s 2 --foreign-keys
     printf '%s\n' 'SELECT :client_id::int + 1 AS next \gset' '\startpipeline' 'SELECT 1 / :next::int;' \
