@@ -175,8 +175,15 @@ static struct error *run_with_progress(const struct strings *argv, struct buf *o
 }
 
 /* pgbench may end before it tells of its last second, which then has what the total leaves. */
-static void take_timeline(struct course *course, struct fields *result)
+static void take_timeline(const char *output, struct course *course, struct fields *result)
 {
+    /* Its progress counts from before it connects, and its tps from after. */
+    static const char label[] = "initial connection time = ";
+    const char *found = strstr(output, label);
+    double connecting = found ? strtod(found + strlen(label), NULL) / 1e3 : 0;
+    for (size_t i = 0; i < course->count; i++)
+        course->points[i].seconds = MAX_OF(course->points[i].seconds - connecting, 0);
+
     double tps = 0;
     double done = (double)fields_get_int(result, "transactions_done", 0);
     if (!text_to_double(fields_get_or(result, "tps", ""), &tps) || tps <= 0)
@@ -217,7 +224,7 @@ static struct error *run_pgbench(const struct fields *settings, const char *scri
     TRY(take_figure(output.data, "latency average = ", "latency_mean_ms", result));
     TRY(take_figure(output.data, "failed transactions: ", "transactions_failed", result));
     TRY(take_figure(output.data, "\ntps = ", "tps", result));
-    take_timeline(&course, result);
+    take_timeline(output.data, &course, result);
     return NULL;
 }
 
