@@ -208,7 +208,7 @@ static struct error *run_pgbench(const struct fields *settings, const char *scri
         add_arguments(settings, script, &argv);
         strings_addf(&argv, "--time=%" PRId64, settings_get_ms(settings, "warmup", 0) / 1000);
         TRY(program_run(&argv, &output));
-        TRY(take_figure(output.data, done, "warmup_transactions", result));
+        TRY(take_figure(buf_text(&output), done, "warmup_transactions", result));
         strings_free(&argv);
         buf_free(&output);
     }
@@ -220,11 +220,11 @@ static struct error *run_pgbench(const struct fields *settings, const char *scri
     struct error *error = run_with_progress(&argv, &output, &course);
     take_percentiles(result);
     TRY(error);
-    TRY(take_figure(output.data, done, "transactions_done", result));
-    TRY(take_figure(output.data, "latency average = ", "latency_mean_ms", result));
-    TRY(take_figure(output.data, "failed transactions: ", "transactions_failed", result));
-    TRY(take_figure(output.data, "\ntps = ", "tps", result));
-    take_timeline(output.data, &course, result);
+    TRY(take_figure(buf_text(&output), done, "transactions_done", result));
+    TRY(take_figure(buf_text(&output), "latency average = ", "latency_mean_ms", result));
+    TRY(take_figure(buf_text(&output), "failed transactions: ", "transactions_failed", result));
+    TRY(take_figure(buf_text(&output), "\ntps = ", "tps", result));
+    take_timeline(buf_text(&output), &course, result);
     return NULL;
 }
 
