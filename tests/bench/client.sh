@@ -10,14 +10,51 @@ PAIRS=${PAIRS:-6} RUN_SECONDS=${RUN_SECONDS:-2} THREADS=${THREADS:-1}
 . "$TOP/tests/bench/pairs.bash"
 PATH=$TOP/output:$DEBIAN_BIN:$PATH
 
-# measure WORKLOAD PROTOCOL CLIENTS PROGRAM: prints the process's CPU seconds per transaction, and tps.
+# follow PROGRAM FLAG...: starts a run, as $pid, whose lines of progress next_line reads.
+follow() {
+    mkfifo "$HOST/progress"
+    "$@" -n -T 600 -P 1 --progress-timestamp 2>"$HOST/progress" >/dev/null &
+    pid=$!
+    exec 4<"$HOST/progress"
+    rm "$HOST/progress"
+}
+
+# Prints the next line's moment and tps, and the run's CPU nanoseconds and resident kB by then.
+next_line() {
+    local word moment rest file used cpu=0
+    read -r word moment rest <&4 || true
+    [[ $word == progress: ]] || { echo "client.sh: the run failed: $word $moment $rest" >&2 && exit 1; }
+    for file in /proc/"$pid"/task/*/schedstat; do
+        read -r used _ <"$file"
+        cpu=$((cpu + used))
+    done
+    read -r _ used _ <"/proc/$pid/statm"
+    rest=${rest#s, }
+    echo "$moment ${rest%% *} $cpu $((used * 4))"
+}
+
+# lines COUNT: prints that many, and ends the run.
+lines() {
+    local line
+    for ((line = 0; line < $1; line++)); do next_line; done
+    kill "$pid"
+    wait "$pid" 2>/dev/null || true
+    exec 4<&-
+    pairs_ticks debian >/dev/null
+}
+
+# measure WORKLOAD PROTOCOL CLIENTS PROGRAM: prints CPU seconds per transaction, and tps. They count
+# from a line of progress on, since pgbench's -T includes the time to connect.
 measure() {
-    local TIMEFORMAT='cpu %U %S'
+    local first=$(($3 < 1000 ? 1 : 3))
     psql -Xq -c 'VACUUM pgbench_branches' -c 'VACUUM pgbench_tellers' -c 'TRUNCATE pgbench_history'
-    { time "$4" -n -b "$1" -M "$2" -c "$3" -j "$THREADS" -T "$RUN_SECONDS" 2>&3; } 3>&2 2>&1 | awk '
-        /actually processed/ { count = $NF }
-        /^tps/ { tps = $3 }
-        /^cpu/ { print ($2 + $3) / count, tps }'
+    follow "$4" -b "$1" -M "$2" -c "$3" -j "$THREADS"
+    lines $((first + RUN_SECONDS)) >"$HOST/lines"
+    awk -v first=$first '
+        NR == first { start = $1; before = $3 }
+        NR > first { count += $2 * ($1 - last) }
+        { last = $1; cpu = $3 }
+        END { print (cpu - before) / 1e9 / count, count / (last - start) }' "$HOST/lines"
 }
 
 # The median of the last pairs' Nth figure, in microseconds.
@@ -46,22 +83,9 @@ cells() {
     echo "| geometric mean | | 16 and 64 | | $(pairs_spread 1) | |"
 }
 
-# steady PROGRAM CLIENTS: CPU seconds per transaction between two lines of progress, which leaves
-# connecting out for both programs.
-steady() {
-    local word tps count=0 lines=0 first last
-    mkfifo "$HOST/progress"
-    "$1" -n -S -M prepared -c "$2" -j "$THREADS" -P 1 -T $((RUN_SECONDS + 20)) 2>"$HOST/progress" >/dev/null &
-    while ((lines <= RUN_SECONDS + 1)) && read -r word _ _ tps _; do
-        [[ $word == progress: ]] || continue
-        last=$(awk '{ sum += $1 } END { printf "%.0f", sum }' /proc/$!/task/*/schedstat)
-        if ((++lines <= 2)); then first=$last; else count=$((count + ${tps%.*})); fi
-    done <"$HOST/progress"
-    kill $! 2>/dev/null || true
-    wait $! 2>/dev/null || true
-    rm "$HOST/progress"
-    pairs_ticks debian >/dev/null
-    awk -v ns=$((last - first)) -v count=$count 'BEGIN { print ns / count / 1e9 }'
+# select_with PROGRAM CLIENTS
+select_with() {
+    measure select-only prepared "$2" "$1"
 }
 
 crowd() {
@@ -69,32 +93,20 @@ crowd() {
     echo '| program | µs at 16 clients | µs at 1,000 | ratio |'
     echo '|---|--:|--:|---|'
     for program in pgboot-bench pgbench; do
-        pairs_run 16 1000 steady $program
+        pairs_run 16 1000 select_with $program
         echo "| $program | $(median_us 1) | $(median_us 2) | $(pairs_spread 1) |"
     done
 }
 
-# resident CLIENTS THREADS: prints the kB in memory after a first stretch, and after four more.
-resident() {
-    local lines=0 word
-    mkfifo "$HOST/progress"
-    pgboot-bench -n -S -M prepared -c "$1" -j "$2" -P "$RUN_SECONDS" -T 3600 2>"$HOST/progress" &
-    while ((lines < 5)) && read -r word _; do
-        [[ $word == progress: ]] || continue
-        if ((++lines % 4 == 1)); then awk '/^VmRSS/ { printf "%d ", $2 }' /proc/$!/status; fi
-    done <"$HOST/progress"
-    kill $! 2>/dev/null || true
-    wait $! 2>/dev/null || true
-    rm "$HOST/progress"
-    pairs_ticks debian >/dev/null
-}
-
 memory() {
     local shape early late base
-    echo "| clients | threads | kB after $RUN_SECONDS s | after $((5 * RUN_SECONDS)) s | kB for each further client |"
+    echo "| clients | threads | kB after 2 s | after $((2 + 4 * RUN_SECONDS)) s | kB for each further client |"
     echo '|--:|--:|--:|--:|--:|'
     for shape in 1:1 1000:1 200:200; do
-        read -r early late <<<"$(resident "${shape%:*}" "${shape#*:}")"
+        follow pgboot-bench -S -M prepared -c "${shape%:*}" -j "${shape#*:}"
+        lines $((2 + 4 * RUN_SECONDS)) >"$HOST/lines"
+        early=$(awk 'NR == 2 { print $4 }' "$HOST/lines")
+        late=$(awk 'END { print $4 }' "$HOST/lines")
         if [[ $shape == 1:1 ]]; then base=$late each=; else each=$(((late - base) / (${shape%:*} - 1))); fi
         echo "| ${shape%:*} | ${shape#*:} | $early | $late | $each |"
     done
