@@ -217,6 +217,18 @@ static char *conclude(const struct explanation *explanation, const struct dossie
     return buf_take(&text);
 }
 
+/* As 906 or 1500; 0 if it is unknown. */
+static int64_t major_version(const struct study *study, const struct group *group)
+{
+    AUTO(strings) sets = {0};
+    AUTO(fields) facts = {0};
+    strings_split(&sets, frame_get(&study->runs, "facts", group->rows[0]), ",");
+    for (size_t i = 0; i < sets.count; i++)
+        study_read_facts(study, frame_get(&study->runs, "boot", group->rows[0]), sets.items[i],
+                         &facts);
+    return fields_get_int(&facts, "pg.server_version_num", 0) / 100;
+}
+
 static void warn(struct explanation *explanation, const struct dossier sides[2])
 {
     struct strings *warnings = &explanation->warnings;
@@ -224,6 +236,11 @@ static void warn(struct explanation *explanation, const struct dossier sides[2])
     if (explanation->basis == NOISE_OF_RUNS && !alone)
         strings_add(warnings, "A side has a single boot, so the noise is that between runs, which "
                               "is smaller than that between boots.");
+    int64_t from = major_version(explanation->comparison->study, explanation->groups[0]);
+    int64_t to = major_version(explanation->comparison->study, explanation->groups[1]);
+    if (from && to && from != to)
+        strings_add(warnings, "PostgreSQL's major versions add and rename wait events, so one that "
+                              "only one side has may be an old wait under a new name.");
     for (size_t i = 0; i < (alone ? 1 : 2); i++) {
         const char *name = side_name(explanation, i);
         size_t runs = explanation->runs[i];

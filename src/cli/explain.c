@@ -39,8 +39,7 @@ static struct error *run_explain(const struct call *call)
 const struct command explain_command = {
     .name = "explain",
     .summary = "show why one side of a comparison is slower",
-    .arguments =
-        "RESULTS... [--by NAME] --baseline VALUE --candidate VALUE [--where NAME=VALUE]...",
+    .arguments = "RESULTS... --baseline VALUE --candidate VALUE [OPTION]...",
     .description =
         "Sets two sides of one cell next to each other, for each transaction, and ranks\n"
         "what changed against its noise. Functions need runs with profile = yes.\n"

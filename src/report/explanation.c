@@ -272,10 +272,11 @@ json_t *explanation_json(const struct explanation *explanation)
             cell, comparison->axes[axis].name,
             json_text(comparison_value(comparison, explanation->groups[0]->cell, axis)));
     json_t *root = json_pack(
-        "{si so sb so so so so sb ss so}", "version", EXPLAIN_VERSION, "by",
+        "{si so sb so so so so so ss so}", "version", EXPLAIN_VERSION, "by",
         json_text(comparison->by.name), "emulated", comparison->emulated, "cell", cell, "baseline",
         json_side(explanation, 0), "candidate", json_side(explanation, 1), "change",
-        json_figure(explanation->tps[1] / explanation->tps[0] - 1), "differs", explanation->differs,
+        json_figure(explanation->tps[1] / explanation->tps[0] - 1), "differs",
+        explanation->basis == NOISE_ASSUMED ? json_null() : json_boolean(explanation->differs),
         "noise", bases[explanation->basis], "conclusion", json_text(explanation->conclusion));
     add_lists(explanation, root);
     AUTO(strings) warnings = {0};

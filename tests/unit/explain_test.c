@@ -248,6 +248,19 @@ TEST(absent_is_never_zero)
     assert_contains(dump, "\"values\":[null,0.000");
 }
 
+TEST(wait_events_of_different_versions_get_a_warning)
+{
+    static const char *const versions[] = {"150002", "90603"};
+    for (size_t i = 0; i < COUNT_OF(versions); i++) {
+        AUTO(scene) scene = {.columns = "facts=1"};
+        AUTO_FREE char *other = xformat("pg.server_version_num=%s", versions[i]);
+        study_add_record(&scene.study, "b1", "facts", "1", "pg.server_version_num=150018");
+        study_add_record(&scene.study, "b6", "facts", "1", other);
+        AUTO_FREE char *text = sheet_of(against(&scene, 100000, MACHINE));
+        assert_int_equal(strstr(text, "rename wait events") != NULL, i == 1);
+    }
+}
+
 TEST(functions_have_self_and_inclusive_shares_of_the_busy_time)
 {
     AUTO(scene) scene = {0};
@@ -416,6 +429,7 @@ int main(void)
         cmocka_unit_test(what_only_follows_from_less_throughput_is_not_ranked),
         cmocka_unit_test(a_faster_candidate_blames_the_baseline),
         cmocka_unit_test(absent_is_never_zero),
+        cmocka_unit_test(wait_events_of_different_versions_get_a_warning),
         cmocka_unit_test(functions_have_self_and_inclusive_shares_of_the_busy_time),
         cmocka_unit_test(a_flat_profile_has_no_inclusive_shares),
         cmocka_unit_test(equal_sides_yield_no_cause),
