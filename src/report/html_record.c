@@ -221,6 +221,8 @@ void html_add_record(struct html_data *data)
     json_object_set_new(data->root, "settings", settings_json(comparison));
     json_object_set_new(data->root, "machines", machines_json(comparison));
     json_object_set_new(data->root, "differences", differences_json(comparison));
+    json_object_set_new(data->root, "facts_compared",
+                        json_boolean(comparison->facts_compared && comparison->contrast_count));
     add_failed_boots(data);
     json_object_set_new(data->root, "left_out", left_out_json(data));
     json_object_set_new(data->root, "hashes", hashes_json(comparison->study));

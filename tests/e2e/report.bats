@@ -96,6 +96,7 @@ dots() {
     contains "$(text_of '#repeat')" "pgboot run experiment.ini --box YOUR-BOX.ini -o again"
     contains "$(text_of footer)" "Redistribution and use"
     equals "$(count_of 'b, i, u, img')" 0
+    contains "$(text_of noscript)" "slower"
     run ! grep -q bmc.example.org study.html
     page_is_sound study.html
 }
@@ -171,6 +172,20 @@ dots() {
     contains "$(text_of '#verdicts tbody')" "8,500 and 25,000"
     equals "$(count_of '.banner, .emulated')" 0
     page_is_sound table.html
+}
+
+@test "a real boot's log, and a single run, are drawn" {
+    pgboot collect "$TOP/tests/unit/data/two-runs.log" -o real
+    pgboot report real -o real.html
+    browser_open real.html
+    contains "$(text_of header)" "QEMU Virtual CPU"
+    equals "$(count_of '#by-side .marker, #by-clients .marker')" 2
+    page_is_sound real.html
+    printf 'kernel,tps\nonly,5\n' >one.csv
+    pgboot report one.csv -o one.html
+    browser_open one.html
+    equals "$(sections) $(count_of .marker)" "findings by-side repeat 1"
+    page_is_sound one.html
 }
 
 @test "30 kernels, 100 cells and 30,000 runs fit a narrow window, can be narrowed, and print" {

@@ -83,9 +83,16 @@ function table(columns, items, cells, first = 30) {
     const head = columns.map((name, i) => make(`th${kinds[i]}`, name.replace(/^[<>]/, "")));
     const body = make("tbody");
     const more = paged(body, items, first, "rows", (item) =>
-        make("tr", cells(item).map((cell, i) => make(`td${kinds[i]}`, cell))),
+        make(
+            "tr",
+            cells(item).map((cell, i) => make(`td${kinds[i]}`, cell)),
+        ),
     );
-    return make("div", make("div.scroll", make("table", make("thead", make("tr", head)), body)), more);
+    return make(
+        "div",
+        make("div.scroll", make("table", make("thead", make("tr", head)), body)),
+        more,
+    );
 }
 
 /**

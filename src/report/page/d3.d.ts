@@ -18,7 +18,6 @@ declare namespace d3 {
         clamp(clamp: boolean): Scale<Range>;
         nice(count?: number): Scale<Range>;
         ticks(count?: number): number[];
-        invert(position: number): number;
     }
     function scaleLinear<Range = number>(): Scale<Range>;
     function scaleLog(): Scale<number>;
@@ -36,12 +35,6 @@ declare namespace d3 {
         defined(test: (point: number[]) => boolean): Line;
     }
     function line(): Line;
-    interface Area {
-        (points: number[][]): string;
-        y0(read: (point: number[]) => number): Area;
-        y1(read: (point: number[]) => number): Area;
-    }
-    function area(): Area;
 
     interface SymbolType {}
     interface Symbol {
@@ -50,7 +43,8 @@ declare namespace d3 {
         size(area: number): Symbol;
     }
     function symbol(): Symbol;
-    const symbolCircle: SymbolType, symbolSquare: SymbolType, symbolTriangle: SymbolType;
+    const symbolCircle: SymbolType, symbolSquare: SymbolType;
+    const symbolTriangle: SymbolType, symbolCross: SymbolType;
 
     interface Node<Data> {
         data: Data;

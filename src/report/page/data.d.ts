@@ -71,11 +71,25 @@ interface Differences {
     sides: [number, number];
     /** There are fewer rows if there are very many that are not known to matter. */
     count: number;
-    rows: [name: string, baseline: string | null, candidate: string | null, matters: boolean, topic: string][];
+    rows: [
+        name: string,
+        baseline: string | null,
+        candidate: string | null,
+        matters: boolean,
+        topic: string,
+    ][];
 }
 
 type FailedBoot = Record<
-    "boot" | "kernel" | "cmdline" | "round" | "status" | "error" | "console" | "server_log" | "pooler_log",
+    | "boot"
+    | "kernel"
+    | "cmdline"
+    | "round"
+    | "status"
+    | "error"
+    | "console"
+    | "server_log"
+    | "pooler_log",
     string
 >;
 
@@ -116,6 +130,8 @@ interface ReportData {
     settings: [name: string, value: string][];
     machines: string[];
     differences: Differences[];
+    /** Whether a lack of differences means that there are none. */
+    facts_compared: boolean;
     failed_boots: FailedBoot[];
     failed_boot_count: number;
     left_out: { settings: string; status: string; error: string; runs: number }[];

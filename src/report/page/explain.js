@@ -17,9 +17,16 @@ function explanationName(explanation) {
  * @param {Explanation} explanation
  * @param {string[]} names
  */
-function cluesTable({ clues }, names) {
+function cluesTable({ clues: all }, names) {
+    const idle = all.filter(({ values }) => values.every((value) => /^0%?$/.test(value)));
+    const clues = all.filter((clue) => !idle.includes(clue));
     const pair = names.length > 1;
-    const columns = ["topic", "metric", ...names.map((name) => `>${name}`), ...(pair ? [">change"] : [])];
+    const columns = [
+        "topic",
+        "metric",
+        ...names.map((name) => `>${name}`),
+        ...(pair ? [">change"] : []),
+    ];
     /** @param {Clue} clue */
     const cells = (clue) => {
         const name = clue.label + (clue.per_transaction ? " per transaction" : "");
@@ -30,7 +37,11 @@ function cluesTable({ clues }, names) {
             ...(pair ? [make(clue.changed ? "strong" : "small", clue.change)] : []),
         ];
     };
-    return table(columns, clues, cells, clues.length);
+    return [
+        table(columns, clues, cells, clues.length),
+        idle.length > 0 &&
+            make("p.note", `Zero throughout: ${idle.map((clue) => clue.label).join(", ")}.`),
+    ];
 }
 
 /**
@@ -48,7 +59,11 @@ function functionsTable({ functions }, names) {
     return table(
         ["function", ">share of busy CPU time", ...(stacks ? [">with what it calls"] : [])],
         functions,
-        ({ name, self, inclusive }) => [make("code", name), text(self), ...(stacks ? [text(inclusive)] : [])],
+        ({ name, self, inclusive }) => [
+            make("code", name),
+            text(self),
+            ...(stacks ? [text(inclusive)] : []),
+        ],
         8,
     );
 }
@@ -59,19 +74,25 @@ function explanationView(explanation) {
     const sides = explainedSides(explanation);
     const names = sides.map((side) => valueOf(report.groups[side.group], BY));
     const limits = sides.flatMap(({ bottleneck, separator }, i) => [
-        bottleneck && statement("bottleneck", `${names[i]}: ${bottleneck}`),
+        bottleneck && statement("bottleneck", `${names[i]} is limited by ${bottleneck}`),
         separator && statement("clusters", separator),
     ]);
     const key = names.length > 1 && make("small", " ● a cause, ○ changed beyond its noise");
     return make(
         "div",
         make("h3", explanationName(explanation)),
-        make("p", conclusion),
-        stack(ranking, 5, "changes", ({ text, cause }) => statement(cause ? "● cause" : "○ changed", text)),
+        sentence(conclusion),
+        stack(ranking, 5, "changes", ({ text, cause }) =>
+            statement(cause ? "● cause" : "○ changed", text),
+        ),
         limits,
         warningList(warnings),
         functions.length > 0 && functionsTable(explanation, names),
         clues.length > 0 &&
-            folded([make("strong", "All that was sampled"), key], !ranking.length, cluesTable(explanation, names)),
+            folded(
+                [make("strong", "All that was sampled"), key],
+                true,
+                cluesTable(explanation, names),
+            ),
     );
 }

@@ -50,7 +50,11 @@ function fitted(text, room, size = 12, front = 0.5) {
     const letters = [...text];
     for (let keep = Math.floor((letters.length * room) / width); keep > 2; keep--) {
         const head = Math.ceil(keep * front);
-        const short = [...letters.slice(0, head), "…", ...letters.slice(letters.length - keep + head)].join("");
+        const short = [
+            ...letters.slice(0, head),
+            "…",
+            ...letters.slice(letters.length - keep + head),
+        ].join("");
         if (widthOf(short, size) <= room) return short;
     }
     return "";

@@ -18,7 +18,8 @@
  */
 
 const FRAME_HEIGHT = 17;
-const HOW_TO_READ_FLAMES = "A function is as wide as its share of the samples, and stands on its caller.";
+const HOW_TO_READ_FLAMES =
+    "A function is as wide as its share of the samples, and stands on its caller.";
 
 /**
  * @param {Group} group
@@ -71,9 +72,14 @@ function sharesOf({ root }, frame) {
 function frameTip(flame, frame) {
     const { now, before, moved } = sharesOf(flame, frame);
     const share = d3.format(".2%");
-    const lines = [frame.name, `${share(now)}: ${counted(frame.samples, "sample")}, ${whole(frame.own)} in itself`];
+    const lines = [
+        frame.name,
+        `${share(now)}: ${counted(frame.samples, "sample")}, ${whole(frame.own)} in itself`,
+    ];
     if (flame.against)
-        lines.push(`${share(before)} on ${valueOf(flame.against, BY)}: ${signed(100 * moved, 2)} points`);
+        lines.push(
+            `${share(before)} on ${valueOf(flame.against, BY)}: ${signed(100 * moved, 2)} points`,
+        );
     return lines;
 }
 
@@ -86,9 +92,16 @@ function originColour({ flame, paper }, node) {
     const program = path[1]?.data.name;
     if (!program) return flame.neutral;
     const inKernel = program === "kernel" || node.data.name.endsWith("_[k]");
-    const colour = inKernel ? flame.kernel : program.startsWith("postgres") ? flame.postgres : flame.other;
+    const colour = inKernel
+        ? flame.kernel
+        : program.startsWith("postgres")
+          ? flame.postgres
+          : flame.other;
     // Neighbours differ a little, and a function keeps its shade from graph to graph.
-    const hash = [...node.data.name].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 101, 7);
+    const hash = [...node.data.name].reduce(
+        (sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 101,
+        7,
+    );
     return d3.interpolateRgb(colour, paper)(hash / 400);
 }
 
@@ -115,8 +128,15 @@ function drawKeys(canvas, keys) {
 function flameKeys(theme, flame, most) {
     const points = `up to ${(100 * most).toFixed(1)} points`;
     const keys = flame.against
-        ? [[theme.heat.more, `+ a larger share, by ${points}`], [theme.heat.less, "− a smaller share"]]
-        : [[theme.flame.kernel, "kernel"], [theme.flame.postgres, "PostgreSQL"], [theme.flame.other, "other programs"]];
+        ? [
+              [theme.heat.more, `+ a larger share, by ${points}`],
+              [theme.heat.less, "− a smaller share"],
+          ]
+        : [
+              [theme.flame.kernel, "kernel"],
+              [theme.flame.postgres, "PostgreSQL"],
+              [theme.flame.other, "other programs"],
+          ];
     if (!flame.search) return keys;
     /** @type {(node: d3.Node<Frame>) => number} */
     const matched = (node) =>
@@ -132,7 +152,11 @@ function flameKeys(theme, flame, most) {
  * @param {d3.Node<Frame>} node
  */
 function isMatch({ search }, node) {
-    return search !== "" && node.depth > 0 && node.data.name.toLowerCase().includes(search.toLowerCase());
+    return (
+        search !== "" &&
+        node.depth > 0 &&
+        node.data.name.toLowerCase().includes(search.toLowerCase())
+    );
 }
 
 /**
@@ -143,17 +167,32 @@ function isMatch({ search }, node) {
 function drawFlame(canvas, flame, zoom) {
     const { svg, theme } = canvas;
     const { focus } = flame;
-    const x = d3.scaleLinear().domain([focus.x0, focus.x1]).range([PAD, canvas.width - PAD]).clamp(true);
+    const x = d3
+        .scaleLinear()
+        .domain([focus.x0, focus.x1])
+        .range([PAD, canvas.width - PAD])
+        .clamp(true);
     const callers = focus.ancestors().slice(1);
-    const nodes = [...callers, ...focus.descendants().filter((node) => x(node.x1) - x(node.x0) >= 1)];
+    const nodes = [
+        ...callers,
+        ...focus.descendants().filter((node) => x(node.x1) - x(node.x0) >= 1),
+    ];
     const depth = d3.max(nodes.map((node) => node.depth)) ?? 0;
     // At least a point, so that noise between equal profiles stays pale.
-    const most = Math.max(0.01, d3.max(nodes.map((node) => Math.abs(sharesOf(flame, node.data).moved))) ?? 0);
+    const most = Math.max(
+        0.01,
+        d3.max(nodes.map((node) => Math.abs(sharesOf(flame, node.data).moved))) ?? 0,
+    );
 
     for (const node of nodes) {
         const { moved } = sharesOf(flame, node.data);
-        const heat = d3.interpolateRgb(theme.flame.neutral, moved > 0 ? theme.heat.more : theme.heat.less);
-        const fill = flame.against ? heat(Math.sqrt(Math.abs(moved) / most)) : originColour(theme, node);
+        const heat = d3.interpolateRgb(
+            theme.flame.neutral,
+            moved > 0 ? theme.heat.more : theme.heat.less,
+        );
+        const fill = flame.against
+            ? heat(Math.sqrt(Math.abs(moved) / most))
+            : originColour(theme, node);
         const y = canvas.top + (depth - node.depth) * FRAME_HEIGHT;
         const box = { x: x(node.x0), y, width: x(node.x1) - x(node.x0), height: FRAME_HEIGHT };
         const match = isMatch(flame, node);
@@ -167,9 +206,14 @@ function drawFlame(canvas, flame, zoom) {
             stroke: match ? theme.ink : null,
             opacity: callers.includes(node) ? 0.5 : null,
         });
-        canvas.targets.push({ ...box, tip: () => frameTip(flame, node.data), click: () => zoom(node) });
+        canvas.targets.push({
+            ...box,
+            tip: () => frameTip(flame, node.data),
+            click: () => zoom(node),
+        });
         if (box.width < 28) continue;
-        const change = flame.against && Math.abs(moved) >= 0.001 ? `${signed(100 * moved, 1)} ` : "";
+        const change =
+            flame.against && Math.abs(moved) >= 0.001 ? `${signed(100 * moved, 1)} ` : "";
         const name = fitted(node.data.name, box.width - 8 - widthOf(change, 11), 11, 1);
         const text = widthOf(change, 11) < box.width - 2 ? change + name : "";
         label(svg, text, box.x + 4, y + 8, theme.ink, { "font-size": 11 });
@@ -188,10 +232,14 @@ function flameChart(flame, zoom) {
     const zoomed = focus !== root && `zoomed to ${focus.data.name}`;
     return {
         title: `Profile of ${describe(group, [BY])}${against ? ` against ${valueOf(against, BY)}` : ""}`,
-        subtitle: [describe(group, CELL_AXES), counted(root.data.samples, "sample"), zoomed].filter(Boolean).join("; "),
+        subtitle: [describe(group, CELL_AXES), counted(root.data.samples, "sample"), zoomed]
+            .filter(Boolean)
+            .join("; "),
         note:
             HOW_TO_READ_FLAMES +
-            (against ? " The number before it is the change of that share, in percentage points." : ""),
+            (against
+                ? " The number before it is the change of that share, in percentage points."
+                : ""),
         draw: (canvas) => drawFlame(canvas, flame, zoom),
     };
 }
@@ -222,7 +270,13 @@ function flameViewer(sides) {
     const choose = (shown, against) => {
         const root = flameTree(sides[shown], sides[against]);
         /** @type {Flame} */
-        const flame = { group: sides[shown], against: sides[against], root, focus: root, search: "" };
+        const flame = {
+            group: sides[shown],
+            against: sides[against],
+            root,
+            focus: root,
+            search: "",
+        };
         const holder = make("div.gallery");
         const reset = button("Zoom out", () => zoom(root));
         /** @param {d3.Node<Frame>} node */
@@ -236,7 +290,9 @@ function flameViewer(sides) {
         const controls = make(
             "div.controls",
             sides.length > 1 && [
-                menu(report.axes[BY].name, names, shown, (i) => choose(i, i === against ? shown : against)),
+                menu(report.axes[BY].name, names, shown, (i) =>
+                    choose(i, i === against ? shown : against),
+                ),
                 menu("against", ["nothing", ...names], against + 1, (i) => choose(shown, i - 1)),
             ],
             against >= 0 && button("Swap", () => choose(against, shown)),

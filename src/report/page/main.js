@@ -7,7 +7,9 @@
  * @param {number} [along] an axis that a chart runs along, and so needs whole
  */
 function isChosen(group, along) {
-    return view.where.every((index, axis) => index < 0 || axis === along || group.at[axis] === index);
+    return view.where.every(
+        (index, axis) => index < 0 || axis === along || group.at[axis] === index,
+    );
 }
 
 /** @param {number} [along] */
@@ -54,7 +56,12 @@ function byClientsPart() {
 }
 
 function latencyPart() {
-    return chartsPart(howToReadLatency(), latencyCharts(chosenGroups()), FEW_SIDES ? 4 : 2, FEW_SIDES);
+    return chartsPart(
+        howToReadLatency(),
+        latencyCharts(chosenGroups()),
+        FEW_SIDES ? 4 : 2,
+        FEW_SIDES,
+    );
 }
 
 /**
@@ -73,26 +80,40 @@ function chooser(verb, items, name, render, first = 0) {
         holder.replaceChildren(render(items[index]));
         drawFigures();
     };
-    return [items.length > 1 && make("div.controls", menu(verb, items.map(name), first, show)), holder];
+    return [
+        items.length > 1 && make("div.controls", menu(verb, items.map(name), first, show)),
+        holder,
+    ];
 }
 
 function timelinesPart() {
     const groups = chosenGroups();
-    const kinds = report.timelines.map((_, kind) => timelineCharts(groups, kind)).filter((list) => list.length);
+    const kinds = report.timelines
+        .map((_, kind) => timelineCharts(groups, kind))
+        .filter((list) => list.length);
     /** @param {Chart[]} charts */
-    const render = (charts) => make("div", chartsPart("Each line is a run.", charts, FEW_SIDES ? 4 : 2, FEW_SIDES));
+    const render = (charts) =>
+        make("div", chartsPart("Each line is a run.", charts, FEW_SIDES ? 4 : 2, FEW_SIDES));
     return chooser("show", kinds, ([chart]) => chart.title.replace(/.*?: /, ""), render);
 }
 
 function explanationsPart() {
-    const chosen = report.explanations.filter(({ sides }) => isChosen(report.groups[sides[0].group]));
+    const chosen = report.explanations.filter(({ sides }) =>
+        isChosen(report.groups[sides[0].group]),
+    );
     return chooser("explain", chosen, explanationName, explanationView);
 }
 
 function profilesPart() {
-    const cells = split(chosenGroups().filter((group) => group.profile), CELL_AXES);
+    const cells = split(
+        chosenGroups().filter((group) => group.profile),
+        CELL_AXES,
+    );
     const [largest] = profiledComparisons(cells.flat());
-    const first = Math.max(0, cells.findIndex((cell) => cell.includes(largest?.[0])));
+    const first = Math.max(
+        0,
+        cells.findIndex((cell) => cell.includes(largest?.[0])),
+    );
     return [
         cells.length > 0 && make("p.note", `${HOW_TO_READ_FLAMES} Click one to zoom in.`),
         ...chooser("cell", cells, ([group]) => describe(group, CELL_AXES), flameViewer, first),
@@ -118,7 +139,8 @@ const SECTIONS = [
 function fill(sections) {
     for (const { id, title, part, figures, element, link } of sections) {
         const children = part().filter(Boolean);
-        const tag = report.emulated && (figures || id === "findings") && make("span.emulated", "emulated");
+        const tag =
+            report.emulated && (figures || id === "findings") && make("span.emulated", "emulated");
         element.id = id;
         link.setAttribute("href", `#${id}`);
         element.hidden = link.hidden = !children.length;
@@ -130,19 +152,30 @@ function fill(sections) {
 function heading() {
     const { name, values } = report.axes[BY];
     const runs = report.groups.reduce((sum, group) => sum + group.runs.flat().length, 0);
-    const sides = values.length <= 3 ? values.join(", ") : `${values[0]} … ${values[values.length - 1]} (${values.length})`;
+    const sides =
+        values.length <= 3
+            ? values.join(", ")
+            : `${values[0]} … ${values[values.length - 1]} (${values.length})`;
     const facts = [
         [name, sides],
         ...report.settings,
         ...report.machines.map((machine) => ["machine", machine]),
-        ["from", counted(runs, SINGLE_VALUES && !report.boots ? "value" : "run") + (report.boots ? ` in ${counted(report.boots, "boot")}` : "")],
+        [
+            "from",
+            counted(runs, SINGLE_VALUES && !report.boots ? "value" : "run") +
+                (report.boots ? ` in ${counted(report.boots, "boot")}` : ""),
+        ],
     ];
     return make(
         "header",
         make("h1", report.title),
         report.note && make("p.credit", report.note),
-        make("dl", facts.map(([term, value]) => make("div", make("dt", term), make("dd", value)))),
-        report.emulated && make("p.banner", `${EMULATED}. They were measured under software emulation.`),
+        make(
+            "dl",
+            facts.map(([term, value]) => make("div", make("dt", term), make("dd", value))),
+        ),
+        report.emulated &&
+            make("p.banner", `${EMULATED}. They were measured under software emulation.`),
     );
 }
 
@@ -164,12 +197,19 @@ function navigation() {
 
 function footer() {
     const licences = document.getElementById("licences")?.textContent;
-    const credit = "Made by pgboot. The charts are drawn with D3, by Mike Bostock; these are its licences.";
+    const credit =
+        "Made by pgboot. The charts are drawn with D3, by Mike Bostock; these are its licences.";
     return make("footer", folded([credit], false, make("pre", licences)));
 }
 
 document.body.append(
-    make("main", heading(), navigation(), SECTIONS.map((section) => section.element), footer()),
+    make(
+        "main",
+        heading(),
+        navigation(),
+        SECTIONS.map((section) => section.element),
+        footer(),
+    ),
     tooltip,
 );
 fill(SECTIONS);

@@ -30,11 +30,17 @@ function valueScale(low, high, log) {
         const y = d3.scaleLog().domain([low / 1.25, high * 1.25]);
         const digits = high / low > 1000 ? /^1/ : high / low > 5 ? /^[125]/ : /^/;
         const ticks = y.ticks().filter((tick) => digits.test(tick.toExponential(0)));
-        return { y, ticks: ticks.length > 1 ? ticks : d3.scaleLinear().domain(y.domain()).ticks(4) };
+        return {
+            y,
+            ticks: ticks.length > 1 ? ticks : d3.scaleLinear().domain(y.domain()).ticks(4),
+        };
     }
     const margin = (high - low || high || 1) * 0.04;
     const floor = view.fromZero ? Math.min(0, low) : Math.max(low - margin, Math.min(0, low));
-    const y = d3.scaleLinear().domain([floor, high + margin]).nice(6);
+    const y = d3
+        .scaleLinear()
+        .domain([floor, high + margin])
+        .nice(6);
     return { y, ticks: y.ticks(6) };
 }
 
@@ -59,8 +65,14 @@ function startPlot(canvas, { unit, low, high, log = false, names }) {
 
     label(svg, unit, PAD, canvas.top + 6, theme.muted, { "font-size": 11 });
     ticks.forEach((tick, i) => {
-        shape(svg, "path", { d: `M${left},${Math.round(y(tick)) + 0.5}H${right}`, stroke: theme.grid });
-        label(svg, texts[i], left - 8, y(tick), theme.muted, { "text-anchor": "end", "font-size": 11 });
+        shape(svg, "path", {
+            d: `M${left},${Math.round(y(tick)) + 0.5}H${right}`,
+            stroke: theme.grid,
+        });
+        label(svg, texts[i], left - 8, y(tick), theme.muted, {
+            "text-anchor": "end",
+            "font-size": 11,
+        });
     });
     shape(svg, "path", { d: `M${left},${Math.round(bottom) + 0.5}H${right}`, stroke: theme.rule });
     canvas.top = bottom;
@@ -95,7 +107,10 @@ function drawBottomAxis(canvas, title, ticks, numeric) {
     }
     canvas.top += slant ? 24 + length * Math.sin((slant * Math.PI) / 180) : 33;
     const middle = (ticks[0].x + ticks[ticks.length - 1].x) / 2;
-    label(svg, title, middle, canvas.top, theme.muted, { "text-anchor": "middle", "font-size": 11 });
+    label(svg, title, middle, canvas.top, theme.muted, {
+        "text-anchor": "middle",
+        "font-size": 11,
+    });
     canvas.top += 8;
 }
 
@@ -108,7 +123,11 @@ function drawBottomAxis(canvas, title, ticks, numeric) {
 function drawMarker(parent, look, [x, y], fill, area = 46) {
     shape(parent, "path", {
         class: "marker",
-        d: d3.symbol().type(look.shape.type).size(area * look.shape.size)().replace(/(\.\d\d)\d+/g, "$1"),
+        d: d3
+            .symbol()
+            .type(look.shape.type)
+            .size(area * look.shape.size)()
+            .replace(/(\.\d\d)\d+/g, "$1"),
         transform: `translate(${x.toFixed(1)},${y.toFixed(1)}) rotate(${look.shape.turn})`,
         fill,
         stroke: look.colour,
@@ -183,7 +202,7 @@ function drawLegend(canvas, plot, entries) {
     if (plot.beside) {
         /** @param {Entry} entry */
         const height = (entry) => entry.end?.[1] ?? plot.top;
-        const sorted = [...entries].sort((a, b) => height(a) - height(b));
+        const sorted = [...entries].reverse().sort((a, b) => height(a) - height(b));
         spread(sorted.map(height), plot.top, plot.bottom).forEach((y, i) => {
             const { end, look, layer } = sorted[i];
             // A leader from the middle of the plot would look like data.

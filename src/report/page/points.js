@@ -41,10 +41,15 @@ function placeValues(plot, axis, used) {
  */
 function pointTip({ group, levels }, unit) {
     const lines = levels.map(({ value, low, high, n }) => {
-        const interval = low === null || high === null ? "" : `, 95%: ${amount(low)} to ${amount(high)}`;
+        const interval =
+            low === null || high === null ? "" : `, 95%: ${amount(low)} to ${amount(high)}`;
         return `${amount(value)} ${unit} (n = ${n}${interval})`;
     });
-    return [describe(group, [BY, ...CELL_AXES]), ...(levels.length > 1 ? ["Two clusters:"] : []), ...lines];
+    return [
+        describe(group, [BY, ...CELL_AXES]),
+        ...(levels.length > 1 ? ["Two clusters:"] : []),
+        ...lines,
+    ];
 }
 
 /**
@@ -64,7 +69,10 @@ function drawRuns(canvas, entry, { group, runs }, { x, y, room }) {
             const dot = `M${Math.round(column * 2) / 2},${Math.round(y(value) * 2) / 2}`;
             if (dots.has(dot)) continue;
             dots.add(dot);
-            const tip = () => [describe(group, [BY, ...CELL_AXES]), `One run: ${amount(value)} ${report.unit}`];
+            const tip = () => [
+                describe(group, [BY, ...CELL_AXES]),
+                `One run: ${amount(value)} ${report.unit}`,
+            ];
             // The marker answers for the dots next to it.
             if (Math.abs(column - x) > 6) canvas.targets.push({ x: column, y: y(value), tip });
         }
@@ -99,11 +107,15 @@ function drawInterval({ layer, look }, { low, high }, x, y) {
 function drawSteps({ svg, theme }, steps) {
     /** @type {number[][]} */
     const taken = [];
-    for (const { change, from, to, look } of steps.sort((a, b) => Math.abs(b.change) - Math.abs(a.change))) {
+    for (const { change, from, to, look } of steps.sort(
+        (a, b) => Math.abs(b.change) - Math.abs(a.change),
+    )) {
         const length = Math.hypot((to[0] - from[0]) / 2, to[1] - from[1]);
         const spot = (length > 90 ? [0.5, 0.3, 0.7] : length > 30 ? [0.5] : [])
             .map((share) => from.map((start, k) => start + share * (to[k] - start)))
-            .find(([x, y]) => taken.every((other) => Math.abs(x - other[0]) > 46 || Math.abs(y - other[1]) > 17));
+            .find(([x, y]) =>
+                taken.every((other) => Math.abs(x - other[0]) > 46 || Math.abs(y - other[1]) > 17),
+            );
         if (!spot) continue;
         taken.push(spot);
         const text = percent(change);
@@ -122,16 +134,25 @@ function drawSteps({ svg, theme }, steps) {
  */
 function extentOf(points) {
     const levels = points.flatMap((point) => point.levels);
-    const values = [...levels.map((level) => level.value), ...points.flatMap((point) => point.runs.flat())];
+    const values = [
+        ...levels.map((level) => level.value),
+        ...points.flatMap((point) => point.runs.flat()),
+    ];
     const [low, high] = [d3.min(values) ?? 0, d3.max(values) ?? 1];
     return {
-        low: Math.max(low * 0.8, d3.min(levels.map((level) => Math.min(level.low ?? low, low))) ?? low),
-        high: Math.min(high * 1.2, d3.max(levels.map((level) => Math.max(level.high ?? high, high))) ?? high),
+        low: Math.max(
+            low * 0.8,
+            d3.min(levels.map((level) => Math.min(level.low ?? low, low))) ?? low,
+        ),
+        high: Math.min(
+            high * 1.2,
+            d3.max(levels.map((level) => Math.max(level.high ?? high, high))) ?? high,
+        ),
     };
 }
 
 /**
- * Whether markers of different series would cover each other in many places.
+ * Whether the markers or intervals of different series would cover each other in many places.
  * @param {Point[]} points
  * @param {number} axis
  * @param {d3.Scale<number>} y
@@ -139,8 +160,11 @@ function extentOf(points) {
 function isCrowded(points, axis, y) {
     const columns = [...d3.group(points, (point) => point.group.at[axis]).values()];
     const crowded = columns.filter((column) => {
-        const heights = column.map((point) => y(point.levels[0].value)).sort((a, b) => a - b);
-        return heights.some((height, i) => i > 0 && height - heights[i - 1] < 8);
+        const spans = column
+            .flatMap((point) => point.levels)
+            .map(({ value, low, high }) => [y(high ?? value), y(low ?? value)])
+            .sort(([a], [b]) => a - b);
+        return spans.some(([top], i) => i > 0 && top - spans[i - 1][1] < 6);
     });
     return crowded.length > columns.length / 4;
 }
@@ -157,25 +181,38 @@ function drawSeries(canvas, entry, points, { xs, y, room, fine, unit }) {
     const { layer, look } = entry;
     const spots = points.map((point, i) => point.levels.map((level) => [xs[i], y(level.value)]));
     // The line forks to reach two clusters: it never passes through their mean.
-    const path = spots.slice(1).flatMap((to, i) =>
-        d3.range(Math.max(to.length, spots[i].length))
-            .map((k) => d3.line()([spots[i][k] ?? spots[i][0], to[k] ?? to[0]])),
-    );
+    const path = spots
+        .slice(1)
+        .flatMap((to, i) =>
+            d3
+                .range(Math.max(to.length, spots[i].length))
+                .map((k) => d3.line()([spots[i][k] ?? spots[i][0], to[k] ?? to[0]])),
+        );
     drawLine(layer, look, path.join(""), fine ? 1.1 : 1.6);
     points.forEach((point, i) => {
         point.levels.forEach((level, k) => {
             drawInterval(entry, level, xs[i], y);
-            drawMarker(layer, look, spots[i][k], point.runs.length ? canvas.theme.paper : look.colour, fine ? 24 : 50);
+            drawMarker(
+                layer,
+                look,
+                spots[i][k],
+                point.runs.length ? canvas.theme.paper : look.colour,
+                fine ? 24 : 50,
+            );
             canvas.targets.push({ x: xs[i], y: spots[i][k][1], tip: () => pointTip(point, unit) });
         });
         if (point.runs.length) drawRuns(canvas, entry, point, { x: xs[i], y, room });
     });
     entry.end = spots[spots.length - 1].slice(-1)[0];
-    return points.slice(1).flatMap(({ group: { step } }, i) =>
-        step && report.groups[step.from] === points[i].group && spots[i].length + spots[i + 1].length === 2
-            ? { change: step.change, from: spots[i][0], to: spots[i + 1][0], look }
-            : [],
-    );
+    return points
+        .slice(1)
+        .flatMap(({ group: { step } }, i) =>
+            step &&
+            report.groups[step.from] === points[i].group &&
+            spots[i].length + spots[i + 1].length === 2
+                ? { change: step.change, from: spots[i][0], to: spots[i + 1][0], look }
+                : [],
+        );
 }
 
 /**
@@ -185,25 +222,51 @@ function drawSeries(canvas, entry, points, { xs, y, room, fine, unit }) {
 function drawPoints(canvas, { axis, unit, log, steps: labelled, series }) {
     const all = series.flatMap((one) => one.points);
     const names = series.map((one) => one.label).filter(Boolean);
-    const plot = startPlot(canvas, { unit: log ? `${unit} (log scale)` : unit, log, names, ...extentOf(all) });
+    const plot = startPlot(canvas, {
+        unit: log ? `${unit} (log scale)` : unit,
+        log,
+        names,
+        ...extentOf(all),
+    });
     const used = [...new Set(all.map((point) => point.group.at[axis]))].sort((a, b) => a - b);
     const { x, gap, title, ticks, numeric } = placeValues(plot, axis, used);
     drawBottomAxis(canvas, title, ticks, numeric);
 
-    const space = Math.min(numeric ? 11 : 18, Math.min(gap * 0.55, numeric ? 36 : 72) / series.length);
-    const dodge = space >= 5 && all.some((point) => point.runs.length) && isCrowded(all, axis, plot.y);
-    const room = dodge ? space * 0.9 : Math.min(gap * 0.5, series.length > 8 ? 10 : numeric ? 28 : 60);
+    const space = Math.min(
+        numeric ? 11 : 18,
+        Math.min(gap * 0.55, numeric ? 36 : 72) / series.length,
+    );
+    const dodge =
+        space >= 5 && all.some((point) => point.runs.length) && isCrowded(all, axis, plot.y);
+    const room = dodge
+        ? space * 0.9
+        : Math.min(gap * 0.5, series.length > 8 ? 10 : numeric ? 28 : 60);
     const fine = gap < 22 || series.length > 8;
     /** @type {Entry[]} */
     const entries = [];
     const steps = series.flatMap(({ label: name, index, of, points }, order) => {
-        entries.push({ label: name, look: lookOf(canvas.theme, index, of), layer: canvas.svg.append("g") });
+        entries.push({
+            label: name,
+            look: lookOf(canvas.theme, index, of),
+            layer: canvas.svg.append("g"),
+        });
         const offset = dodge ? space * (order - (series.length - 1) / 2) : 0;
         const xs = points.map((point) => (x.get(point.group.at[axis]) ?? 0) + offset);
         return drawSeries(canvas, entries[order], points, { xs, y: plot.y, room, fine, unit });
     });
     if (labelled) drawSteps(canvas, steps);
     if (names.length) drawLegend(canvas, plot, entries);
+}
+
+/**
+ * Moves the panels that have a single place on the axis, and so compare nothing, to the end.
+ * @param {Group[][]} panels
+ * @param {number} axis
+ */
+function loneLast(panels, axis) {
+    /** @param {Group[]} panel */
+    const lone = (panel) => panel.every((group) => group.at[axis] === panel[0].at[axis]);
+    return [...panels.filter((panel) => !lone(panel)), ...panels.filter(lone)];
 }
 
 function howToReadPoints() {
@@ -226,9 +289,14 @@ function howToReadPoints() {
 function metricCharts(groups, axis, lines) {
     const rest = [BY, ...CELL_AXES].filter((other) => other !== axis && other !== lines);
     const note = howToReadPoints();
-    return split(groups, rest).map((panel) => {
+    return loneLast(split(groups, rest), axis).map((panel) => {
         const series = split(panel, lines === undefined ? [] : [lines]).map((line) => ({
-            label: lines === undefined ? "" : lines === BY ? valueOf(line[0], BY) : describe(line[0], [lines]),
+            label:
+                lines === undefined
+                    ? ""
+                    : lines === BY
+                      ? valueOf(line[0], BY)
+                      : describe(line[0], [lines]),
             index: lines === undefined ? 0 : line[0].at[lines],
             of: lines === undefined ? 1 : report.axes[lines].values.length,
             points: split(line, [axis]).map(([group]) => ({
@@ -241,7 +309,8 @@ function metricCharts(groups, axis, lines) {
             title: `${report.quantity} by ${report.axes[axis].name}`,
             subtitle: describe(panel[0], rest),
             note,
-            draw: (canvas) => drawPoints(canvas, { axis, unit: report.unit, steps: axis === BY, series }),
+            draw: (canvas) =>
+                drawPoints(canvas, { axis, unit: report.unit, steps: axis === BY, series }),
         };
     });
 }
@@ -256,16 +325,25 @@ function howToReadLatency() {
  */
 function latencyCharts(groups) {
     const timed = groups.filter((group) => group.latency);
-    return split(timed, CELL_AXES).map((cell) => {
+    return loneLast(split(timed, CELL_AXES), BY).map((cell) => {
         const series = report.percentiles.map((name, index) => ({
             label: name,
             index,
             of: report.percentiles.length,
             points: split(cell, [BY])
-                .map(([group]) => ({ group, levels: group.latency?.find((one) => one.percentile === index)?.levels ?? [], runs: [] }))
+                .map(([group]) => ({
+                    group,
+                    levels: group.latency?.find((one) => one.percentile === index)?.levels ?? [],
+                    runs: [],
+                }))
                 .filter((point) => point.levels.length),
         }));
-        const chart = { axis: BY, unit: "ms", log: true, series: series.filter((one) => one.points.length) };
+        const chart = {
+            axis: BY,
+            unit: "ms",
+            log: true,
+            series: series.filter((one) => one.points.length),
+        };
         return {
             title: `Latency by ${report.axes[BY].name}`,
             subtitle: describe(cell[0], CELL_AXES),

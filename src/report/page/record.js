@@ -25,15 +25,23 @@ function stack(items, first, noun, render) {
 }
 
 /**
- * A sentence on a card, with its changes in bold.
+ * A sentence that was written for a terminal, with real arrows, and its changes in bold.
+ * @param {string} text
+ */
+function sentence(text) {
+    const pieces = text.replaceAll(" -> ", " → ").split(/(^|[\s(])([-+]\d[\d.,]*%)/);
+    return make(
+        "p",
+        pieces.map((piece, i) => (i % 3 === 2 ? make("strong", piece.replace("-", "−")) : piece)),
+    );
+}
+
+/**
  * @param {string} kind
  * @param {string} text
  */
 function statement(kind, text) {
-    const pieces = text
-        .split(/(^|[\s(])([-+]\d[\d.,]*%)/)
-        .map((piece, i) => (i % 3 === 2 ? make("strong", piece.replace("-", "−")) : piece));
-    return make("div.finding", make("span.kind", kind), make("p", pieces));
+    return make("div.finding", make("span.kind", kind), sentence(text));
 }
 
 /** @param {string[]} warnings */
@@ -57,26 +65,37 @@ function findingsPart() {
 }
 
 function differencesPart() {
-    if (!report.differences.length) return [];
+    const besides = `besides the ${report.axes[BY].name} itself`;
+    if (!report.differences.length)
+        return report.facts_compared
+            ? [make("p", `Nothing that was recorded differs ${besides}.`)]
+            : [];
     const pairs = stack(report.differences, 10, "pairs", ({ sides, count, rows }) => {
         const names = sides.map((side) => report.axes[BY].values[side]);
         const weighty = rows.filter(([, , , matters]) => matters).length;
-        const tally = counted(count, "difference") + (weighty ? `, ${weighty} known to matter` : "");
+        const tally =
+            counted(count, "difference") + (weighty ? `, ${weighty} known to matter` : "");
         /** @param {string | null} value */
         const shown = (value) => (value === null ? make("small", "absent") : make("code", value));
         return folded(
             [make("strong", names.join(" → ")), make("small", ` ${tally}`)],
             report.differences.length <= 2,
-            table(["topic", "name", ...names.map((name) => `<${name}`)], rows, ([name, a, b, matters, topic]) => [
-                topic,
-                matters ? make("strong", `● ${name}`) : name,
-                shown(a),
-                shown(b),
-            ], Math.max(8, Math.min(weighty, 25))),
-            count > rows.length && make("p.note", `The first ${whole(rows.length)} are in this file.`),
+            table(
+                ["topic", "name", ...names.map((name) => `<${name}`)],
+                rows,
+                ([name, a, b, matters, topic]) => [
+                    topic,
+                    matters ? make("strong", `● ${name}`) : name,
+                    shown(a),
+                    shown(b),
+                ],
+                Math.max(8, Math.min(weighty, 25)),
+            ),
+            count > rows.length &&
+                make("p.note", `The first ${whole(rows.length)} are in this file.`),
         );
     });
-    const lead = `What was recorded to differ besides the ${report.axes[BY].name} itself. Those marked ● are known to move a database's figures.`;
+    const lead = `What was recorded to differ ${besides}. Those marked ● are known to move a database's figures.`;
     return [make("p.note", lead), pairs];
 }
 
@@ -105,12 +124,12 @@ function failuresPart() {
     return [
         runs.length > 0 && [
             make("p.note", "These runs are in none of the figures."),
-            table(["settings", ">runs", "status", "cause"], runs, (one) => [
-                one.settings,
-                whole(one.runs),
-                one.status,
-                one.error,
-            ], 10),
+            table(
+                ["settings", ">runs", "status", "cause"],
+                runs,
+                (one) => [one.settings, whole(one.runs), one.status, one.error],
+                10,
+            ),
         ],
         boots.length > 0 && stack(boots, 10, "boots", failedBoot),
         count > boots.length && make("p.note", `${whole(count - boots.length)} more boots failed.`),
@@ -120,7 +139,9 @@ function failuresPart() {
 /** @param {string[]} words */
 function commandLine(words) {
     return words
-        .map((word) => (/^[\w%+,./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
+        .map((word) =>
+            /^[\w%+,./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`,
+        )
         .join(" ");
 }
 
@@ -143,7 +164,10 @@ function repeatPart() {
         const number = several ? `-${i + 1}` : "";
         results.push(experiment ? `again${number}` : path);
         if (!experiment) continue;
-        const [ini, boxIni] = [`experiment${number}.ini`, box ? `box${number}.ini` : "YOUR-BOX.ini"];
+        const [ini, boxIni] = [
+            `experiment${number}.ini`,
+            box ? `box${number}.ini` : "YOUR-BOX.ini",
+        ];
         commands.push(["pgboot", "run", ini, "--box", boxIni, "-o", `again${number}`]);
         files.push(savedFile(ini, experiment, !several), box && savedFile(boxIni, box, false));
     }
@@ -153,16 +177,22 @@ function repeatPart() {
         ...(report.metric === "tps" ? [] : ["--metric", report.metric]),
         ...["--threshold", d3.format("~%")(report.threshold), "-o", "report.html"],
     ]);
-    const lead = "Save the files below next to the scripts, patches and configs that they name. Equal hashes mean that the same bytes ran.";
+    const lead =
+        "Save the files below next to the scripts, patches and configs that they name. Equal hashes mean that the same bytes ran.";
     return [
         files.length > 0 && make("p.note", lead),
         make("pre.command", commands.map(commandLine).join("\n")),
         ...files,
         report.hashes.length > 0 &&
-            table(["kind", "name", "SHA-256"], report.hashes, ([kind, name, detail, sha256]) => [
-                kind,
-                make("span", name, detail && detail !== name && make("small", ` ${detail}`)),
-                make("code", sha256),
-            ], 12),
+            table(
+                ["kind", "name", "SHA-256"],
+                report.hashes,
+                ([kind, name, detail, sha256]) => [
+                    kind,
+                    make("span", name, detail && detail !== name && make("small", ` ${detail}`)),
+                    make("code", sha256),
+                ],
+                12,
+            ),
     ];
 }

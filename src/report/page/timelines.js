@@ -10,12 +10,19 @@ function drawTimelines(canvas, unit, sides) {
     const all = sides.flatMap((side) => side.timelines);
     const values = all.flatMap((timeline) => timeline.values.flatMap((value) => value ?? []));
     const names = sides.map((side) => valueOf(side.group, BY));
-    const plot = startPlot(canvas, { unit, low: d3.min(values) ?? 0, high: d3.max(values) ?? 1, names });
+    const plot = startPlot(canvas, {
+        unit,
+        low: d3.min(values) ?? 0,
+        high: d3.max(values) ?? 1,
+        names,
+    });
     const x = d3
         .scaleLinear()
         .domain([0, d3.max(all.map((timeline) => timeline.seconds)) ?? 1])
         .range([plot.left, plot.right]);
-    const ticks = x.ticks(canvas.width > 600 ? 10 : 5).map((at) => ({ x: x(at), text: amount(at) }));
+    const ticks = x
+        .ticks(canvas.width > 600 ? 10 : 5)
+        .map((at) => ({ x: x(at), text: amount(at) }));
     drawBottomAxis(canvas, "seconds into the measurement", ticks, true);
 
     const entries = sides.map(({ group, timelines }, order) => {
@@ -54,7 +61,7 @@ function drawTimelines(canvas, unit, sides) {
 function timelineCharts(groups, kind) {
     const { title, unit } = report.timelines[kind];
     const timed = groups.filter((group) => group.timelines?.some((one) => one.kind === kind));
-    return split(timed, CELL_AXES).map((cell) => {
+    return loneLast(split(timed, CELL_AXES), BY).map((cell) => {
         const sides = split(cell, [BY]).map(([group]) => ({
             group,
             timelines: group.timelines?.filter((one) => one.kind === kind) ?? [],

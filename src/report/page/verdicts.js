@@ -14,7 +14,9 @@ function sidesOf(comparison) {
 
 /** @param {Comparison} comparison */
 function stepName(comparison) {
-    return sidesOf(comparison).map((side) => valueOf(side, BY)).join(" → ");
+    return sidesOf(comparison)
+        .map((side) => valueOf(side, BY))
+        .join(" → ");
 }
 
 /** @param {Comparison} comparison */
@@ -54,13 +56,24 @@ function drawTile({ svg, theme, targets }, comparison, box) {
     });
     const mark = hasClusters(comparison) ? "*" : "";
     const number = signed(100 * change, 0) + mark;
-    const choices = [`${VERDICT_SIGNS[verdict]} ${percent(change)}${mark}`, verdict === "same" ? "=" : number];
-    const text = choices.find((choice) => widthOf(choice, 11) < box.width - 3) ?? VERDICT_SIGNS[verdict];
-    label(svg, text, box.x + box.width / 2 - 1, box.y + box.height / 2 - 1, sure ? theme.paper : theme.ink, {
-        "text-anchor": "middle",
-        "font-size": 11,
-        "font-weight": sure ? "bold" : null,
-    });
+    const choices = [
+        `${VERDICT_SIGNS[verdict]} ${percent(change)}${mark}`,
+        verdict === "same" ? "=" : number,
+    ];
+    const text =
+        choices.find((choice) => widthOf(choice, 11) < box.width - 3) ?? VERDICT_SIGNS[verdict];
+    label(
+        svg,
+        text,
+        box.x + box.width / 2 - 1,
+        box.y + box.height / 2 - 1,
+        sure ? theme.paper : theme.ink,
+        {
+            "text-anchor": "middle",
+            "font-size": 11,
+            "font-weight": sure ? "bold" : null,
+        },
+    );
     const tip = () => [
         stepName(comparison),
         describe(sidesOf(comparison)[1], CELL_AXES),
@@ -89,7 +102,10 @@ function drawMap(canvas, { rows, names, across, columns, left }) {
         canvas.top += MAP_ROW_HEIGHT;
     });
     const { name, values } = report.axes[across];
-    const ticks = columns.map((index, i) => ({ x: left + (i + 0.5) * width - 1, text: values[index] }));
+    const ticks = columns.map((index, i) => ({
+        x: left + (i + 0.5) * width - 1,
+        text: values[index],
+    }));
     drawBottomAxis(canvas, name, ticks, false);
     const clusters = rows.flat().some(hasClusters) ? " * A side has two clusters." : "";
     const key = `Solid: ▼ slower or ▲ faster. Grey: = the same. Dashed: ? unsure.${clusters}`;
@@ -112,12 +128,15 @@ function changeMaps(comparisons) {
 
     const down = [BY, ...CELL_AXES].filter((axis) => axis !== across);
     const lines = split(candidates, down);
-    const against = report.baseline === "previous" ? `the ${report.axes[BY].name} before` : report.baseline;
+    const baseline = valueOf(sidesOf(comparisons[0])[0], BY);
+    const against =
+        report.baseline === "previous" ? `the ${report.axes[BY].name} before` : baseline;
     return d3.range(Math.ceil(lines.length / MAP_ROWS)).map((part) => {
         const some = lines.slice(part * MAP_ROWS, (part + 1) * MAP_ROWS);
         const rows = some.map((line) => line.flatMap((group) => byCandidate.get(group) ?? []));
         const names = some.map(([group]) => describe(group, down));
-        const left = PAD + Math.min(MAP_NAME_ROOM, d3.max(names.map((text) => widthOf(text, 11))) ?? 0) + 10;
+        const left =
+            PAD + Math.min(MAP_NAME_ROOM, d3.max(names.map((text) => widthOf(text, 11))) ?? 0) + 10;
         return {
             title: `${report.quantity}: change in percent`,
             subtitle: `against ${against}`,
@@ -139,7 +158,7 @@ function howToReadVerdicts() {
 /**
  * A change and its interval, on a scale that all rows share.
  * @param {Comparison} comparison
- * @param {d3.Scale<number>} x
+ * @param {(change: number) => number} x
  */
 function changeBar({ change, low, high, verdict }, x) {
     const svg = d3.create("svg").attr("class", `bar ${verdict}`).attr("aria-hidden", "true");
@@ -147,7 +166,8 @@ function changeBar({ change, low, high, verdict }, x) {
     const band = x(report.threshold) - x(-report.threshold);
     shape(svg, "rect", { class: "threshold", x: x(-report.threshold), width: band, height: 20 });
     shape(svg, "path", { class: "zero", d: `M${x(0)},0v20` });
-    if (low !== null && high !== null) shape(svg, "path", { class: "span", d: `M${x(low)},10H${x(high)}` });
+    if (low !== null && high !== null)
+        shape(svg, "path", { class: "span", d: `M${x(low)},10H${x(high)}` });
     shape(svg, "circle", { cx: x(change), cy: 10, r: 3.5 });
     return svg.node();
 }
@@ -157,9 +177,12 @@ function changeBar({ change, low, high, verdict }, x) {
  * @param {number} first how many are shown at first
  */
 function verdictTable(comparisons, first) {
-    const largest = d3.max(comparisons.map((one) => Math.abs(one.change))) ?? 0;
-    const reach = Math.min(1, Math.max(1.3 * largest, 4 * report.threshold, 0.01));
-    const x = d3.scaleLinear().domain([-reach, reach]).range([5, 135]).clamp(true);
+    // By ratio, so that a half and a double lie equally far out.
+    const largest = d3.max(comparisons.map((one) => Math.abs(Math.log1p(one.change)))) ?? 0;
+    const reach = Math.min(10, Math.max(1.3 * largest, 4 * report.threshold, 0.01));
+    const scale = d3.scaleLinear().domain([-reach, reach]).range([5, 135]).clamp(true);
+    /** @param {number} change */
+    const x = (change) => scale(Math.log1p(change));
     const intervals = comparisons.some((one) => one.low !== null);
     /** @param {Group} side */
     const levels = (side) => side.levels.map((level) => amount(level.value)).join(" and ");
@@ -172,20 +195,25 @@ function verdictTable(comparisons, first) {
         `>${report.unit}`,
         `>${SAMPLE}s`,
     ];
-    const element = table(columns, comparisons, (one) => [
-        stepName(one),
-        ...CELL_AXES.map((axis) => valueOf(sidesOf(one)[1], axis)),
-        make(
-            "span",
-            make(`span.verdict.${one.verdict}`, `${VERDICT_SIGNS[one.verdict]} ${one.verdict}`),
-            remarkOn(one) && make("small", `, ${remarkOn(one)}`),
-        ),
-        make("strong", percent(one.change)),
-        changeBar(one, x),
-        ...(intervals ? [intervalText(one)] : []),
-        sidesOf(one).map(levels).join(" → "),
-        one.paired ? counted(one.n[0], "pair") : one.n.join(", "),
-    ], first);
+    const element = table(
+        columns,
+        comparisons,
+        (one) => [
+            stepName(one),
+            ...CELL_AXES.map((axis) => valueOf(sidesOf(one)[1], axis)),
+            make(
+                "span",
+                make(`span.verdict.${one.verdict}`, `${VERDICT_SIGNS[one.verdict]} ${one.verdict}`),
+                remarkOn(one) && make("small", ` (${remarkOn(one)})`),
+            ),
+            make("strong", percent(one.change)),
+            changeBar(one, x),
+            ...(intervals ? [intervalText(one)] : []),
+            sidesOf(one).map(levels).join(" → "),
+            one.paired ? counted(one.n[0], "pair") : one.n.join(", "),
+        ],
+        first,
+    );
     element.className = "verdicts";
     return element;
 }
@@ -200,7 +228,9 @@ function verdictBrowser(comparisons, first) {
     const rank = { slower: 0, faster: 1, unsure: 2, same: 3 };
     const sorted = [...comparisons];
     if (sorted.length > first)
-        sorted.sort((a, b) => rank[a.verdict] - rank[b.verdict] || Math.abs(b.change) - Math.abs(a.change));
+        sorted.sort(
+            (a, b) => rank[a.verdict] - rank[b.verdict] || Math.abs(b.change) - Math.abs(a.change),
+        );
     const lists = VERDICTS.map((verdict) => ({
         name: `${VERDICT_SIGNS[verdict]} ${verdict}`,
         items: sorted.filter((one) => one.verdict === verdict),
