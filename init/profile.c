@@ -1,160 +1,245 @@
 #include "init/profile.h"
 
 #include "common/file.h"
+#include "common/symbols.h"
 #include "common/text.h"
-#include "init/symbols.h"
 
 #include <inttypes.h>
+#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    KERNEL,
-    UNKNOWN
-};
+/* Old kernels give 255 frames, and later ones 127. */
+#define DEPTH_MAX 256
+#define PROCESS_SLOTS 32768
 
 /* The kernel, or a file that processes map. */
 struct object {
-    char *path;
     struct symbols symbols;
-    int64_t unnamed; /* samples outside every symbol */
+    uint32_t *names;  /* in the tree, by symbol; 0 until it is first needed */
+    uint32_t unnamed; /* for what lies outside every symbol */
+    bool is_kernel;
 };
 
 struct process {
-    int pid;
+    uint32_t pid;
+    uint32_t name; /* 0 in an empty slot */
     struct mapping {
         uint64_t start;
-        uint64_t end;
+        uint64_t length;
         uint64_t offset;
         size_t object;
-    } * mappings;
+    } * mappings; /* where they overlap, the last holds */
     size_t count;
 };
 
 struct profile {
     const char *root;
+    struct call_tree *tree;
+    struct object kernel;
+    struct pool paths; /* an object's index is one less than its path's code */
     struct object *objects;
     size_t object_count;
-    struct process processes[4096]; /* by pid; a collision only costs another read */
+    /* By pid. One that has ended stays, for its last samples; a collision costs another read. */
+    struct process processes[PROCESS_SLOTS];
 };
+
+static void prepare_names(struct profile *profile, struct object *object, const char *name)
+{
+    AUTO_FREE char *unnamed = xformat(*name == '[' ? "%s" : "[%s]", name);
+    object->unnamed = call_tree_name(profile->tree, unnamed, object->is_kernel);
+    object->names = xcalloc(object->symbols.count + 1, sizeof(uint32_t));
+}
 
 static size_t find_object(struct profile *profile, const char *path)
 {
-    size_t i = 0;
-    while (i < profile->object_count && !text_equal(profile->objects[i].path, path))
-        i++;
-    if (i == profile->object_count) {
-        struct object *object = ARRAY_PUSH(profile->objects, profile->object_count);
-        object->path = xstrdup(path);
-        if (*path == '/')
-            symbols_read_elf(&object->symbols, path);
-    }
-    return i;
+    path = *path && !text_equal(path, "//anon") ? path : "[anonymous]";
+    size_t index = pool_add(&profile->paths, path, strlen(path)) - 1;
+    if (index < profile->object_count)
+        return index;
+    struct object *object = ARRAY_PUSH(profile->objects, profile->object_count);
+    AUTO_FREE char *table = xformat("%s" SYMBOLS_DIR "%s", profile->root, path);
+    AUTO_FREE char *file = xformat("%s%s", profile->root, path);
+    if (*path == '/')
+        symbols_read_table(&object->symbols, table);
+    if (*path == '/' && !object->symbols.count)
+        symbols_read_elf(&object->symbols, file);
+    prepare_names(profile, object, path_name(path));
+    return index;
 }
 
-struct profile *profile_new(const char *root)
+struct profile *profile_new(const char *root, struct call_tree *tree)
 {
     struct profile *profile = xcalloc(1, sizeof(*profile));
     profile->root = root;
-    find_object(profile, "kernel");
-    find_object(profile, "[unknown]");
+    profile->tree = tree;
+    profile->kernel.is_kernel = true;
     AUTO_FREE char *kallsyms = xformat("%s/proc/kallsyms", root);
-    symbols_read_kernel(&profile->objects[KERNEL].symbols, kallsyms);
+    symbols_read_kernel(&profile->kernel.symbols, kallsyms);
+    prepare_names(profile, &profile->kernel, "kernel");
     return profile;
 }
 
-/* A line of maps is "start-end r-xp offset device inode path". */
-static void read_mappings(struct profile *profile, struct process *process, int pid)
+static struct process *reset_process(struct profile *profile, uint32_t pid, uint32_t name)
 {
-    AUTO_FREE char *text = file_read_value("%s/proc/%d/maps", profile->root, pid);
+    struct process *process = &profile->processes[pid % PROCESS_SLOTS];
     free(process->mappings);
-    *process = (struct process){.pid = pid};
+    *process = (struct process){.pid = pid, .name = name};
+    return process;
+}
+
+/* "ksoftirqd/17" and its like are one program, however many CPUs there are. */
+static uint32_t program_name(struct profile *profile, const char *comm)
+{
+    AUTO_FREE char *name = xstrndup(comm, strcspn(comm, "/"));
+    return call_tree_name(profile->tree, name, false);
+}
+
+/* A line of maps is "start-end r-xp offset device inode path". */
+static void read_mappings(struct profile *profile, struct process *process)
+{
+    AUTO_FREE char *text = file_read_value("%s/proc/%" PRIu32 "/maps", profile->root, process->pid);
     char *cursor = text;
-    for (const char *line; (line = text_next_line(&cursor));) {
-        AUTO(strings) words = {0};
-        strings_split(&words, line, " ");
-        if (words.count < 6 || !strchr(words.items[1], 'x'))
+    for (char *line; (line = text_next_line(&cursor));) {
+        struct mapping mapping = {.start = strtoull(line, &line, 16)};
+        mapping.length = strtoull(line + (*line == '-'), &line, 16) - mapping.start;
+        if (strnlen(line, 5) < 5 || line[3] != 'x')
             continue;
-        char *dash = NULL;
-        struct mapping mapping = {.start = strtoull(words.items[0], &dash, 16)};
-        mapping.end = strtoull(dash + (*dash != '\0'), NULL, 16);
-        mapping.offset = strtoull(words.items[2], NULL, 16);
-        mapping.object = find_object(profile, words.items[5]);
+        mapping.offset = strtoull(line + 5, &line, 16);
+        for (int word = 0; word < 2; word++) {
+            line += strspn(line, " ");
+            line += strcspn(line, " ");
+        }
+        mapping.object = find_object(profile, text_trim(line));
         *ARRAY_PUSH(process->mappings, process->count) = mapping;
     }
 }
 
-static const struct mapping *find_mapping(const struct process *process, int pid, uint64_t address)
+/* There is no /proc/PID/comm before 2.6.33; stat has the name in parentheses. */
+static struct process *find_process(struct profile *profile, uint32_t pid)
 {
-    for (size_t i = 0; process->pid == pid && i < process->count; i++)
-        if (address >= process->mappings[i].start && address < process->mappings[i].end)
-            return &process->mappings[i];
-    return NULL;
+    struct process *process = &profile->processes[pid % PROCESS_SLOTS];
+    if (process->name && process->pid == pid)
+        return process;
+    AUTO_FREE char *stat = file_read_value("%s/proc/%" PRIu32 "/stat", profile->root, pid);
+    char *start = stat ? strchr(stat, '(') : NULL;
+    char *end = start ? strrchr(start, ')') : NULL;
+    if (end)
+        *end = '\0';
+    reset_process(profile, pid, program_name(profile, end ? start + 1 : pid ? "" : "swapper"));
+    read_mappings(profile, process);
+    return process;
 }
 
-void profile_add(struct profile *profile, int pid, uint64_t address, bool in_kernel)
+void profile_read_processes(struct profile *profile)
 {
-    size_t index = KERNEL;
-    if (!in_kernel) {
-        struct process *process = &profile->processes[(size_t)pid % COUNT_OF(profile->processes)];
-        if (!find_mapping(process, pid, address))
-            read_mappings(profile, process, pid);
-        const struct mapping *mapping = find_mapping(process, pid, address);
-        index = mapping ? mapping->object : UNKNOWN;
-        address = mapping ? address - mapping->start + mapping->offset : 0;
+    AUTO_FREE char *proc = xformat("%s/proc", profile->root);
+    AUTO(strings) names = {0};
+    error_free(dir_list(proc, &names));
+    int64_t pid = 0;
+    for (size_t i = 0; i < names.count; i++)
+        if (text_to_int(names.items[i], &pid))
+            find_process(profile, (uint32_t)pid);
+}
+
+void profile_fork(struct profile *profile, uint32_t pid, uint32_t parent)
+{
+    struct process *from = find_process(profile, parent);
+    struct process child = {.pid = pid, .name = from->name};
+    for (size_t i = 0; i < from->count; i++)
+        *ARRAY_PUSH(child.mappings, child.count) = from->mappings[i];
+    *reset_process(profile, pid, 0) = child;
+}
+
+void profile_rename(struct profile *profile, uint32_t pid, const char *name, bool by_exec)
+{
+    struct process *process = by_exec ? reset_process(profile, pid, 0) : find_process(profile, pid);
+    process->name = program_name(profile, name);
+}
+
+void profile_map(struct profile *profile, uint32_t pid, uint64_t start, uint64_t length,
+                 uint64_t offset, const char *path)
+{
+    struct process *process = find_process(profile, pid);
+    struct mapping mapping = {start, length, offset, find_object(profile, path)};
+    size_t kept = 0;
+    for (size_t i = 0; i < process->count; i++) {
+        const struct mapping *old = &process->mappings[i];
+        if (old->start < start || old->start + old->length > start + length)
+            process->mappings[kept++] = *old;
     }
-    struct object *object = &profile->objects[index];
-    struct symbol *symbol = symbols_find(&object->symbols, address);
-    ++*(symbol ? &symbol->samples : &object->unnamed);
+    process->count = kept;
+    *ARRAY_PUSH(process->mappings, process->count) = mapping;
 }
 
-static void add_count(struct fields *counts, const struct object *object, const char *function,
-                      int64_t samples)
+static uint32_t name_in(struct profile *profile, struct object *object, uint64_t address)
 {
-    if (samples == 0)
-        return;
-    /* Static functions, and the same program from two folders, share a name. */
-    AUTO_FREE char *name = xformat("%s;%s", path_name(object->path), function);
-    fields_setf(counts, name, "%" PRId64, fields_get_int(counts, name, 0) + samples);
+    const struct symbol *symbol = symbols_find(&object->symbols, address);
+    if (!symbol)
+        return object->unnamed;
+    uint32_t *name = &object->names[symbol - object->symbols.items];
+    if (!*name)
+        *name = call_tree_name(profile->tree, symbol->name, object->is_kernel);
+    return *name;
 }
 
-static int compare_counts(const void *a, const void *b)
+/* 0 if no code is mapped there. */
+static uint32_t name_in_process(struct profile *profile, const struct process *process,
+                                uint64_t address)
 {
-    return text_compare_versions(((const struct field *)b)->value,
-                                 ((const struct field *)a)->value);
-}
-
-void profile_top(const struct profile *profile, size_t most, struct fields *top)
-{
-    AUTO(fields) counts = {0};
-    for (size_t i = 0; i < profile->object_count; i++) {
-        const struct object *object = &profile->objects[i];
-        add_count(&counts, object, "[unnamed]", object->unnamed);
-        for (size_t s = 0; s < object->symbols.count; s++)
-            add_count(&counts, object, object->symbols.items[s].name,
-                      object->symbols.items[s].samples);
+    for (size_t i = process->count; i-- > 0;) {
+        const struct mapping *mapping = &process->mappings[i];
+        if (address - mapping->start < mapping->length)
+            return name_in(profile, &profile->objects[mapping->object],
+                           address - mapping->start + mapping->offset);
     }
-    if (counts.count)
-        qsort(counts.items, counts.count, sizeof(struct field), compare_counts);
-    int64_t rest = 0;
-    for (size_t i = 0; i < counts.count; i++) {
-        if (i < most)
-            fields_add(top, counts.items[i].name, counts.items[i].value);
-        else
-            rest += strtoll(counts.items[i].value, NULL, 10);
+    return 0;
+}
+
+void profile_add(struct profile *profile, uint32_t pid, const uint64_t *chain, size_t count)
+{
+    const struct process *process = find_process(profile, pid);
+    uint32_t stack[DEPTH_MAX + 1];
+    size_t top = COUNT_OF(stack);
+    uint64_t context = 0;
+    bool returns = false;
+    for (size_t i = 0; i < count && top > 1; i++) {
+        if (chain[i] >= (uint64_t)PERF_CONTEXT_MAX) {
+            context = chain[i];
+            returns = false;
+            continue;
+        }
+        /* A return address lies after its call, and so perhaps in the next function. */
+        uint64_t address = chain[i] - returns;
+        returns = true;
+        uint32_t name = context == (uint64_t)PERF_CONTEXT_KERNEL
+                            ? name_in(profile, &profile->kernel, address)
+                            : name_in_process(profile, process, address);
+        /* From a function without a frame pointer on, the chain is only data. */
+        if (!name)
+            break;
+        stack[--top] = name;
     }
-    if (rest)
-        fields_setf(top, "[other]", "%" PRId64, rest);
+    if (top == COUNT_OF(stack))
+        stack[--top] = call_tree_name(profile->tree, "[unknown]", false);
+    stack[--top] = process->name;
+    call_tree_add(profile->tree, stack + top, COUNT_OF(stack) - top, 1);
+}
+
+static void object_free(struct object *object)
+{
+    symbols_free(&object->symbols);
+    free(object->names);
 }
 
 void profile_free(struct profile *profile)
 {
-    for (size_t i = 0; i < profile->object_count; i++) {
-        free(profile->objects[i].path);
-        symbols_free(&profile->objects[i].symbols);
-    }
+    object_free(&profile->kernel);
+    for (size_t i = 0; i < profile->object_count; i++)
+        object_free(&profile->objects[i]);
     for (size_t i = 0; i < COUNT_OF(profile->processes); i++)
         free(profile->processes[i].mappings);
+    pool_free(&profile->paths);
     free(profile->objects);
     free(profile);
 }

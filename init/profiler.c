@@ -3,155 +3,194 @@
 #include "common/file.h"
 #include "common/interrupt.h"
 #include "common/text.h"
-#include "init/profile.h"
+#include "init/profile_events.h"
+#include "init/profile_ticks.h"
 #include "init/report.h"
 #include "init/topology.h"
 
 #include <inttypes.h>
-#include <linux/perf_event.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define RESULT_PATH "/tmp/profile"
-#define PAGE 4096
-#define RING_BYTES (32 * PAGE)
-/* About 499 a second: out of step with every timer tick. */
-#define PERIOD_NS 2004008
-#define DRAIN_MS 100
-#define FUNCTIONS_MAX 200
+#define WATCH_CLIENT_MS 5
+#define FOLD_MS 60000
 
-struct sampling {
-    struct ring {
-        int fd;
-        struct perf_event_mmap_page *page;
-    } * rings;
-    size_t count;
-    int64_t samples;
-    int64_t lost;
+struct session {
+    const struct sampler_plan *plan;
+    struct call_tree tree;
+    struct profile *profile; /* NULL without perf events */
+    struct events events;
+    struct deadline next_drain;
 };
 
-static void sampling_free(struct sampling *sampling)
+static void session_free(struct session *session)
 {
-    for (size_t i = 0; i < sampling->count; i++) {
-        munmap(sampling->rings[i].page, PAGE + RING_BYTES);
-        close(sampling->rings[i].fd);
-    }
-    free(sampling->rings);
+    events_free(&session->events);
+    profile_auto_free(&session->profile);
+    call_tree_free(&session->tree);
 }
 
-/* The CPU clock needs no performance counters, so every kernel and box is sampled alike. */
-static struct error *open_rings(struct sampling *sampling)
+/* Keeps the rings drained meanwhile. False once told to stop. */
+static bool wait_until(struct session *session, struct deadline deadline)
 {
-    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
-                                    .size = PERF_ATTR_SIZE_VER0,
-                                    .config = PERF_COUNT_SW_CPU_CLOCK,
-                                    .sample_period = PERIOD_NS,
-                                    .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID,
-                                    .disabled = 1};
-    struct cpulist online = topology_online("");
-    for (int cpu = cpulist_last(&online); cpu >= 0; cpu--) {
-        if (!cpulist_has(&online, cpu))
-            continue;
-        int fd = (int)syscall(SYS_perf_event_open, &event, -1, cpu, -1, 0L);
-        void *page = mmap(NULL, PAGE + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-        if (page == MAP_FAILED) {
-            auto_close(&fd);
-            return error_failed("cannot set profile = yes: this kernel has no perf events "
-                                "(CONFIG_PERF_EVENTS, from 2.6.31)");
+    while (!interrupted() && !deadline_passed(deadline)) {
+        clock_sleep_ms(deadline_left_ms(deadline, EVENTS_DRAIN_MS));
+        if (session->profile && deadline_passed(session->next_drain)) {
+            session->next_drain = deadline_in_ms(EVENTS_DRAIN_MS);
+            events_drain(&session->events, session->profile, false);
         }
-        *ARRAY_PUSH(sampling->rings, sampling->count) = (struct ring){fd, page};
     }
+    return !interrupted();
+}
+
+/* Waits until the client has connected and warmed up, and returns when it will end. */
+static struct deadline await_measurement(struct session *session)
+{
+    const struct sampler_plan *plan = session->plan;
+    AUTO_PTR(processes) processes = processes_new(&plan->family);
+    while (!processes_client_began(processes, plan->clients) &&
+           wait_until(session, deadline_in_ms(WATCH_CLIENT_MS))) {
+    }
+    struct deadline end =
+        plan->duration_ms ? deadline_in_ms(plan->warmup_ms + plan->duration_ms) : DEADLINE_NEVER;
+    wait_until(session, deadline_in_ms(plan->warmup_ms));
+    return end;
+}
+
+static void sample_stacks(struct session *session, int ready_fd, struct fields *figures)
+{
+    session->profile = profile_new("", &session->tree);
+    profile_read_processes(session->profile);
+    events_drain(&session->events, session->profile, true);
+    close(ready_fd);
+    struct deadline end = await_measurement(session);
+    events_drain(&session->events, session->profile, true);
+    session->events.counting = true;
+    wait_until(session, end);
+    events_finish(&session->events, session->profile);
+    fields_set(figures, "profile_event", session->events.name);
+    fields_setf(figures, "profile_lost", "%" PRId64, session->events.lost);
+}
+
+static struct error *count_ticks(struct session *session, int ready_fd, struct fields *figures)
+{
+    AUTO(ticks) before = {0};
+    AUTO(ticks) after = {0};
+    TRY(ticks_switch("", false));
+    TRY(ticks_read("", &before));
+    close(ready_fd);
+    struct deadline end = await_measurement(session);
+    TRY(ticks_switch("", true));
+    ticks_read_times("", &before);
+    wait_until(session, end);
+    ticks_read_times("", &after);
+    TRY(ticks_switch("", false));
+    TRY(ticks_read("", &after));
+    ticks_add("", &before, &after, &session->tree);
+    fields_set(figures, "profile_event", "ticks");
+    fields_set(figures, "profile_lost", "0");
     return NULL;
 }
 
-/* Records are made of 8-byte words, so one word never wraps around the ring's end. */
-static uint64_t word_at(const struct ring *ring, uint64_t position)
+/* The file has a line of figures, and then one for each record. */
+static struct error *write_result(struct call_tree *tree, struct fields *figures)
 {
-    uint64_t word = 0;
-    memcpy(&word, (const char *)ring->page + PAGE + position % RING_BYTES, sizeof(word));
-    return word;
-}
-
-static void drain(struct sampling *sampling, struct ring *ring, struct profile *profile)
-{
-    uint64_t head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
-    struct perf_event_header header = {.size = 1};
-    for (uint64_t at = ring->page->data_tail; at < head && header.size; at += header.size) {
-        memcpy(&header, &(uint64_t){word_at(ring, at)}, sizeof(header));
-        if (header.type == PERF_RECORD_LOST)
-            sampling->lost += (int64_t)word_at(ring, at + 16);
-        if (header.type != PERF_RECORD_SAMPLE)
-            continue;
-        sampling->samples++;
-        profile_add(profile, (int)(uint32_t)word_at(ring, at + 16), word_at(ring, at + 8),
-                    (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL);
-    }
-    __atomic_store_n(&ring->page->data_tail, head, __ATOMIC_RELEASE);
-}
-
-/* The profiler's process. It closes ready_fd when its slow start is over, and ends on SIGTERM. */
-static struct error *sample(int ready_fd, int64_t delay_ms)
-{
-    AUTO(sampling) sampling = {0};
-    TRY(open_rings(&sampling));
-    AUTO_PTR(profile) profile = profile_new("");
-    interrupt_catch();
-    close(ready_fd);
-    clock_sleep_ms(delay_ms);
-    for (size_t i = 0; i < sampling.count; i++)
-        ioctl(sampling.rings[i].fd, PERF_EVENT_IOC_ENABLE, 0);
-    while (!interrupted()) {
-        clock_sleep_ms(DRAIN_MS);
-        for (size_t i = 0; i < sampling.count; i++)
-            drain(&sampling, &sampling.rings[i], profile);
-    }
-    AUTO(fields) result = {0};
+    AUTO(rows) records = {0};
+    fields_setf(figures, "profile_samples", "%" PRId64, tree->samples);
+    fields_setf(figures, "profile_grain", "%" PRId64,
+                call_tree_fold(tree, PROFILE_WIRE_BYTES, &records));
     AUTO(buf) text = {0};
-    fields_setf(&result, "profile_samples", "%" PRId64, sampling.samples);
-    fields_setf(&result, "profile_lost", "%" PRId64, sampling.lost);
-    profile_top(profile, FUNCTIONS_MAX, &result);
-    fields_encode(&result, &text);
+    fields_encode(figures, &text);
+    for (size_t i = 0; i < records.count; i++) {
+        buf_add_char(&text, '\n');
+        fields_encode(&records.items[i], &text);
+    }
     return file_write(RESULT_PATH, text.data, text.length);
 }
 
-struct error *profiler_start(struct child *profiler, int64_t delay_ms)
+/* The profiler's process. It closes ready_fd when its slow start is over, and ends on SIGTERM. */
+static struct error *profile_run(const struct sampler_plan *plan, int ready_fd)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* To drain the rings in time, also among thousands of runnable backends. */
+    setpriority(PRIO_PROCESS, 0, -20);
+    interrupt_catch();
+    AUTO(session) session = {.plan = plan};
+    AUTO(fields) figures = {0};
+    struct cpulist online = topology_online("");
+    AUTO_PTR(error) no_events = events_open(&session.events, &online);
+    if (!no_events)
+        sample_stacks(&session, ready_fd, &figures);
+    else if (ticks_exist(""))
+        TRY(count_ticks(&session, ready_fd, &figures));
+    else
+        return error_failed("cannot set profile = yes: %s. It needs CONFIG_PERF_EVENTS (from "
+                            "2.6.31), or CONFIG_PROFILING and profile=2 on the command line",
+                            no_events->message);
+    events_free(&session.events);
+    /* The client is still busy with its last transactions and its report. */
+    setpriority(PRIO_PROCESS, 0, 19);
+    return write_result(&session.tree, &figures);
+}
+
+struct error *profiler_prepare(const struct job *job)
+{
+    if (!ticks_exist("") || !rows_find(&job->runs, "run", "0"))
+        return NULL;
+    return error_wrap(ticks_switch("", false), "cannot keep /proc/profile out of the other runs");
+}
+
+struct error *profiler_start(struct child *profiler, const struct sampler_plan *plan)
 {
     int ends[2];
     if (pipe(ends) != 0)
         return error_system("cannot start the profiler");
     AUTO_CLOSE int from_profiler = ends[0];
+    unlink(RESULT_PATH);
     pid_t pid = fork();
     if (pid == 0) {
-        struct error *error = sample(ends[1], delay_ms);
-        _exit(error && write(ends[1], error->message, strlen(error->message)));
+        struct error *error = profile_run(plan, ends[1]);
+        if (error)
+            error_free(file_write(RESULT_PATH, error->message, strlen(error->message)));
+        _exit(error != NULL);
     }
     struct error *error = pid < 0 ? error_system("cannot start the profiler") : NULL;
     close(ends[1]);
     profiler->pid = MAX_OF(pid, 0);
-    char complaint[256] = "";
-    if (!error && read(from_profiler, complaint, sizeof(complaint) - 1) > 0)
-        error = error_failed("%s", complaint);
-    return error;
+    if (error || read(from_profiler, &(char){0}, 1) != 0)
+        return error;
+    AUTO_FREE char *complaint = file_read_value(RESULT_PATH);
+    return complaint ? error_failed("%s", complaint) : NULL;
 }
 
-struct error *profiler_finish(struct child *profiler, struct fields *top, struct fields *figures)
+struct error *profiler_finish(struct child *profiler, struct rows *records, struct fields *figures)
 {
-    child_stop(profiler, SIGTERM, deadline_left_ms(report_deadline(), 60000));
-    if (profiler->status != 0) {
-        AUTO_FREE char *end = child_describe_end(profiler);
-        return error_failed("the profiler %s", end);
-    }
+    report_step("fold", FOLD_MS);
+    child_stop(profiler, SIGTERM, FOLD_MS);
     AUTO(buf) text = {0};
-    AUTO(fields) result = {0};
-    TRY(file_read(RESULT_PATH, 1 << 20, &text));
-    TRY(fields_decode(&result, text.data));
-    FOR_EACH_FIELD (field, &result)
-        fields_add(text_has_word("profile_samples profile_lost", field->name) ? figures : top,
-                   field->name, field->value);
+    AUTO_PTR(error) error = file_read(RESULT_PATH, 2 * PROFILE_WIRE_BYTES, &text);
+    unlink(RESULT_PATH);
+    if (profiler->status != 0 || error) {
+        AUTO_FREE char *end = child_describe_end(profiler);
+        return error_failed("the profiler %s%s%.200s", end, error ? "" : ": ", buf_text(&text));
+    }
+    char *cursor = text.data;
+    for (const char *line; (line = text_next_line(&cursor));)
+        TRY(fields_decode(line == text.data ? figures : rows_add(records), line));
     return NULL;
+}
+
+void profiler_report(const char *key, const struct rows *records)
+{
+    for (size_t i = 0; i < records->count; i++) {
+        AUTO(fields) record = {0};
+        fields_add(&record, "key", key);
+        FOR_EACH_FIELD (stack, &records->items[i])
+            fields_add(&record, stack->name, stack->value);
+        report_record("profile", &record);
+    }
 }

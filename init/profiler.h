@@ -1,13 +1,18 @@
-/* Samples all CPUs through perf_event_open, in a process of its own, while the client runs. */
+/* Profiles the measured part of a run, in a process of its own. docs/profiles.md describes it. */
 #ifndef PGBOOT_INIT_PROFILER_H
 #define PGBOOT_INIT_PROFILER_H
 
 #include "common/child.h"
-#include "common/fields.h"
+#include "common/job.h"
+#include "init/sampler_loop.h"
 
-/* Returns once it is ready; sampling begins delay_ms later. */
-struct error *profiler_start(struct child *profiler, int64_t delay_ms);
-/* Ends it. Adds the most frequent functions to top, and profile_samples and _lost to figures. */
-struct error *profiler_finish(struct child *profiler, struct fields *top, struct fields *figures);
+/* Call it early in a boot. If the kernel counts ticks for our sake, it stops until it is asked. */
+struct error *profiler_prepare(const struct job *job);
+/* Returns once it is ready. It covers the same time as a sampler with this plan. */
+struct error *profiler_start(struct child *profiler, const struct sampler_plan *plan);
+/* Ends it. Adds the stacks, a row for each record, and the result's columns profile_*. */
+struct error *profiler_finish(struct child *profiler, struct rows *records, struct fields *figures);
+/* Sends those records one by one, each of which renews the step's time limit. */
+void profiler_report(const char *key, const struct rows *records);
 
 #endif

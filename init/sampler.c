@@ -56,8 +56,8 @@ static bool receive(int socket, char last, struct buf *text)
     return true;
 }
 
-static struct sampler_plan make_plan(const struct rig *rig, const struct fields *settings,
-                                     const struct knobs *knobs, pid_t pooler)
+struct sampler_plan sampler_make_plan(const struct rig *rig, const struct fields *settings,
+                                      const struct knobs *knobs, pid_t pooler)
 {
     AUTO(fields) facts = {0};
     fields_merge(&facts, &knobs->facts);
@@ -83,7 +83,7 @@ static struct sampler_plan make_plan(const struct rig *rig, const struct fields 
 void sampler_start(struct sampler *sampler, const struct rig *rig, const struct fields *settings,
                    const struct knobs *knobs, pid_t pooler)
 {
-    struct sampler_plan plan = make_plan(rig, settings, knobs, pooler);
+    struct sampler_plan plan = sampler_make_plan(rig, settings, knobs, pooler);
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
         return;

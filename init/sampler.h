@@ -7,6 +7,7 @@
 
 #include "common/child.h"
 #include "init/rig.h"
+#include "init/sampler_loop.h"
 
 /* Start from {0}. */
 struct sampler {
@@ -14,6 +15,9 @@ struct sampler {
     int socket; /* open while there is a child */
 };
 
+/* Whom to watch, and when. It points into the rig. */
+struct sampler_plan sampler_make_plan(const struct rig *rig, const struct fields *settings,
+                                      const struct knobs *knobs, pid_t pooler);
 /* Returns once it watches for the client. knobs are the run's own, with the pooler's facts. */
 void sampler_start(struct sampler *sampler, const struct rig *rig, const struct fields *settings,
                    const struct knobs *knobs, pid_t pooler);

@@ -39,7 +39,7 @@ struct run {
     struct fields figures;
     struct fields result;
     struct fields samples;
-    struct fields profile;
+    struct rows profile;
     struct knobs knobs; /* those that last for this run only */
     struct child pooler;
     struct klog log;
@@ -51,7 +51,7 @@ static void run_free(struct run *run)
     fields_free(&run->figures);
     fields_free(&run->result);
     fields_free(&run->samples);
-    fields_free(&run->profile);
+    rows_free(&run->profile);
     knobs_free(&run->knobs);
     child_free(&run->pooler);
     klog_free(&run->log);
@@ -113,8 +113,10 @@ static struct error *measure(struct worker *worker, struct run *run)
     sampler_start(&sampler, &worker->rig, &run->settings, &run->knobs, run->pooler.pid);
     report_step("run", client_limit_ms(&run->settings));
     AUTO(child) profiler = {0};
-    if (is_profiled(run))
-        TRY(profiler_start(&profiler, settings_get_ms(&run->settings, "warmup", 0)));
+    if (is_profiled(run)) {
+        struct sampler_plan plan = sampler_make_plan(&worker->rig, &run->settings, &run->knobs, 0);
+        TRY(profiler_start(&profiler, &plan));
+    }
     struct error *error = client_run(job, &run->settings, &run->knobs, &run->figures);
     if (!error)
         sampler_finish(&sampler, &run->samples);
@@ -170,8 +172,7 @@ static void add_circumstances(const struct worker *worker, struct run *run)
     size_t own = report_facts(&facts);
     fields_setf(&run->result, "facts", "%zu,%zu", report_facts(&rig->server.facts), own);
     report_list("samples", "key", fields_get_or(&run->result, "key", ""), &run->samples);
-    if (is_profiled(run))
-        report_list("profile", "key", fields_get_or(&run->result, "key", ""), &run->profile);
+    profiler_report(fields_get_or(&run->result, "key", ""), &run->profile);
     fields_setf(&run->result, "taint", "%" PRId64, worker->health.taint);
     fields_merge(&run->result, &rig->storage.figures);
 
@@ -221,6 +222,8 @@ static bool survey(const struct job *job)
     if (!survived("bad-initramfs", orders_check_archives("", job)))
         return false;
     if (!survived("unfit-kernel", system_prepare()))
+        return false;
+    if (!survived("unfit-kernel", profiler_prepare(job)))
         return false;
     report_step("survey", FIRST_STEPS_MS);
     AUTO(fields) facts = {0};

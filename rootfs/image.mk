@@ -1,7 +1,7 @@
 # Builds all that runs in the guest, and packs the image.
 
 .PHONY: always check-reproducible
-all: output/initramfs.cpio.gz output/manifest.json output/pgboot-bench
+all: output/initramfs.cpio.gz output/manifest.json output/pgboot-bench output/symbols.cpio.gz
 
 # Packages live in the cache. Here each has a link, and a stamp that changes when the link does.
 PACKAGES := $(BUILD)/packages
@@ -62,6 +62,14 @@ output/initramfs.cpio.gz output/manifest.json &: $(BUILD)/pgboot-pack $(GUEST)/i
 		"$$(. scripts/package/common.sh && toolchain)" \
 		/=rootfs/skeleton $(SHIPPED:%=/=$(PACKAGES)/%/root) \
 		/init=$(GUEST)/init.stripped /bin/pgboot-bench=output/pgboot-bench
+
+# The names of functions, for what may run during a measurement. Only boots that profile get them.
+PROFILED := musl postgres pgbouncer busybox
+output/symbols.cpio.gz: $(BUILD)/pgboot-pack $(GUEST)/init.symbols $(GUEST)/pgboot-bench.symbols \
+		rootfs/image.mk $(call stamps,$(PROFILED))
+	@echo "  PACK    $@"
+	@$< --symbols $@ $(PROFILED:%=/=$(PACKAGES)/%/symbols) \
+		/init=$(GUEST)/init.symbols /bin/pgboot-bench=$(GUEST)/pgboot-bench.symbols
 
 check-reproducible:
 	@scripts/check-reproducible.sh

@@ -255,6 +255,25 @@ static void warn(struct explanation *explanation, const struct dossier sides[2])
     }
 }
 
+static bool has_stacks(const struct dossier *side)
+{
+    return figure_sets_ratio(&side->profiles, "profile.stacks", NULL) > 0;
+}
+
+/* A flat profile has no names for user time, which the other side's would all seem to have gained.
+ */
+static void drop_unlike_profiles(struct dossier sides[2], struct explanation *explanation)
+{
+    if (!sides[0].profiles.count || !sides[1].profiles.count ||
+        has_stacks(&sides[0]) == has_stacks(&sides[1]))
+        return;
+    size_t flat = has_stacks(&sides[0]);
+    figure_sets_free(&sides[flat].profiles);
+    strings_addf(&explanation->warnings,
+                 "The profile of %s is flat, so it is not set against the other's call stacks.",
+                 side_name(explanation, flat));
+}
+
 void explanation_make(const struct comparison *comparison, const struct group *baseline,
                       const struct group *candidate, struct explanation *explanation)
 {
@@ -268,6 +287,7 @@ void explanation_make(const struct comparison *comparison, const struct group *b
                                   ? group->centre
                                   : figure_sets_ratio(&sides[i].runs, "tps", NULL);
     }
+    drop_unlike_profiles(sides, explanation);
     weigh(sides, comparison->emulated, METRIC_ALPHA, explanation);
     list_functions(sides, explanation);
     for (size_t i = 0; i < (baseline == candidate ? 1 : 2); i++)

@@ -1,6 +1,7 @@
 #include "analysis/figures.h"
 
 #include "analysis/samples.h"
+#include "common/stacks.h"
 #include "common/text.h"
 
 #include <stdlib.h>
@@ -25,13 +26,6 @@ static const struct {
     {"disk.written_bytes", {"data_disk.written_bytes", "wal_disk.written_bytes"}},
     {"disk.busy", {"data_disk.busy", "wal_disk.busy"}},
     {"disk.wait", {"data_disk.wait", "wal_disk.wait"}},
-};
-
-/* Where a CPU with nothing to do stands, from Linux 2.6 on. */
-static const char *const idle_functions[] = {
-    "safe_halt",    "default_idle", "mwait_idle", "intel_idle", "poll_idle",
-    "acpi_idle",    "cpu_idle",     "do_idle",    "e400_idle",  "cpuidle_ent",
-    "cstate_enter", "[idle]",       NULL,
 };
 
 double figures_get(const struct figures *figures, const char *name)
@@ -142,13 +136,13 @@ static void add_stack(struct figures *figures, const char *stack, double samples
 {
     AUTO(strings) frames = {0};
     strings_split(&frames, stack, ";");
-    if (!frames.count || text_find_any(frames.items[frames.count - 1], idle_functions))
+    if (!frames.count || stacks_is_idle(frames.items[frames.count - 1]))
         return;
     figures_add(figures, "profile.busy", samples);
     if (frames.count > 2)
         figures_add(figures, "profile.stacks", samples);
     for (size_t i = 1; i < frames.count; i++) {
-        if (text_equal(frames.items[i], "[other]"))
+        if (text_equal(frames.items[i], STACKS_OTHER))
             continue;
         if (i == frames.count - 1)
             add_function(figures, FIGURES_SELF, &frames, i, samples);

@@ -8,6 +8,7 @@
 #include "common/text.h"
 #include "image/bundle.h"
 #include "image/manifest.h"
+#include "image/symbol_tables.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,6 +75,23 @@ struct error *postgres_load(const struct digest *id, struct postgres *build)
     postgres_free(build);
     AUTO_FREE char *entry = cache_entry_path(POSTGRES_KIND, id, "");
     return error_failed("the cached PostgreSQL build in %s is damaged; remove that folder", entry);
+}
+
+struct error *postgres_symbols(const struct postgres *build, char **archive, char **name)
+{
+    AUTO_FREE char *programs = cache_entry_path(POSTGRES_KIND, &build->id, "symbols");
+    if (!build->archive || !dir_exists(programs))
+        return NULL;
+    AUTO_FREE char *place = cache_path(POSTGRES_KIND, "symbols");
+    *name = xformat(SYMBOL_TABLES_ARCHIVE "-%.12s", build->id.hex);
+    *archive = xformat("%s/%s.cpio.gz", place, build->id.hex);
+    if (file_exists(*archive))
+        return NULL;
+    AUTO_FREE char *folder = postgres_guest_folder(&build->id);
+    AUTO_PTR(bundle) bundle = bundle_new(*name);
+    TRY(symbol_tables_add(bundle, folder, programs));
+    TRY(dir_create(place));
+    return bundle_write(bundle, *archive);
 }
 
 struct error *postgres_pinned_version(const char *source, char **version)

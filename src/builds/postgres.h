@@ -48,6 +48,12 @@ void postgres_recipe_check(const struct fields *recipe, const char *base_dir,
 struct error *postgres_recipe_build(const struct fields *recipe, const char *base_dir,
                                     struct postgres *build);
 
+/*
+ * The archive of a build's symbol tables, and its name. Both stay NULL for "default", whose tables
+ * come with the image, and for an import, which is not stripped here. The caller frees them.
+ */
+struct error *postgres_symbols(const struct postgres *build, char **archive, char **name);
+
 void postgres_free(struct postgres *build);
 
 #endif

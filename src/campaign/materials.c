@@ -7,6 +7,7 @@
 #include "common/places.h"
 #include "common/settings.h"
 #include "common/text.h"
+#include "image/symbol_tables.h"
 
 #include <string.h>
 
@@ -47,6 +48,21 @@ static struct error *keep_copy(struct materials *materials, const char *path, st
     fields_set(&materials->copies, digest.hex, path);
     fields_set(row, name, digest.hex);
     return NULL;
+}
+
+static bool plan_profiles(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->cell_count; i++)
+        if (fields_equal(&plan->cells[i].settings, "profile", "yes"))
+            return true;
+    return false;
+}
+
+static struct error *keep_symbols(struct materials *materials, const char *archive,
+                                  const char *name, struct fields *row)
+{
+    fields_set(row, "symbols_name", name);
+    return keep_copy(materials, archive, row, "symbols_sha256");
 }
 
 /* What one kind of build is asked for. recipe is NULL for a name or a path. */
@@ -120,7 +136,11 @@ static struct error *obtain_postgres(const struct request *request, struct field
     set_if_present(row, "min_kernel", build.min_kernel);
     set_if_present(row, "archive", build.archive);
     set_if_present(row, "archive_name", build.archive_name);
-    return NULL;
+    AUTO_FREE char *symbols = NULL;
+    AUTO_FREE char *name = NULL;
+    if (plan_profiles(request->plan))
+        TRY(postgres_symbols(&build, &symbols, &name));
+    return symbols ? keep_symbols(request->materials, symbols, name, row) : NULL;
 }
 
 static const struct kind {
@@ -237,7 +257,8 @@ static void check_replacements(struct materials *materials, struct findings *fin
     }
 }
 
-static void gather_image(struct materials *materials, struct findings *findings)
+static void gather_image(struct materials *materials, const struct plan *plan,
+                         struct findings *findings)
 {
     if (materials_find(materials, "image", "image"))
         return;
@@ -249,6 +270,9 @@ static void gather_image(struct materials *materials, struct findings *findings)
     AUTO_PTR(error) error = keep_copy(materials, image, row, "sha256");
     if (!error)
         error = keep_copy(materials, manifest, row, "manifest_sha256");
+    AUTO_FREE char *symbols = places_built(SYMBOL_TABLES_FILE);
+    if (!error && plan_profiles(plan))
+        error = keep_symbols(materials, symbols, SYMBOL_TABLES_ARCHIVE, row);
     if (error)
         strings_addf(&findings->problems, "%s; `make` builds it", error->message);
 }
@@ -256,7 +280,7 @@ static void gather_image(struct materials *materials, struct findings *findings)
 void materials_gather(struct materials *materials, const struct experiment *experiment,
                       struct plan *plan, const char *objects, struct findings *findings)
 {
-    gather_image(materials, findings);
+    gather_image(materials, plan, findings);
     for (size_t k = 0; k < COUNT_OF(kinds); k++) {
         AUTO(strings) names = {0};
         for (size_t i = 0; i < plan->cell_count; i++)

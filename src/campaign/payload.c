@@ -26,6 +26,12 @@ static void copy_field(const struct fields *from, const char *name, struct field
         fields_set(to, new_name, fields_get(from, name));
 }
 
+static void name_archive(struct payload *payload, const char *name)
+{
+    const char *names = fields_get_or(&payload->job.boot, "archives", "");
+    fields_setf(&payload->job.boot, "archives", "%s %s", names, name);
+}
+
 static void add_archive(struct payload *payload, const struct fields *material, bool virtual)
 {
     const char *path = virtual ? fields_get(material, "archive_virtual") : NULL;
@@ -33,9 +39,43 @@ static void add_archive(struct payload *payload, const struct fields *material, 
     if (!path || strings_contain(&payload->archives, path))
         return;
     strings_add(&payload->archives, path);
-    const char *names = fields_get_or(&payload->job.boot, "archives", "");
-    fields_setf(&payload->job.boot, "archives", "%s %s", names,
-                fields_get_or(material, "archive_name", ""));
+    name_archive(payload, fields_get_or(material, "archive_name", ""));
+}
+
+static void add_symbols(struct payload *payload, const struct fields *material)
+{
+    const char *hash = material ? fields_get(material, "symbols_sha256") : NULL;
+    if (!hash || strings_contain(&payload->symbols, hash))
+        return;
+    strings_add(&payload->symbols, hash);
+    name_archive(payload, fields_get_or(material, "symbols_name", ""));
+}
+
+static void add_profiling(struct payload *payload, const struct materials *materials,
+                          const struct fields *settings)
+{
+    payload->profiled = true;
+    add_symbols(payload, materials_find(materials, "image", "image"));
+    add_symbols(payload, materials_find(materials, "postgres", fields_get(settings, "postgres")));
+}
+
+/* A results folder has them beside its image. Without one, they are where they were made. */
+static struct error *find_symbols(const struct payload *payload, const struct setup *setup,
+                                  const char *image, struct strings *archives)
+{
+    AUTO_FREE char *objects = path_parent(image);
+    for (size_t i = 0; i < payload->symbols.count; i++) {
+        const char *hash = payload->symbols.items[i];
+        AUTO_FREE char *kept = path_resolve(objects, hash);
+        const char *path =
+            file_exists(kept) ? kept : fields_get_or(&setup->materials.copies, hash, kept);
+        struct digest digest;
+        TRY(error_wrap(sha256_of_file(path, &digest), "the campaign's symbols"));
+        if (strcmp(digest.hex, hash) != 0)
+            return error_failed("the campaign's symbols, %s, are damaged", path);
+        strings_add(archives, path);
+    }
+    return NULL;
 }
 
 /* Adds what a run's settings name to the job, unless it is there. */
@@ -124,6 +164,8 @@ void payload_plan(struct payload *payload, const struct setup *setup, const char
         fields_setf(line, "run", "%d", run->repeat);
         fields_merge_prefixed(line, RECORD_ASKED, &own);
         add_materials(payload, &setup->materials, &run->cell->settings);
+        if (run->repeat == 0)
+            add_profiling(payload, &setup->materials, &run->cell->settings);
         add_times(payload, &setup->box, boot, i);
     }
 }
@@ -134,7 +176,11 @@ struct error *payload_pack(struct payload *payload, const struct setup *setup, c
     AUTO(buf) text = {0};
     job_format(&payload->job, &text);
     struct digest digest = sha256_of(text.data, text.length);
-    payload->cmdline = preflight_cmdline(&setup->box, digest.hex, &payload->job.settings);
+    payload->cmdline = preflight_cmdline(
+        &setup->box, digest.hex, &payload->job.settings,
+        payload->profiled &&
+            preflight_profiles_flat(fields_get(&payload->job.boot, "expected_release")));
+    TRY(find_symbols(payload, setup, image, &payload->archives));
 
     AUTO_PTR(bundle) bundle = bundle_new(JOB_ARCHIVE);
     bundle_add_data(bundle, JOB_PATH, text.data, text.length);
@@ -182,6 +228,7 @@ void payload_free(struct payload *payload)
 {
     job_free(&payload->job);
     strings_free(&payload->archives);
+    strings_free(&payload->symbols);
     free(payload->work_dir);
     free(payload->cmdline);
 }

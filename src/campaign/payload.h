@@ -10,6 +10,8 @@
 struct payload {
     struct job job;
     struct strings archives; /* their paths; image and job are among them once it is packed */
+    struct strings symbols;  /* the SHA-256 of each archive of symbols, until it is packed */
+    bool profiled;           /* it has a run that is */
     const char *kernel;      /* the path of its image; belongs to the setup */
     char *work_dir;
     char *cmdline;

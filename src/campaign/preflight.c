@@ -51,13 +51,19 @@ void preflight_plan(struct setup *setup, const struct wishes *wishes, const char
         plan_order(&setup->plan, &setup->experiment);
 }
 
-char *preflight_cmdline(const struct box *box, const char *job_hash, const struct fields *settings)
+char *preflight_cmdline(const struct box *box, const char *job_hash, const struct fields *settings,
+                        bool flat_profile)
 {
     /* The user's words come last, where they win. Before 3.1 only a positive panic= reboots. */
     const char *own = fields_get_or(settings, "cmdline", "");
     AUTO_FREE char *start = box_cmdline(box);
-    return xformat("%s panic=1 pgboot.job=%.*s%s%s", start, JOB_HASH_DIGITS, job_hash,
-                   *own ? " " : "", own);
+    return xformat("%s panic=1 pgboot.job=%.*s%s%s%s", start, JOB_HASH_DIGITS, job_hash,
+                   flat_profile ? " profile=2" : "", *own ? " " : "", own);
+}
+
+bool preflight_profiles_flat(const char *release)
+{
+    return release && text_compare_versions(release, "2.6.31") < 0;
 }
 
 size_t preflight_cmdline_room(const char *release)
@@ -93,8 +99,16 @@ static void check_cell(struct setup *setup, const struct fields *settings)
         add_problem(setup,
                     xformat("the kernel \"%s\" is older than ext4; set filesystem = ext3", name));
 
+    bool flat = fields_equal(settings, "profile", "yes") && preflight_profiles_flat(release);
+    AUTO_FREE char *warning =
+        xformat("the kernel \"%s\" is older than perf events, so its profiles are flat and of the "
+                "kernel alone. It is booted with profile=2, and counts only in the profiled runs",
+                name);
+    if (flat)
+        strings_add_once(&setup->findings.warnings, warning);
+
     AUTO_FREE char *hash = xformat("%0*d", JOB_HASH_DIGITS, 0);
-    AUTO_FREE char *cmdline = preflight_cmdline(&setup->box, hash, settings);
+    AUTO_FREE char *cmdline = preflight_cmdline(&setup->box, hash, settings, flat);
     box_check_boot(&setup->box, release, cmdline, &setup->findings.problems);
     size_t room = preflight_cmdline_room(release);
     if (strlen(cmdline) > room)

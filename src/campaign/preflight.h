@@ -37,7 +37,10 @@ struct error *preflight_verdict(struct setup *setup);
 /* Reads a box file, or adds to problems. */
 void preflight_read_box(struct box *box, const char *path, struct strings *problems);
 /* The kernel's command line for a boot. job_hash is its JOB_HASH_DIGITS. The caller frees it. */
-char *preflight_cmdline(const struct box *box, const char *job_hash, const struct fields *settings);
+char *preflight_cmdline(const struct box *box, const char *job_hash, const struct fields *settings,
+                        bool flat_profile);
+/* Whether a kernel is too old for perf events, so that its command line must ask for a profile. */
+bool preflight_profiles_flat(const char *release);
 /* How many characters of it a kernel takes. */
 size_t preflight_cmdline_room(const char *release);
 

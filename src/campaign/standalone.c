@@ -17,6 +17,7 @@
 /* Several times what was seen, which leaves room for further attempts. */
 #define BYTES_PER_BOOT (MB / 2)
 #define BYTES_PER_RUN (MB / 4)
+#define BYTES_PER_PROFILE (MB / 2)
 #define SPARE_BYTES (4 * MB)
 /* What GRUB puts before the command line. */
 #define BOOT_IMAGE "BOOT_IMAGE= "
@@ -118,7 +119,7 @@ static void estimate(struct draft *draft)
         for (size_t r = 0; r < boot->run_count; r++) {
             struct cost cost = demands_cost(boot, r, box_cpus(&setup->box), false);
             draft->seconds += cost.measured + cost.overhead;
-            draft->results_bytes += BYTES_PER_RUN;
+            draft->results_bytes += BYTES_PER_RUN + (boot->runs[r].repeat ? 0 : BYTES_PER_PROFILE);
         }
     }
 }

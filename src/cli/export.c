@@ -2,6 +2,7 @@
 #include "results/export.h"
 #include "cli/command.h"
 #include "common/notice.h"
+#include "results/folded.h"
 
 static struct error *run_export(const struct call *call)
 {
@@ -9,28 +10,41 @@ static struct error *run_export(const struct call *call)
     size_t format = 0;
     TRY(call_choice(call, "table", EXPORT_TABLES, &table));
     TRY(call_choice(call, "format", EXPORT_FORMATS, &format));
+    AUTO(strings) conditions = {0};
+    call_values(call, "where", &conditions);
+    bool folded = format == EXPORT_FOLDED;
+    if (folded && fields_get(&call->options, "table") && table != EXPORT_PROFILES)
+        return error_input("only the table of profiles can be folded");
+    if (!folded && conditions.count)
+        return error_input("--where goes with --format folded");
+    table = folded ? EXPORT_PROFILES : table;
     AUTO(study) study = {0};
     TRY(load_study(&call->arguments, export_needs((enum export_table)table), &study));
+    if (folded)
+        TRY(folded_write(&study, &conditions, stdout));
     for (size_t i = 0; i < study.warnings.count; i++)
         notice_warning("%s", study.warnings.items[i]);
-    export_write(&study, (enum export_table)table, (enum export_format)format, stdout);
+    if (!folded)
+        export_write(&study, (enum export_table)table, (enum export_format)format, stdout);
     return NULL;
 }
 
 const struct command export_command = {
     .name = "export",
-    .summary = "write results as CSV or JSON",
-    .arguments = "RESULTS [--format csv|json] [--table runs|boots|facts|samples|profiles]",
+    .summary = "write results as CSV or JSON, or profiles as folded stacks",
+    .arguments = "RESULTS [--format csv|json|folded] [--table TABLE] [--where NAME=VALUE]...",
     .description = "RESULTS is a results folder, a table or pgbench's output. The table of runs\n"
                    "has a row for each run: its settings, then its outcome.",
     .example =
-        "pgboot export results > runs.csv\npgboot export results --table facts --format json",
+        "pgboot export results > runs.csv\npgboot export results --table facts --format json\n"
+        "pgboot export results --format folded --where kernel=4.3.0 | flamegraph.pl > 4.3.0.svg",
     .min_arguments = 1,
     .max_arguments = 1,
     .options =
         (const struct command_option[]){
-            {"format", 0, "FORMAT", "csv (the default) or json"},
+            {"format", 0, "FORMAT", "csv (the default), json, or folded for the profiles' stacks"},
             {"table", 0, "TABLE", "runs (the default), boots, facts, samples or profiles"},
+            {"where", 0, "NAME=VALUE", "choose the runs whose stacks are added up"},
             {0},
         },
     .run = run_export,

@@ -63,7 +63,8 @@ void study_read_records(const struct study *study, const char *boot, const char 
 void study_read_facts(const struct study *study, const char *boot, const char *set,
                       struct fields *facts);
 
-/* Adds a record whose key is taken off already. Facts have the type "facts". */
+/* Adds a record whose key is taken off already. Facts have the type "facts". Stacks are made whole.
+ */
 void study_add_record(struct study *study, const char *boot, const char *type, const char *key,
                       const char *body);
 

@@ -1,6 +1,7 @@
 /* pgboot-pack: the last step of `make`, which packs the image and writes its manifest. */
 #include "common/notice.h"
 #include "image/manifest.h"
+#include "image/symbol_tables.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -35,8 +36,22 @@ static void add_fixtures(struct bundle *bundle)
     bundle_add_device(bundle, "/dev/null", 0666, 1, 3);
 }
 
+/* pgboot-pack --symbols ARCHIVE GUEST_PATH=PATH... */
+static struct error *pack_symbols(int argc, char **argv)
+{
+    AUTO(fields) programs = {0};
+    for (int i = 3; i < argc; i++)
+        TRY(add_pair(&programs, argv[i]));
+    AUTO_PTR(bundle) bundle = bundle_new(SYMBOL_TABLES_ARCHIVE);
+    FOR_EACH_FIELD (program, &programs)
+        TRY(symbol_tables_add(bundle, program->name, program->value));
+    return bundle_write(bundle, argv[2]);
+}
+
 static struct error *pack(int argc, char **argv)
 {
+    if (argc > 2 && strcmp(argv[1], "--symbols") == 0)
+        return pack_symbols(argc, argv);
     if (argc < 6)
         return error_input("usage: pgboot-pack IMAGE MANIFEST PINS TOOLCHAIN GUEST_PATH=PATH...");
     AUTO(pins) sources = {0};

@@ -158,7 +158,9 @@ void summary_format(const struct rows *runs, struct buf *text)
     if (rows_find(runs, "emulated", "yes"))
         buf_add_text(text, "The CPU was emulated: these figures show function, not speed.\n");
     if (rows_find(runs, "status", "profile"))
-        buf_add_text(text, "`pgboot export --table profiles` has the profiles.\n");
+        buf_add_text(
+            text,
+            "`pgboot report` draws the profiles, and `pgboot export --format folded` writes them.\n");
     AUTO(strings) skipped = {0};
     for (size_t i = 0; i < runs->count; i++) {
         AUTO(strings) names = {0};

@@ -15,10 +15,11 @@ enum export_table {
     EXPORT_SAMPLES,
     EXPORT_PROFILES,
 };
-#define EXPORT_FORMATS "csv json"
+#define EXPORT_FORMATS "csv json folded"
 enum export_format {
     EXPORT_CSV,
-    EXPORT_JSON
+    EXPORT_JSON,
+    EXPORT_FOLDED, /* for folded_write(), not export_write() */
 };
 
 /* What the study must have been loaded with. */

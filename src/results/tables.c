@@ -40,6 +40,8 @@ const struct column run_columns[] = {
     {"wal_disk_fsyncs_per_s", true},
     {"profile_samples", true},
     {"profile_lost", true},
+    {"profile_event", false},
+    {"profile_grain", true},
     {"taint", true},
     {"timeline", false},
     {"not_applied", false},

@@ -49,8 +49,8 @@ plan() {
     equals "$(query results 'map(select(.status == "profile" and .profile_samples > 0)) | length')" 12
     equals "$(fact results knob.cpus | xargs)" "0 0-1"
     stacks=$(query results 'map(.stack) | unique | .[]' profiles)
-    contains "$stacks" "postgres;base_yyparse"
-    grep -Eq '^kernel;_*(schedule|do_syscall_64|finish_task_switch)' <<<"$stacks"
+    contains "$stacks" ";raw_parser;base_yyparse"
+    grep -Eq '^postgres;.*;do_syscall_64_\[k\]' <<<"$stacks"
 }
 
 @test "pgbouncer.ini runs" {

@@ -287,6 +287,17 @@ TEST(a_flat_profile_has_no_inclusive_shares)
     assert_contains(text, "exec 90% - - - kernel [unnamed] 10% - - -");
 }
 
+TEST(a_flat_profile_is_not_set_against_stacks)
+{
+    AUTO(scene) scene = {0};
+    add_boots(&scene, 3, "4.2", 100000, MACHINE, "user;[unnamed]=900 kernel;schedule_[k]=100");
+    add_boots(&scene, 3, "4.3", 70000, MACHINE, "postgres;main;exec=900 postgres;schedule_[k]=100");
+    const struct explanation *explanation = explain(&scene);
+    assert_null(text_after(first_cause(explanation), "function."));
+    AUTO_FREE char *text = sheet_of(explanation);
+    assert_contains(text, "The profile of 4.2 is flat");
+}
+
 TEST(equal_sides_yield_no_cause)
 {
     enum {
@@ -432,6 +443,7 @@ int main(void)
         cmocka_unit_test(wait_events_of_different_versions_get_a_warning),
         cmocka_unit_test(functions_have_self_and_inclusive_shares_of_the_busy_time),
         cmocka_unit_test(a_flat_profile_has_no_inclusive_shares),
+        cmocka_unit_test(a_flat_profile_is_not_set_against_stacks),
         cmocka_unit_test(equal_sides_yield_no_cause),
         cmocka_unit_test(runs_within_a_boot_are_not_counted_as_boots),
         cmocka_unit_test(single_runs_and_runs_without_samples_say_so),

@@ -8,7 +8,6 @@
 #include "init/journal.h"
 #include "init/machine.h"
 #include "init/orders.h"
-#include "init/profile.h"
 #include "init/topology.h"
 #include "init/tuning.h"
 
@@ -214,21 +213,6 @@ TEST(results_are_repeated_after_each_run_and_all_records_at_the_end)
     assert_int_equal(count_sent(" b 6 end "), 2);
 }
 
-TEST(samples_get_the_names_of_their_functions)
-{
-    AUTO_PTR(profile) profile = profile_new("");
-    AUTO(fields) top = {0};
-    for (int i = 0; i < 3; i++)
-        profile_add(profile, getpid(), (uintptr_t)count_sent + 1, false);
-    profile_add(profile, getpid(), (uintptr_t)keep_sent, false);
-    profile_add(profile, getpid(), (uintptr_t)keep_sent, false);
-    profile_add(profile, getpid(), 8, false);
-    profile_top(profile, 2, &top);
-    AUTO(buf) text = {0};
-    fields_encode(&top, &text);
-    assert_string_equal(text.data, "init_test;count_sent=3 init_test;keep_sent=2 %5Bother%5D=1");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -239,7 +223,6 @@ int main(void)
         cmocka_unit_test(the_command_line_overrides_the_job_and_a_wrong_job_is_an_error),
         cmocka_unit_test(a_warning_flags_runs_only_once_they_have_begun),
         cmocka_unit_test(results_are_repeated_after_each_run_and_all_records_at_the_end),
-        cmocka_unit_test(samples_get_the_names_of_their_functions),
     };
     return cmocka_run_group_tests(tests, make_root, NULL);
 }

@@ -1,0 +1,25 @@
+/*
+ * What guest and host agree on about a profile's stacks. A stack is "program;outermost;...;leaf".
+ * docs/profiles.md describes them.
+ */
+#ifndef PGBOOT_COMMON_STACKS_H
+#define PGBOOT_COMMON_STACKS_H
+
+#include "common/buf.h"
+
+#include <stdbool.h>
+
+/* Ends the name of a function of the kernel, as flamegraph.pl expects. */
+#define STACKS_KERNEL "_[k]"
+/* Stands for frames that were too rare to be sent. */
+#define STACKS_OTHER "[other]"
+/* In a record, "^3;rest" is the first three frames of the stack before it, and then the rest. */
+#define STACKS_SHARED '^'
+
+/* Turns stack, which holds the record's previous one or nothing, into the one that is written. */
+void stacks_expand(struct buf *stack, const char *written);
+
+/* Whether a CPU that stands in this function has nothing to do. */
+bool stacks_is_idle(const char *leaf);
+
+#endif

@@ -1,0 +1,120 @@
+#include "results/folded.h"
+
+#include "common/settings.h"
+#include "common/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void list_values(const struct frame *runs, const struct frame_column *column,
+                        const bool *chosen, struct strings *values)
+{
+    for (size_t row = 0; row < runs->rows; row++)
+        if (chosen[row])
+            strings_add_once(values, frame_text(column, row));
+}
+
+static struct error *narrow(const struct frame *runs, const char *condition, bool *chosen)
+{
+    const char *equals = strchr(condition, '=');
+    if (!equals)
+        return error_input("--where takes NAME=VALUE, not \"%s\"", condition);
+    AUTO_FREE char *name = xstrndup(condition, (size_t)(equals - condition));
+    const struct frame_column *column = frame_find(runs, name);
+    if (!column) {
+        AUTO(strings) names = {0};
+        for (size_t c = 0; c < runs->column_count; c++)
+            strings_add(&names, runs->columns[c]->name);
+        AUTO_FREE char *hint = text_suggest(name, &names);
+        return error_input("--where: the runs have no \"%s\"%s", name, hint);
+    }
+    /* "1024MB" finds "1GB". */
+    AUTO_FREE char *plain = NULL;
+    if (setting_find(name))
+        error_free(setting_parse_value(name, equals + 1, &plain));
+    AUTO(strings) values = {0};
+    list_values(runs, column, chosen, &values);
+    const char *wanted = plain && strings_contain(&values, plain) ? plain : equals + 1;
+    if (!strings_contain(&values, wanted)) {
+        AUTO_FREE char *list = strings_join(&values, ", ");
+        return error_input("--where: no profiled run has %s; they have %s", condition, list);
+    }
+    for (size_t row = 0; row < runs->rows; row++)
+        chosen[row] &= text_equal(frame_text(column, row), wanted);
+    return NULL;
+}
+
+static void warn_of_mixture(struct study *study, const bool *chosen)
+{
+    AUTO(strings) differing = {0};
+    for (size_t c = 0; c < study->runs.column_count; c++) {
+        const struct frame_column *column = study->runs.columns[c];
+        AUTO(strings) values = {0};
+        if (column->setting)
+            list_values(&study->runs, column, chosen, &values);
+        if (values.count > 1)
+            strings_add(&differing, column->name);
+    }
+    AUTO_FREE char *list = strings_join(&differing, ", ");
+    if (differing.count)
+        strings_addf(&study->warnings,
+                     "this adds up profiles that differ in %s; choose with --where NAME=VALUE",
+                     list);
+}
+
+struct sums {
+    struct pool stacks;
+    int64_t *samples; /* by code, from 1 */
+    size_t count;
+};
+
+static void sums_free(struct sums *sums)
+{
+    pool_free(&sums->stacks);
+    free(sums->samples);
+}
+
+static void add_run(const struct study *study, size_t row, struct sums *sums)
+{
+    AUTO(fields) stacks = {0};
+    study_read_records(study, frame_get(&study->runs, "boot", row), "profile",
+                       frame_get(&study->runs, "key", row), &stacks);
+    FOR_EACH_FIELD (stack, &stacks) {
+        int64_t samples = 0;
+        if (!text_to_int(stack->value, &samples) || samples <= 0 || samples > INT32_MAX ||
+            !*stack->name || strpbrk(stack->name, "\r\n"))
+            continue;
+        uint32_t code = pool_add(&sums->stacks, stack->name, strlen(stack->name));
+        while (sums->count < code)
+            *ARRAY_PUSH(sums->samples, sums->count) = 0;
+        sums->samples[code - 1] += samples;
+    }
+}
+
+struct error *folded_write(struct study *study, const struct strings *conditions, FILE *out)
+{
+    const struct frame *runs = &study->runs;
+    AUTO_FREE bool *chosen = xcalloc(runs->rows + 1, sizeof(bool));
+    bool any = false;
+    for (size_t row = 0; row < runs->rows; row++)
+        any |= chosen[row] = text_equal(frame_get(runs, "status", row), "profile");
+    if (!any)
+        return error_input("no run has a profile; run the experiment with --set profile=yes");
+    for (size_t i = 0; i < conditions->count; i++)
+        TRY(narrow(runs, conditions->items[i], chosen));
+    warn_of_mixture(study, chosen);
+
+    AUTO(sums) sums = {0};
+    for (size_t row = 0; row < runs->rows; row++)
+        if (chosen[row])
+            add_run(study, row, &sums);
+    AUTO(strings) lines = {0};
+    for (uint32_t code = 1; code <= sums.count; code++)
+        strings_addf(&lines, "%s %" PRId64 "\n", pool_text(&sums.stacks, code),
+                     sums.samples[code - 1]);
+    strings_sort(&lines);
+    for (size_t i = 0; i < lines.count; i++)
+        fputs(lines.items[i], out);
+    return NULL;
+}

@@ -1,0 +1,16 @@
+/* Writes profiles as folded stacks, the input of flamegraph.pl and its like. */
+#ifndef PGBOOT_RESULTS_FOLDED_H
+#define PGBOOT_RESULTS_FOLDED_H
+
+#include "common/error.h"
+#include "common/study.h"
+
+#include <stdio.h>
+
+/*
+ * Adds up the profiles of the runs that meet each condition, NAME=VALUE, into a line for each
+ * stack. If those runs differ in their settings, it adds a warning to the study.
+ */
+struct error *folded_write(struct study *study, const struct strings *conditions, FILE *out);
+
+#endif
