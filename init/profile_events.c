@@ -198,6 +198,14 @@ static void take_sample(const union event *event, struct profile *profile)
         profile_add(profile, event->sample.pid, leaf, COUNT_OF(leaf));
 }
 
+static void take_map(const union event *event, struct profile *profile)
+{
+    /* The first kernels with perf events give the offset in pages. */
+    uint64_t offset = event->map.offset * (event->map.offset % PAGE ? PAGE : 1);
+    profile_map(profile, event->map.pid, event->map.start, event->map.length, offset,
+                event->map.path);
+}
+
 static void take_event(struct events *events, const union event *event, struct profile *profile)
 {
     uint32_t type = event->header.type;
@@ -206,12 +214,11 @@ static void take_event(struct events *events, const union event *event, struct p
     else if (type == PERF_RECORD_LOST && events->counting)
         events->lost += (int64_t)event->lost.count;
     else if (type == PERF_RECORD_MMAP)
-        profile_map(profile, event->map.pid, event->map.start, event->map.length, event->map.offset,
-                    event->map.path);
+        take_map(event, profile);
     else if (type == PERF_RECORD_COMM && event->comm.pid == event->comm.tid)
         profile_rename(profile, event->comm.pid, event->comm.name,
                        event->header.misc & PERF_RECORD_MISC_COMM_EXEC);
-    else if (type == PERF_RECORD_FORK && event->fork.pid != event->fork.parent)
+    else if (type == PERF_RECORD_FORK && event->fork.pid == event->fork.tid)
         profile_fork(profile, event->fork.pid, event->fork.parent);
 }
 

@@ -16,7 +16,7 @@ bool ticks_exist(const char *root)
     return file_exists(path);
 }
 
-struct error *ticks_switch(const char *root, bool on)
+bool ticks_switch(const char *root, bool on)
 {
     /* Words of 32 CPUs, the highest first. A mask with more CPUs than the kernel's is refused. */
     struct cpulist online = topology_online(root);
@@ -28,7 +28,8 @@ struct error *ticks_switch(const char *root, bool on)
         buf_printf(&mask, "%x%s", word, first ? "," : "\n");
     }
     AUTO_FREE char *path = xformat("%s/proc/irq/prof_cpu_mask", root);
-    return file_write(path, mask.data, mask.length);
+    AUTO_PTR(error) error = file_write(path, mask.data, mask.length);
+    return !error;
 }
 
 struct error *ticks_read(const char *root, struct ticks *ticks)

@@ -13,9 +13,9 @@ struct ticks {
 
 /* Whether the kernel was booted with profile=. */
 bool ticks_exist(const char *root);
-/* Such a kernel counts from its start, on all CPUs. This stops that, or starts it again. */
-struct error *ticks_switch(const char *root, bool on);
-/* Reading the buckets takes a while, so do that while the counting stands still. */
+/* Such a kernel counts from its start. This stops or starts that; false if it has no switch. */
+bool ticks_switch(const char *root, bool on);
+/* Reading the buckets takes a while, so it is best done while the counting stands still. */
 struct error *ticks_read(const char *root, struct ticks *ticks);
 void ticks_read_times(const char *root, struct ticks *ticks);
 /* Adds what was counted between two readings. */

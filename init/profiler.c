@@ -80,15 +80,14 @@ static struct error *count_ticks(struct session *session, int ready_fd, struct f
 {
     AUTO(ticks) before = {0};
     AUTO(ticks) after = {0};
-    TRY(ticks_switch("", false));
-    TRY(ticks_read("", &before));
     close(ready_fd);
     struct deadline end = await_measurement(session);
-    TRY(ticks_switch("", true));
+    TRY(ticks_read("", &before));
+    ticks_switch("", true);
     ticks_read_times("", &before);
     wait_until(session, end);
     ticks_read_times("", &after);
-    TRY(ticks_switch("", false));
+    ticks_switch("", false);
     TRY(ticks_read("", &after));
     ticks_add("", &before, &after, &session->tree);
     fields_set(figures, "profile_event", "ticks");
@@ -137,11 +136,12 @@ static struct error *profile_run(const struct sampler_plan *plan, int ready_fd)
     return write_result(&session.tree, &figures);
 }
 
-struct error *profiler_prepare(const struct job *job)
+void profiler_prepare(const struct job *job, struct fields *facts)
 {
-    if (!ticks_exist("") || !rows_find(&job->runs, "run", "0"))
-        return NULL;
-    return error_wrap(ticks_switch("", false), "cannot keep /proc/profile out of the other runs");
+    if (!ticks_exist(""))
+        return;
+    bool stopped = rows_find(&job->runs, "run", "0") && ticks_switch("", false);
+    fields_set(facts, "kernel.profile_ticks", stopped ? "profiled-runs" : "always");
 }
 
 struct error *profiler_start(struct child *profiler, const struct sampler_plan *plan)

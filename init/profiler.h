@@ -6,8 +6,8 @@
 #include "common/job.h"
 #include "init/sampler_loop.h"
 
-/* Call it early in a boot. If the kernel counts ticks for our sake, it stops until it is asked. */
-struct error *profiler_prepare(const struct job *job);
+/* A kernel that counts ticks for our sake stops until it is asked, if it can. A fact says which. */
+void profiler_prepare(const struct job *job, struct fields *facts);
 /* Returns once it is ready. It covers the same time as a sampler with this plan. */
 struct error *profiler_start(struct child *profiler, const struct sampler_plan *plan);
 /* Ends it. Adds the stacks, a row for each record, and the result's columns profile_*. */

@@ -223,12 +223,11 @@ static bool survey(const struct job *job)
         return false;
     if (!survived("unfit-kernel", system_prepare()))
         return false;
-    if (!survived("unfit-kernel", profiler_prepare(job)))
-        return false;
     report_step("survey", FIRST_STEPS_MS);
     AUTO(fields) facts = {0};
     modules_load_drivers(&facts);
     machine_read_facts("", &facts);
+    profiler_prepare(job, &facts);
     machine_measure_clock(&facts);
     AUTO(klog) log = {0};
     klog_read(&log);

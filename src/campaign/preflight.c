@@ -77,6 +77,16 @@ static void add_problem(struct setup *setup, char *text)
     strings_add_once(&setup->findings.problems, owned);
 }
 
+static void warn_of_flat_profile(struct setup *setup, const char *kernel)
+{
+    AUTO_FREE char *warning = xformat(
+        "the kernel \"%s\" is older than perf events, so it is booted with profile=2 for a flat "
+        "profile of itself alone. Unless it can stop that between profiles, every run pays an "
+        "increment for each timer tick; the fact kernel.profile_ticks tells",
+        kernel);
+    strings_add_once(&setup->findings.warnings, warning);
+}
+
 static void check_cell(struct setup *setup, const struct fields *settings)
 {
     const char *name = fields_get(settings, "kernel");
@@ -100,12 +110,8 @@ static void check_cell(struct setup *setup, const struct fields *settings)
                     xformat("the kernel \"%s\" is older than ext4; set filesystem = ext3", name));
 
     bool flat = fields_equal(settings, "profile", "yes") && preflight_profiles_flat(release);
-    AUTO_FREE char *warning =
-        xformat("the kernel \"%s\" is older than perf events, so its profiles are flat and of the "
-                "kernel alone. It is booted with profile=2, and counts only in the profiled runs",
-                name);
     if (flat)
-        strings_add_once(&setup->findings.warnings, warning);
+        warn_of_flat_profile(setup, name);
 
     AUTO_FREE char *hash = xformat("%0*d", JOB_HASH_DIGITS, 0);
     AUTO_FREE char *cmdline = preflight_cmdline(&setup->box, hash, settings, flat);

@@ -69,6 +69,9 @@ void symbols_read_kernel(struct symbols *symbols, const char *path)
             add_symbol(symbols, start, KERNEL_FUNCTION_MAX_BYTES, name);
     }
     settle(symbols);
+    /* The oldest kernels list nothing below it, and only one name for each address. */
+    if (!symbols->text_start && symbols->count)
+        symbols->text_start = symbols->items[0].start;
 }
 
 struct elf_file {
@@ -105,11 +108,13 @@ static void read_functions(struct symbols *symbols, const struct elf_file *file,
                          read_entry(file, table->sh_offset, i, &entry, sizeof(entry));
          i++) {
         uint64_t name = names.sh_offset + entry.st_name;
-        if (ELF64_ST_TYPE(entry.st_info) != STT_FUNC || entry.st_shndx == SHN_UNDEF ||
-            name >= file->length || !memchr(file->data + name, 0, file->length - name) ||
+        if (entry.st_shndx == SHN_UNDEF || name >= file->length ||
+            !memchr(file->data + name, 0, file->length - name) ||
             !read_section(file, entry.st_shndx, &home))
             continue;
-        /* musl's functions in assembly, memcpy among them, have no size. */
+        /* musl's functions in assembly, memcpy among them, have no size, and _start no type. */
+        if (ELF64_ST_TYPE(entry.st_info) != STT_FUNC && !text_equal(file->data + name, "_start"))
+            continue;
         uint64_t within = entry.st_value - home.sh_addr;
         if (entry.st_size || table->sh_type == SHT_SYMTAB)
             add_symbol(symbols, home.sh_offset + within,

@@ -21,7 +21,7 @@ struct symbols {
     struct symbol *items;
     size_t count;
     struct pool names;
-    uint64_t text_start; /* the kernel's _stext, or 0 */
+    uint64_t text_start; /* where the kernel's code begins: its _stext */
 };
 
 /* Each leaves it empty if there are no symbols to be had. */

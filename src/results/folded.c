@@ -98,7 +98,9 @@ struct error *folded_write(struct study *study, const struct strings *conditions
     AUTO_FREE bool *chosen = xcalloc(runs->rows + 1, sizeof(bool));
     bool any = false;
     for (size_t row = 0; row < runs->rows; row++)
-        any |= chosen[row] = text_equal(frame_get(runs, "status", row), "profile");
+        any |= chosen[row] = study_find_records(study, frame_get(runs, "boot", row), "profile",
+                                                frame_get(runs, "key", row))
+                                 .count > 0;
     if (!any)
         return error_input("no run has a profile; run the experiment with --set profile=yes");
     for (size_t i = 0; i < conditions->count; i++)

@@ -33,8 +33,8 @@ samples_of() {
     perf record -q -N -a -o probe.data true || skip "perf cannot record here"
     cp "$TOOLS/known-load" "load$$"
     perf record -q -N -a -e cpu-clock -F 997 -o perf.data -- \
-        "$TOOLS/record" 100 "./load$$" 200 >folded
-    grep "^load$$;" folded >stacks
+        "$TOOLS/record" 100 "./load$$" 200 >all.txt
+    grep "^load$$;" all.txt >stacks
     sed 's/.*;//; s/_\[k\]//' stacks | shares >ours
     perf script -i perf.data --comms "load$$" -F comm,ip,sym |
         awk '{ sub(/\..*/, "", $3); print $3, 1 }' | shares >theirs
@@ -53,10 +53,10 @@ samples_of() {
     need_perf_events
     # On one CPU, 5 s of it overflow a ring that is never drained.
     cpu=$(taskset -cp $$ | grep -o '[0-9]*$')
-    taskset -c "$cpu" "$TOOLS/record" 600000 "$TOOLS/known-load" 350 >folded 2>figures
+    taskset -c "$cpu" "$TOOLS/record" 600000 "$TOOLS/known-load" 350 >all.txt 2>figures
     cat figures
     (($(figure lost figures) > 0))
-    equals "$(samples_of . folded)" "$(figure samples figures)"
+    equals "$(samples_of . all.txt)" "$(figure samples figures)"
 }
 
 @test "a log alone gives named stacks, which flamegraph.pl takes, also from a resumed folder" {
@@ -69,19 +69,19 @@ samples_of() {
     pgboot collect results/logs/*.log -o collected
 
     for kernel in debian debian-6.12; do
-        pgboot export collected --format folded --where kernel=$kernel >folded 2>errors
+        pgboot export collected --format folded --where kernel=$kernel >all.txt 2>errors
         equals "$(cat errors)" ''
         equals "$(pgboot export collected --format json | jq -r --arg kernel $kernel '.runs[]
             | select(.kernel == $kernel and .status == "profile")
             | "\(.profile_samples) \(.profile_event | test("^(cpu-clock|cycles)$"))"')" \
-            "$(samples_of . folded) true"
+            "$(samples_of . all.txt) true"
         # Static functions of the server, then libc, then the kernel.
-        grep -Eq '^postgres;.*;PostgresMain;exec_simple_query;' folded
-        grep -Eq '^postgres;.*;internal_flush;.*;(send|sendto|sccp|__syscall_cp[a-z_]*);.*do_syscall_64_\[k\]' folded
-        grep -Eq '^pgboot-bench;.*;[a-z_]+;.*do_syscall_64_\[k\]' folded
-        (($(samples_of '\[(unknown|postgres|kernel)\](_\[k\])? ' folded) < $(samples_of . folded) / 20))
+        grep -Eq '^postgres;.*;PostgresMain;exec_simple_query;' all.txt
+        grep -Eq '^postgres;.*;internal_flush;.*;(send|sendto|sccp|__syscall_cp[a-z_]*);.*do_syscall_64_\[k\]' all.txt
+        grep -Eq '^pgboot-bench;.*;[a-z_]+;.*do_syscall_64_\[k\]' all.txt
+        (($(samples_of '\[(unknown|postgres|kernel)\](_\[k\])? ' all.txt) < $(samples_of . all.txt) / 20))
     done
-    perl "$FLAMEGRAPH" folded >flames.svg 2>errors
+    perl "$FLAMEGRAPH" all.txt >flames.svg 2>errors
     equals "$(cat errors)" ''
     grep -q '>PostgresMain (' flames.svg
 

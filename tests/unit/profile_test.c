@@ -308,10 +308,11 @@ TEST(ticks_make_a_flat_profile_with_the_users_share)
                   "kernel;[modules]_[k] 2\nkernel;copy_[k] 8\nkernel;default_idle_[k] 500\n"
                   "kernel;do_read_[k] 30\nuser;[unnamed] 120\n");
 
+    assert_false(ticks_switch(root, false));
     const char *mask = scratch_file("root/proc/irq/prof_cpu_mask", "");
     scratch_file("root/proc/stat", "cpu  0\ncpu0 0\ncpu1 0\ncpu2 0\ncpu33 0\n");
     for (int on = 0; on < 2; on++) {
-        assert_ok(ticks_switch(root, on));
+        assert_true(ticks_switch(root, on));
         AUTO_FREE char *written = file_read_value("%s", mask);
         assert_string_equal(written, on ? "2,7" : "0,0");
     }
