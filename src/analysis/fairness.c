@@ -324,7 +324,7 @@ static void list_options(struct check *check, const char *first, const char *sec
     size_t listed = others > MOST_OTHER_OPTIONS ? diff.performance_count : diff.count;
     /* First the options that were set differently, then those that one kernel has not got. */
     for (size_t i = 0; i < 2 * listed; i++) {
-        const struct kconfig_change *change = &diff.changes[i % listed];
+        const struct kconfig_change *change = &diff.changes[i < listed ? i : i - listed];
         if ((change->values[0] && change->values[1]) != (i < listed))
             continue;
         list_difference(check, change->topic ? trait : other,

@@ -61,7 +61,8 @@ static void label_values(const struct labels *labels, const struct frame_column 
     for (uint32_t code = 0; code <= asked.count; code++)
         if (used[code])
             label[code] =
-                intern(out, pool_text(&asked, used[code] == SEVERAL ? code : used[code] - 1));
+                intern(out, used[code] == SEVERAL ? pool_text(&asked, code)
+                                                  : pool_text(&column->texts, used[code] - 1));
     for (size_t i = 0; i < labels->frame.rows; i++)
         frame_set_code(out, i, label[codes[i]]);
 }
