@@ -33,7 +33,7 @@ done
 # report WHAT SHAPE SUFFIX
 report() {
     local small=$work/$2$((runs / 4))$3 large=$work/$2$runs$3 count
-    count=$(pgboot compare "$large" --format json | jq '.comparisons | length')
+    count=$(pgboot compare "$large" --format json 2>/dev/null | jq '.comparisons | length')
     awk -v what="$1" -v runs="$runs" -v count="$count" -v small="$(cpu_seconds pgboot compare "$small")" \
         -v large="$(cpu_seconds pgboot compare "$large")" 'BEGIN {
         printf "%-30s %.2f s for %d runs in %d comparisons, %.1f times that for a quarter\n",
