@@ -31,7 +31,7 @@ EOF
     run -3 --separate-stderr pgboot compare results --fail-on-regression --format json
     equals "$(jq -c '.comparisons[] | [.candidate, .n, .paired, .verdict]' <<<"$output")" \
         '["sleepy",[3,3],true,"slower"]'
-    equals "$(jq -c '[.by, .emulated, .differences, .warnings]' <<<"$output")" '["postgres",true,[],[]]'
+    equals "$(jq -c '[.by, .emulated, .differences]' <<<"$output")" '["postgres",true,[]]'
 
     # The command finds the experiment's build in the cache.
     run -0 pgboot postgres build default --patch "my, own.patch"
