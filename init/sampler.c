@@ -104,7 +104,7 @@ void sampler_start(struct sampler *sampler, const struct rig *rig, const struct 
         sampler_free(sampler);
 }
 
-void sampler_finish(struct sampler *sampler, struct fields *samples)
+void sampler_finish(struct sampler *sampler, const struct fields *figures, struct fields *samples)
 {
     if (!sampler->child.pid)
         return;
@@ -113,6 +113,9 @@ void sampler_finish(struct sampler *sampler, struct fields *samples)
     shutdown(sampler->socket, SHUT_WR);
     if (receive(sampler->socket, '\n', &text))
         error_free(fields_decode(samples, text_trim(text.data)));
+    /* The client's own figure is finer, and Linux 2.6.9 shows only a process's first thread. */
+    if (fields_get(samples, "process.client") && fields_get(figures, "client_cpu_seconds"))
+        fields_set(samples, "process.client", fields_get(figures, "client_cpu_seconds"));
     sampler_free(sampler);
 }
 

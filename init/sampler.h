@@ -21,8 +21,8 @@ struct sampler_plan sampler_make_plan(const struct rig *rig, const struct fields
 /* Returns once it watches for the client. knobs are the run's own, with the pooler's facts. */
 void sampler_start(struct sampler *sampler, const struct rig *rig, const struct fields *settings,
                    const struct knobs *knobs, pid_t pooler);
-/* Ends it, after the client has ended, and adds the fields of docs/samples.md. */
-void sampler_finish(struct sampler *sampler, struct fields *samples);
+/* Ends it, once the client has given its figures, and adds the fields of docs/samples.md. */
+void sampler_finish(struct sampler *sampler, const struct fields *figures, struct fields *samples);
 void sampler_free(struct sampler *sampler);
 
 #endif

@@ -38,6 +38,7 @@ struct track {
     bool begun;
     double last;
     double last_at_s;
+    double last_clock;
 };
 
 struct account {
@@ -134,6 +135,17 @@ static void plot(struct logbook *logbook, struct track *track, double at_s, stru
     logbook->points = MAX_OF(logbook->points, index + 1);
 }
 
+/* Seconds, or for a share of all CPUs their ticks, of which a starved guest loses some. */
+static double read_clock(const struct timeline *timeline, double at_s,
+                         const struct reading *reading)
+{
+    double seconds = 0;
+    for (size_t i = 0; timeline->of_all_cpus && i < reading->count; i++)
+        if (text_after(reading->figures[i].name, "cpu."))
+            seconds += reading->figures[i].value;
+    return timeline->of_all_cpus ? seconds : at_s;
+}
+
 static void extend(struct logbook *logbook, size_t index, double at_s,
                    const struct reading *reading)
 {
@@ -148,6 +160,7 @@ static void extend(struct logbook *logbook, size_t index, double at_s,
     }
     if (!found)
         return;
+    double clock = read_clock(timeline, at_s, reading);
     /* Growth belongs to the second that the reading ends, even if that comes a little late. */
     double inside_s = at_s - MIN_OF(0.4, (at_s - track->last_at_s) / 2);
     if (reading->moment == MOMENT_CLOSING && at_s - track->last_at_s < 0.5)
@@ -156,10 +169,11 @@ static void extend(struct logbook *logbook, size_t index, double at_s,
         plot(logbook, track, at_s, (struct point){value, 1});
     else if (found->kind == FIGURE_COUNTER && track->begun && value >= track->last)
         plot(logbook, track, inside_s,
-             (struct point){value - track->last, at_s - track->last_at_s});
+             (struct point){value - track->last, clock - track->last_clock});
     track->begun = true;
     track->last = value;
     track->last_at_s = at_s;
+    track->last_clock = clock;
 }
 
 void logbook_add(struct logbook *logbook, double at_s, const struct reading *reading)
@@ -248,15 +262,14 @@ static void report_cpus(const struct logbook *logbook, struct fields *samples)
 static void report_timeline(const struct logbook *logbook, size_t index, struct fields *samples)
 {
     const struct timeline *timeline = &timelines[index];
-    double divisor = timeline->of_all_cpus ? (double)logbook->cpu_count : 1;
     AUTO(buf) text = {0};
     bool any = false;
     for (size_t i = 0; i < logbook->points; i++) {
         const struct point *point = &logbook->tracks[index].points[i];
         buf_add_text(&text, i ? "," : "");
-        if (point->weight <= 0 || divisor == 0)
+        if (point->weight <= 0)
             continue;
-        double value = point->sum / point->weight * timeline->scale / divisor;
+        double value = point->sum / point->weight * timeline->scale;
         add_number(&text, value, timeline->scale == 100 || value >= 10 ? 0 : value >= 1 ? 1 : 2);
         any = true;
     }

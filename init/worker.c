@@ -119,7 +119,7 @@ static struct error *measure(struct worker *worker, struct run *run)
     }
     struct error *error = client_run(job, &run->settings, &run->knobs, &run->figures);
     if (!error)
-        sampler_finish(&sampler, &run->samples);
+        sampler_finish(&sampler, &run->figures, &run->samples);
     if (!error && is_profiled(run))
         error = profiler_finish(&profiler, &run->profile, &run->figures);
     klog_read(&run->log);

@@ -17,3 +17,14 @@ load explain
     # A write and a flush, which is not throttled, take a tenth of a second together.
     equals "$(json '.figures[] | select(.name == "disk_latency").values[1] > 0.025')" true
 }
+
+# Recorded under emulation, with PgBouncer alone on one CPU and all else on the other.
+@test "a pooler with a small buffer comes first, and pinning leaves a CPU idle" {
+    pgboot collect "$TOP/tests/e2e/data/pinned-pooler.log" -o results
+    explains results --baseline 65536 --candidate 256
+    equals "$(first_cause)" process.pooler
+    equals "$(json .baseline.bottleneck.kind)" scheduler
+    contains "$output" 'The CPU was emulated'
+    run -2 pgboot explain results --where cleints=3
+    contains "$output" 'did you mean "clients"'
+}

@@ -91,13 +91,45 @@ TEST(linux_6_12_is_read)
                                             {0}});
 }
 
+TEST(linux_2_6_9_is_read)
+{
+    AUTO(reading) reading = {0};
+    probe(CAPTURED "2.6.9", "hda", &reading);
+    AUTO_PTR(processes) processes =
+        processes_new(&(struct family){CAPTURED "2.6.9", 39, .postmaster = 21});
+    assert_true(processes_client_began(processes, 2));
+    processes_read(processes, &reading);
+    check_figures(&reading, (const struct expected[]){{"cpu.user", 9.65},
+                                                      {"cpu.system", 8.73},
+                                                      {"cpu.irq", 0.18},
+                                                      {"cpu.softirq", 0.72},
+                                                      {"cpu.steal", NAN},
+                                                      {"interrupts", 17370},
+                                                      {"context_switches", 3239},
+                                                      {"runnable", 3},
+                                                      {"scheduler_delay", NAN},
+                                                      {"interrupts.reschedule", NAN},
+                                                      {"faults", 30851},
+                                                      {"reclaim_stalls", 0},
+                                                      {"numa.local_pages", NAN},
+                                                      {"memory.page_tables", 756 * 1024},
+                                                      {"memory.thp", NAN},
+                                                      {"data_disk.read_bytes", 32 * 512},
+                                                      {"data_disk.busy", 0.024},
+                                                      {"data_disk.flushes", NAN},
+                                                      {"process.checkpointer", 0.18},
+                                                      {"process.wal_writer", 0.11},
+                                                      {"process.backends", 0.42 + 7 + 1.71 + 1.82},
+                                                      {0}});
+}
+
 TEST(what_a_kernel_lacks_is_absent)
 {
     AUTO(reading) nothing = {0};
     probe(scratch_path("empty"), "sda", &nothing);
     assert_int_equal(nothing.count, 0);
 
-    /* The columns of Linux 2.6.9, which has no steal time, and a schedstat in jiffies. */
+    /* A schedstat in jiffies, and lines that only look like those wanted. */
     scratch_file("ancient/proc/stat", "cpu  10 5 20 300 7 1 2\ncpu0 10 5 20 300 7 1 2\nctxt 99\n");
     scratch_file("ancient/proc/schedstat", "version 12\ncpu0 1 2 3 4 5 6 7 8 9 10 11 12\n");
     scratch_file("ancient/proc/vmstat", "pgfault\npgmajfault x\npgfaultless 4\n");
@@ -286,6 +318,17 @@ TEST(the_logbook_gives_growth_means_and_gaps)
                                    "timeline.context_switches_per_s=100,,200,300");
 }
 
+TEST(shares_of_the_cpus_add_up_although_ticks_were_lost)
+{
+    AUTO_PTR(logbook) logbook = logbook_new();
+    note(logbook, MOMENT_OPENING, 0, "cpu.user=10 cpu.system=10 cpu.idle=10");
+    note(logbook, MOMENT_CLOSING, 1, "cpu.user=10.3 cpu.system=10.1 cpu.idle=10.1");
+    AUTO(fields) samples = {0};
+    logbook_report(logbook, &samples);
+    assert_string_equal(fields_get(&samples, "timeline.user_percent"), "60");
+    assert_string_equal(fields_get(&samples, "timeline.idle_percent"), "20");
+}
+
 /* A busy box with every source, the longest names of wait events, and figures of many digits. */
 static void read_large_box(struct rng *rng, enum moment moment, int second, struct reading *reading)
 {
@@ -460,6 +503,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(linux_6_12_is_read),
+        cmocka_unit_test(linux_2_6_9_is_read),
         cmocka_unit_test(what_a_kernel_lacks_is_absent),
         cmocka_unit_test(frequencies_take_turns_and_throttlings_add_up),
         cmocka_unit_test(processes_that_end_keep_their_time),
@@ -467,6 +511,7 @@ int main(void)
         cmocka_unit_test(a_server_that_is_not_there_is_no_error),
         cmocka_unit_test(an_event_that_a_cpu_cannot_count_is_absent),
         cmocka_unit_test(the_logbook_gives_growth_means_and_gaps),
+        cmocka_unit_test(shares_of_the_cpus_add_up_although_ticks_were_lost),
         cmocka_unit_test(timelines_have_at_most_120_points),
         cmocka_unit_test(a_large_box_has_totals_for_its_cpus_and_fewer_points),
         cmocka_unit_test(a_run_of_an_hour_on_256_cpus_takes_under_5_seconds_at_115200_baud),
