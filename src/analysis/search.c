@@ -1,0 +1,507 @@
+#include "analysis/search.h"
+
+#include "analysis/search_belief.h"
+#include "analysis/statistics.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Boots of the bad end before "no difference": a fitful one hides in six once in 64 times. */
+#define LEAST_END_BOOTS 6
+#define MOST_END_BOOTS 14
+#define FRESH_BOOTS 3
+#define DRIFT_EVERY 12
+#define DRIFT_BOOTS 3
+
+/* Chances: of a change, to look for it; of a suspect, to start on, go on with and end its trial. */
+#define WORTH_A_SEARCH 0.9
+#define WORTH_A_TRIAL 0.8
+#define STILL_SUSPECT 0.4
+#define SURE 0.995
+/* Of a further change: before any boots, and when it is dismissed. */
+#define FURTHER_PRIOR 0.1
+#define FURTHER_DISMISSED 0.3
+/* The least share of the ends' difference that counts as a further change. */
+#define FURTHER_SHARE 0.1
+
+struct boot {
+    size_t node;
+    double value; /* its logarithm */
+};
+
+struct search {
+    struct search_limits limits;
+    struct belief belief;
+    struct boot *boots;
+    size_t boot_count;
+    size_t last; /* the bad end */
+
+    bool ends_differ;
+    double change_chance; /* that there is one besides the confirmed ones */
+
+    size_t calm_at;    /* the boot count when the good end was last seen in its place */
+    size_t odd_checks; /* how often in a row it has been out of place since */
+    double drift;      /* a logarithm */
+
+    struct witnesses trial; /* none outside of a confirmation */
+    size_t fresh_from;
+
+    struct search_culprit culprits[FIT_MOST_CHANGES]; /* confirmed, in the order of discovery */
+    double effects[FIT_MOST_CHANGES];
+    size_t culprit_count;
+
+    /* These never depend on max_boots, so that a search that gave up can be replayed and go on. */
+    struct search_step step;
+    enum search_end end;
+
+    struct search_outcome outcome;
+    struct search_culprit reported[FIT_MOST_CHANGES];
+    size_t *suspects;
+};
+
+static const struct belief_group *best_group(const struct search *search)
+{
+    return &search->belief.groups[search->belief.best];
+}
+
+static size_t boots_of(const struct search *search, size_t node, size_t from)
+{
+    size_t count = 0;
+    for (size_t i = from; i < search->boot_count; i++)
+        count += search->boots[i].node == node;
+    return count;
+}
+
+/* The median of up to `most` boots of a node from a boot on, or NAN. */
+static double median_of(const struct search *search, size_t node, size_t from, size_t most)
+{
+    AUTO_FREE double *values = xcalloc(search->boot_count + 1, sizeof(*values));
+    size_t count = 0;
+    for (size_t i = from; i < search->boot_count && count < most; i++)
+        if (search->boots[i].node == node)
+            values[count++] = search->boots[i].value;
+    return count ? numbers_median(values, count) : NAN;
+}
+
+/* Welch's interval, without the boots that lie further than `wild` from their node's median. */
+static struct search_effect effect_between(const struct search *search, size_t before, size_t after,
+                                           size_t from, double wild)
+{
+    struct search_effect effect = {.nodes = {before, after}};
+    struct moments sides[2] = {0};
+    for (size_t side = 0; side < 2; side++) {
+        double median = median_of(search, effect.nodes[side], from, SIZE_MAX);
+        for (size_t i = from; i < search->boot_count; i++)
+            if (search->boots[i].node == effect.nodes[side] &&
+                fabs(search->boots[i].value - median) <= wild)
+                moments_add(&sides[side], search->boots[i].value);
+        effect.boots[side] = sides[side].count;
+        effect.centres[side] = exp(sides[side].mean);
+    }
+    struct estimate difference = estimate_difference(&sides[0], &sides[1]);
+    double margin = difference.error == 0 ? 0 : estimate_margin(&difference, 0.05);
+    effect.change = expm1(difference.value);
+    effect.low = expm1(difference.value - margin);
+    effect.high = expm1(difference.value + margin);
+    return effect;
+}
+
+static double ends_gap(const struct search *search)
+{
+    return median_of(search, search->last, 0, SEARCH_FIRST_BOOTS) -
+           median_of(search, 0, 0, SEARCH_FIRST_BOOTS);
+}
+
+static bool counts(const struct search *search, double effect)
+{
+    return fabs(expm1(effect)) >= search->limits.threshold;
+}
+
+/* A bit for each confirmed change that a measured node has. */
+static unsigned known_changes(const struct search *search, size_t node)
+{
+    unsigned changes = 0;
+    for (size_t i = 0; i < search->culprit_count; i++)
+        changes |= (unsigned)search->belief.lineage.holds[node][search->culprits[i].nodes[0]] << i;
+    return changes;
+}
+
+/* The fit with a further change in the suspect, or with none for NO_NODE. */
+static struct fit fit_suspect(const struct search *search, size_t suspect, bool only_ends)
+{
+    AUTO_FREE struct fit_boot *boots = xcalloc(search->boot_count, sizeof(*boots));
+    struct fit_question question = {.boots = boots,
+                                    .known = search->effects,
+                                    .known_count = search->culprit_count,
+                                    .one_more = suspect != NO_NODE,
+                                    .drifting = search->drift != 0,
+                                    .least_noise =
+                                        fmin(fmax(search->limits.threshold / 2, 1e-4), 0.01)};
+    for (size_t i = 0; i < search->boot_count; i++) {
+        size_t node = search->boots[i].node;
+        if (only_ends && node != 0 && node != search->last)
+            continue;
+        unsigned further = question.one_more && search->belief.lineage.holds[node][suspect];
+        boots[question.boot_count++] = (struct fit_boot){
+            search->boots[i].value, known_changes(search, node) | further << search->culprit_count};
+    }
+    return fit_boots(&question);
+}
+
+static double chance_of(double evidence, double against, double prior)
+{
+    return 1 / (1 + exp(against - evidence) * (1 - prior) / prior);
+}
+
+static void weigh_candidates(struct search *search)
+{
+    struct belief *belief = &search->belief;
+    double least = search->culprit_count ? FURTHER_SHARE * fabs(ends_gap(search)) : 0;
+    for (size_t i = 0; i < belief->group_count; i++) {
+        struct fit *fit = &belief->groups[i].fit;
+        *fit = fit_suspect(search, belief->groups[i].first, false);
+        if (search->culprit_count && (fabs(fit->effect) < least || !counts(search, fit->effect)))
+            fit->evidence = -INFINITY;
+    }
+    for (size_t i = 0; i < search->culprit_count; i++)
+        belief->groups[belief->group_of[search->culprits[i].nodes[0]]].fit.evidence = -INFINITY;
+    search->change_chance =
+        chance_of(belief_weigh(belief), fit_suspect(search, NO_NODE, false).evidence,
+                  search->culprit_count ? FURTHER_PRIOR : 0.5);
+}
+
+/* These two return true, for "the step is decided". */
+static bool ask(struct search *search, enum search_purpose purpose, size_t node)
+{
+    search->step.purpose = purpose;
+    search->step.node = node;
+    return true;
+}
+
+static bool finish(struct search *search, enum search_end end)
+{
+    search->end = end;
+    return ask(search, SEARCH_DONE, 0);
+}
+
+static bool ask_an_end(struct search *search)
+{
+    bool bad = boots_of(search, search->last, 0) < boots_of(search, 0, 0);
+    return ask(search, SEARCH_ENDS, bad ? search->last : 0);
+}
+
+static bool ends_are_spent(const struct search *search)
+{
+    return boots_of(search, search->last, 0) >= MOST_END_BOOTS;
+}
+
+/* One far-off boot of the bad end may be an outlier, or the first sign of a fitful change. */
+static bool bad_end_strays(const struct search *search, double noise)
+{
+    double centre = median_of(search, search->last, 0, SIZE_MAX);
+    for (size_t i = 0; i < search->boot_count; i++) {
+        double off = search->boots[i].value - centre;
+        if (search->boots[i].node == search->last && fabs(off) > 4 * noise && counts(search, off))
+            return true;
+    }
+    return false;
+}
+
+static bool check_ends(struct search *search)
+{
+    if (search->culprit_count || (search->ends_differ && search->change_chance > 0.5))
+        return false;
+    struct fit apart = fit_suspect(search, search->last, true);
+    struct fit alike = fit_suspect(search, NO_NODE, true);
+    double chance = chance_of(apart.evidence, alike.evidence, 0.5);
+    size_t boots = boots_of(search, search->last, 0);
+    double error = apart.noise * sqrt(2 / (double)boots);
+    double least = copysign(fmax(fabs(apart.effect) - error, 0), apart.effect);
+    double most = copysign(fabs(apart.effect) + 2 * error, apart.effect);
+
+    bool spent = ends_are_spent(search);
+    bool doubted = search->ends_differ && !spent;
+    search->ends_differ = chance >= WORTH_A_SEARCH && counts(search, spent ? apart.effect : least);
+    if (search->ends_differ)
+        return doubted && ask_an_end(search);
+    bool small = !counts(search, most);
+    if (spent || (boots >= LEAST_END_BOOTS && (small || chance < 0.15) &&
+                  !bad_end_strays(search, fmin(apart.noise, alike.noise))))
+        return finish(search, SEARCH_NO_DIFFERENCE);
+    return small ? ask(search, SEARCH_ENDS, search->last) : ask_an_end(search);
+}
+
+/* Judges the latest boot, which is a check of the good end. */
+static void note_drift(struct search *search)
+{
+    double first = median_of(search, 0, 0, SEARCH_FIRST_BOOTS);
+    size_t from = search->boot_count - 1 - search->odd_checks;
+    double off = search->boots[search->boot_count - 1].value - first - search->drift;
+    bool same_way = off * (search->boots[from].value - first - search->drift) > 0;
+    bool odd = same_way && fabs(off) > 3 * best_group(search)->fit.noise && counts(search, off);
+    if (odd && ++search->odd_checks < DRIFT_BOOTS)
+        return;
+    if (odd)
+        search->drift = median_of(search, 0, from, SIZE_MAX) - first;
+    search->odd_checks = 0;
+    search->calm_at = search->boot_count;
+}
+
+static bool check_drift(struct search *search)
+{
+    double change = fmax(fabs(ends_gap(search)), fabs(best_group(search)->fit.effect));
+    if (fabs(search->drift) > 0.75 * change)
+        return finish(search, SEARCH_DRIFTED);
+    /* A trial takes turns between its nodes, so a drift hits them alike. */
+    bool due = search->boot_count >= search->calm_at + DRIFT_EVERY && !search->trial.count;
+    return (due || search->odd_checks) && ask(search, SEARCH_DRIFT, 0);
+}
+
+/* When the culprits so far explain the ends' difference, the search is over. */
+static bool check_rest(struct search *search)
+{
+    if (!search->culprit_count || search->change_chance >= WORTH_A_SEARCH)
+        return false;
+    if (search->change_chance < FURTHER_DISMISSED || ends_are_spent(search))
+        return finish(search, SEARCH_FOUND);
+    return ask_an_end(search);
+}
+
+/* The nodes of the groups with at least this chance. The caller frees them. */
+static struct search_culprit list_suspects(const struct search *search, double least)
+{
+    const struct belief *belief = &search->belief;
+    struct search_culprit culprit = {0};
+    for (size_t i = 1; i <= search->last; i++)
+        if (belief->groups[belief->group_of[i]].chance >= least)
+            *ARRAY_PUSH(culprit.nodes, culprit.node_count) = i;
+    return culprit;
+}
+
+/* The fresh boots of the suspect against one of the other witnesses. */
+static struct search_effect fresh_effect(const struct search *search, size_t witness)
+{
+    const struct fit *fit = &best_group(search)->fit;
+    return effect_between(search, search->trial.nodes[witness], search->trial.nodes[0],
+                          search->fresh_from, fit->fitful ? INFINITY : 6 * fit->noise);
+}
+
+/* Whether the suspect differs from each parent, as it should; *effect is against the first. */
+static bool is_borne_out(const struct search *search, struct search_effect *effect)
+{
+    const struct witnesses *trial = &search->trial;
+    for (size_t i = 0; i < trial->count; i++)
+        if (boots_of(search, trial->nodes[i], search->fresh_from) < FRESH_BOOTS)
+            return false;
+    bool compared = false;
+    for (size_t i = trial->count; i-- > 1;) {
+        /* Against a parent that lacks an earlier culprit, the two changes would be mixed up. */
+        if (known_changes(search, trial->nodes[i]) != known_changes(search, trial->nodes[0]) &&
+            (compared || i > 1))
+            continue;
+        *effect = fresh_effect(search, i);
+        compared = true;
+        if (!(best_group(search)->fit.effect > 0 ? effect->low > 0 : effect->high < 0))
+            return false;
+    }
+    return compared;
+}
+
+/* Returns whether the trial has ended with a culprit. */
+static bool convict(struct search *search)
+{
+    struct search_effect effect;
+    if (best_group(search)->chance * search->change_chance < SURE || !is_borne_out(search, &effect))
+        return false;
+    struct search_culprit *culprit = &search->culprits[search->culprit_count];
+    *culprit = list_suspects(search, SURE);
+    culprit->confirmed = true;
+    culprit->effect = effect;
+    search->effects[search->culprit_count++] = log1p(effect.change);
+    search->trial.count = 0;
+    return true;
+}
+
+/* Starts, keeps or drops the trial of the best group. Without one, returns the node to try. */
+static size_t update_trial(struct search *search)
+{
+    struct belief *belief = &search->belief;
+    size_t node = belief_choose(belief);
+    struct witnesses trial = {0};
+    double chance = best_group(search)->chance;
+    bool stuck = node == NO_NODE;
+    if (stuck || (belief->lineage.holds[node] && chance >= STILL_SUSPECT) ||
+        chance >= WORTH_A_TRIAL) {
+        bool ripe = stuck || chance >= WORTH_A_TRIAL;
+        bool splits = !stuck && !belief->lineage.holds[node] &&
+                      belief->group_of[node] == belief->best && best_group(search)->size > 1;
+        size_t splitter = splits ? node : belief_splitter(belief);
+        if (splitter != NO_NODE)
+            node = ripe ? splitter : node;
+        else if (ripe || search->trial.count)
+            trial = belief_witnesses(belief);
+        if (!ripe && memcmp(&trial, &search->trial, sizeof(trial)) != 0)
+            trial.count = 0;
+    }
+    if (memcmp(&trial, &search->trial, sizeof(trial)) != 0)
+        search->fresh_from = search->boot_count;
+    search->trial = trial;
+    return node;
+}
+
+static bool ask_a_witness(struct search *search)
+{
+    const struct witnesses *trial = &search->trial;
+    size_t next = trial->nodes[0];
+    for (size_t i = 1; i < trial->count; i++)
+        if (boots_of(search, trial->nodes[i], search->fresh_from) <=
+            boots_of(search, next, search->fresh_from))
+            next = trial->nodes[i];
+    return ask(search, SEARCH_CONFIRM, next);
+}
+
+static bool decide(struct search *search)
+{
+    for (;;) {
+        weigh_candidates(search);
+        if (search->odd_checks)
+            return check_drift(search);
+        if (check_ends(search) || check_rest(search))
+            return true;
+        size_t node = update_trial(search);
+        if (check_drift(search))
+            return true;
+        if (!search->trial.count)
+            return ask(search, SEARCH_NARROW, node);
+        if (!convict(search))
+            return ask_a_witness(search);
+        /* Beside a fitful change, boots at a level of their own cannot be told from its own. */
+        if (best_group(search)->fit.fitful || search->culprit_count == FIT_MOST_CHANGES)
+            return finish(search, SEARCH_FOUND);
+    }
+}
+
+static size_t guess_boots_left(const struct search *search)
+{
+    double bits = fmax(fit_bits_per_boot(&best_group(search)->fit), 0.1);
+    double fresh = 2 * FRESH_BOOTS / sqrt(bits);
+    if (search->trial.count)
+        return (size_t)fmax(fresh - (double)(search->boot_count - search->fresh_from), 1);
+    return (size_t)lround(belief_entropy(&search->belief) / bits * (1 + 1.0 / DRIFT_EVERY) + fresh);
+}
+
+static void advance(struct search *search)
+{
+    search->step = (struct search_step){.candidates_left = search->last};
+    if (MIN_OF(boots_of(search, 0, 0), boots_of(search, search->last, 0)) < SEARCH_FIRST_BOOTS) {
+        search->step.boots_left = (size_t)log2((double)search->last) + 4 * SEARCH_FIRST_BOOTS;
+        ask_an_end(search);
+        return;
+    }
+    decide(search);
+    if (search->step.purpose == SEARCH_DONE)
+        return;
+    search->step.candidates_left = belief_candidates(&search->belief);
+    search->step.boots_left = guess_boots_left(search);
+}
+
+struct search *search_new(const struct search_node *nodes, size_t count,
+                          struct search_limits limits)
+{
+    struct search *search = xcalloc(1, sizeof(*search));
+    search->limits = limits;
+    search->last = count - 1;
+    belief_init(&search->belief, nodes, count);
+    advance(search);
+    return search;
+}
+
+void search_free(struct search *search)
+{
+    for (size_t i = 0; i < search->culprit_count; i++)
+        free(search->culprits[i].nodes);
+    belief_free(&search->belief);
+    free(search->suspects);
+    free(search->boots);
+    free(search);
+}
+
+struct search_step search_next(struct search *search)
+{
+    if (search->boot_count >= search->limits.max_boots)
+        return (struct search_step){.purpose = SEARCH_DONE};
+    struct search_step step = search->step;
+    step.boots_left = MIN_OF(step.boots_left, search->limits.max_boots - search->boot_count);
+    return step;
+}
+
+void search_observe(struct search *search, size_t node, double value)
+{
+    if (search->step.purpose == SEARCH_DONE)
+        return;
+    *ARRAY_PUSH(search->boots, search->boot_count) = (struct boot){node, log(value)};
+    belief_measure(&search->belief, node);
+    if (node == 0 && search->step.purpose == SEARCH_DRIFT)
+        note_drift(search);
+    else if (!search->ends_differ)
+        search->calm_at = search->boot_count;
+    advance(search);
+}
+
+void search_skip(struct search *search, size_t node)
+{
+    if (search->step.purpose == SEARCH_DONE)
+        return;
+    lineage_skip(&search->belief.lineage, node);
+    advance(search);
+}
+
+size_t search_foresee(struct search *search, size_t nodes[2])
+{
+    struct search_step step = search_next(search);
+    if (step.purpose == SEARCH_DONE || !search->ends_differ)
+        return 0;
+    size_t likely[1 + MOST_PARENTS] = {NO_NODE};
+    if (search->trial.count)
+        memcpy(likely, search->trial.nodes, sizeof(likely));
+    else if (step.purpose != SEARCH_NARROW)
+        likely[0] = belief_choose(&search->belief);
+    else
+        for (size_t side = 0; side < 2; side++)
+            likely[side] = belief_choose_after(&search->belief, step.node, side);
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(likely) && count < 2; i++)
+        if (likely[i] != step.node && !search->belief.lineage.holds[likely[i]] &&
+            (!count || likely[i] != nodes[0]))
+            nodes[count++] = likely[i];
+    return count;
+}
+
+static int by_first_node(const void *left, const void *right)
+{
+    size_t a = ((const struct search_culprit *)left)->nodes[0];
+    size_t b = ((const struct search_culprit *)right)->nodes[0];
+    return (a > b) - (a < b);
+}
+
+const struct search_outcome *search_outcome(struct search *search)
+{
+    struct search_outcome *outcome = &search->outcome;
+    *outcome = (struct search_outcome){.end = search->step.purpose == SEARCH_DONE ? search->end
+                                                                                  : SEARCH_GAVE_UP,
+                                       .ends = effect_between(search, 0, search->last, 0, INFINITY),
+                                       .culprits = search->reported,
+                                       .culprit_count = search->culprit_count,
+                                       .drift = expm1(search->drift)};
+    memcpy(search->reported, search->culprits, sizeof(search->reported));
+    if (outcome->end == SEARCH_GAVE_UP && search->ends_differ &&
+        search->change_chance >= WORTH_A_SEARCH) {
+        struct search_culprit rest = list_suspects(search, best_group(search)->chance / 50);
+        free(search->suspects);
+        search->suspects = rest.nodes;
+        search->reported[outcome->culprit_count++] = rest;
+    }
+    qsort(search->reported, outcome->culprit_count, sizeof(*search->reported), by_first_node);
+    return outcome;
+}

@@ -1,0 +1,15 @@
+# `make bench-search` prints the table of docs/bisect-method.md.
+SEARCH_TRIALS := $(BUILD)/bench/search_trials
+TRIALS ?= 1000
+
+$(SEARCH_TRIALS): $(patsubst %.c,$(BUILD)/host/%.o,tests/bench/search_trials.c \
+		tests/unit/histories.c $(wildcard src/analysis/search*.c) src/analysis/statistics.c \
+		src/common/mem.c src/common/buf.c)
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -o $@
+
+.PHONY: bench-search
+bench-search: $(SEARCH_TRIALS)
+	@$< $(TRIALS)
+
+all-tests: $(SEARCH_TRIALS)

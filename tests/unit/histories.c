@@ -1,0 +1,199 @@
+#include "tests/unit/histories.h"
+
+#include "analysis/statistics.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void add_node(struct history *history, size_t node, size_t parent, size_t merged)
+{
+    history->parents[node][0] = parent;
+    history->parents[node][1] = merged;
+    history->nodes[node] = (struct search_node){history->parents[node], merged ? 2 : 1};
+}
+
+static void grow(struct history *history)
+{
+    AUTO_FREE size_t *trunk = xcalloc(history->count, sizeof(*trunk));
+    size_t length = 1;
+    for (size_t next = 1; next < history->count; next++) {
+        size_t branch = history->plot->merges ? rng_below(&history->rng, 27) : 0;
+        branch = MIN_OF(branch, history->count - 1 - next);
+        size_t tip = branch ? trunk[length - 1 - rng_below(&history->rng, MIN_OF(length, 70))] : 0;
+        for (size_t i = 0; i < branch; i++) {
+            add_node(history, next, tip, 0);
+            tip = next++;
+        }
+        add_node(history, next, trunk[length - 1], tip);
+        trunk[length++] = next;
+    }
+}
+
+void history_plant(struct history *history, size_t which, size_t node)
+{
+    unsigned bit = 1U << which;
+    history->culprits[which] = node;
+    for (size_t i = 1; i < history->count; i++) {
+        unsigned inherited =
+            history->changes[history->parents[i][0]] | history->changes[history->parents[i][1]];
+        history->changes[i] = (history->changes[i] & ~bit) | (i == node ? bit : inherited & bit);
+    }
+}
+
+struct history history_make(const struct plot *plot, uint64_t seed)
+{
+    size_t count = plot->commits + 1;
+    struct history history = {.plot = plot,
+                              .rng = {seed},
+                              .count = count,
+                              .nodes = xcalloc(count, sizeof(*history.nodes)),
+                              .parents = xcalloc(count, sizeof(*history.parents)),
+                              .changes = xcalloc(count, 1),
+                              .broken = xcalloc(count, sizeof(bool))};
+    grow(&history);
+    size_t first = rng_below(&history.rng, plot->commits);
+    if (plot->change != 0)
+        history_plant(&history, 0, 1 + first);
+    if (plot->second != 0)
+        history_plant(&history, 1,
+                      1 + (first + 1 + rng_below(&history.rng, plot->commits - 1)) % plot->commits);
+    size_t run = MAX_OF(plot->run, 1);
+    for (size_t i = 1; plot->broken > 0 && i < plot->commits; i += run)
+        if (rng_fraction(&history.rng) < plot->broken)
+            for (size_t j = i; j < MIN_OF(i + run, plot->commits); j++)
+                history.broken[j] = true;
+    history.jump_at = 8 + rng_below(&history.rng, 13);
+    return history;
+}
+
+void history_free(struct history *history)
+{
+    free(history->nodes);
+    free(history->parents);
+    free(history->changes);
+    free(history->broken);
+}
+
+double history_boot(struct history *history, size_t node)
+{
+    const struct plot *plot = history->plot;
+    struct rng *rng = &history->rng;
+    double tail = -log(1 - rng_fraction(rng));
+    double noise = plot->skewed ? 1 - tail : sqrt(2 * tail) * cos(2 * M_PI * rng_fraction(rng));
+    double value = 50000 * exp(plot->noise * noise);
+    if (history->changes[node] & 1 && (!plot->fitful || rng_below(rng, 2)))
+        value *= 1 + plot->change;
+    if (history->changes[node] & 2)
+        value *= 1 + plot->second;
+    if (rng_fraction(rng) < plot->outliers)
+        value *= 0.5 + 0.4 * rng_fraction(rng);
+    if (history->boots >= history->jump_at)
+        value *= 1 + plot->jump;
+    return value * pow(1 + plot->drift, (double)history->boots++ / 30);
+}
+
+bool history_step(struct history *history, struct search *search)
+{
+    struct search_step step = search_next(search);
+    if (step.purpose == SEARCH_DONE)
+        return false;
+    if (history->broken[step.node])
+        search_skip(search, step.node);
+    else
+        search_observe(search, step.node, history_boot(history, step.node));
+    return true;
+}
+
+/* A bit for each planted change that the answer holds. */
+static unsigned changes_named(const struct history *history, const struct search_culprit *culprit)
+{
+    unsigned named = 0;
+    for (size_t i = 0; i < culprit->node_count; i++)
+        for (size_t which = 0; which < 2; which++)
+            named |= (unsigned)(culprit->nodes[i] == history->culprits[which]) << which;
+    return named;
+}
+
+static void judge(const struct history *history, const struct search_outcome *outcome, double share,
+                  struct tally *tally)
+{
+    unsigned planted = history->changes[history->count - 1];
+    unsigned named = 0;
+    bool wrong = false;
+    bool vague = false;
+    for (size_t i = 0; i < outcome->culprit_count; i++) {
+        const struct search_culprit *culprit = &outcome->culprits[i];
+        if (!culprit->confirmed)
+            continue;
+        named |= changes_named(history, culprit);
+        wrong |= !changes_named(history, culprit);
+        size_t working = 0;
+        for (size_t j = 0; j < culprit->node_count; j++)
+            working += !history->broken[culprit->nodes[j]];
+        vague |= working > 1;
+    }
+    enum search_end expected = planted ? SEARCH_FOUND : SEARCH_NO_DIFFERENCE;
+    tally->right += share * (outcome->end == expected && named == planted && !wrong && !vague);
+    tally->wrong += share * wrong;
+    tally->drifted += share * (outcome->drift != 0);
+    tally->stopped += share * (outcome->end == SEARCH_DRIFTED);
+    tally->boots += share * (double)history->boots;
+}
+
+struct tally plot_search(const struct plot *plot, int trials)
+{
+    struct tally tally = {0};
+    for (int trial = 0; trial < trials; trial++) {
+        AUTO(history) history = history_make(plot, (uint64_t)trial);
+        AUTO_PTR(search)
+        search = search_new(history.nodes, history.count,
+                            (struct search_limits){PLOT_THRESHOLD, PLOT_MAX_BOOTS});
+        AUTO_FREE bool *built = xcalloc(history.count, sizeof(bool));
+        do {
+            size_t node = search_next(search).node;
+            tally.builds += built[node] ? 0 : 1.0 / trials;
+            built[node] = true;
+        } while (history_step(&history, search));
+        judge(&history, search_outcome(search), 1.0 / trials, &tally);
+    }
+    return tally;
+}
+
+static double median_boot(struct history *history, size_t node, size_t boots)
+{
+    AUTO_FREE double *values = xcalloc(boots, sizeof(*values));
+    for (size_t i = 0; i < boots; i++)
+        values[i] = history_boot(history, node);
+    return numbers_median(values, boots);
+}
+
+/* The working node nearest to the middle, or 0. */
+static size_t middle_of(const struct history *history, size_t good, size_t bad)
+{
+    size_t middle = (good + bad) / 2;
+    for (size_t away = 0; middle + away < bad; away++) {
+        if (middle - away > good && !history->broken[middle - away])
+            return middle - away;
+        if (middle + away > good && !history->broken[middle + away])
+            return middle + away;
+    }
+    return 0;
+}
+
+double plot_bisect_plainly(const struct plot *plot, int trials, size_t boots)
+{
+    int right = 0;
+    for (int trial = 0; trial < trials; trial++) {
+        AUTO(history) history = history_make(plot, (uint64_t)trial);
+        size_t good = 0;
+        size_t bad = plot->commits;
+        double high = median_boot(&history, good, boots);
+        double low = median_boot(&history, bad, boots);
+        for (size_t node; (node = middle_of(&history, good, bad));) {
+            double value = median_boot(&history, node, boots);
+            *(fabs(value - low) < fabs(value - high) ? &bad : &good) = node;
+        }
+        right += plot->second == 0 && good < history.culprits[0] && history.culprits[0] <= bad;
+    }
+    return (double)right / trials;
+}
