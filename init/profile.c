@@ -196,6 +196,26 @@ static uint32_t name_in_process(struct profile *profile, const struct process *p
     return 0;
 }
 
+/*
+ * Old kernels walk the stack from their sampling code on, so that its frames, up to the interrupt,
+ * pass for the leaf's callers. This takes them out of a stack of `depth` and returns their number.
+ */
+static size_t drop_sampling_frames(const struct profile *profile, uint32_t *stack, size_t depth)
+{
+    const struct pool *names = &profile->tree->names;
+    if (depth < 2 || !text_after(pool_text(names, stack[depth - 2]), "perf_callchain"))
+        return 0;
+    for (size_t entry = depth - 2; entry-- > 0;) {
+        if (text_has_word("apic_timer_interrupt_[k] ret_from_intr_[k] nmi_[k]",
+                          pool_text(names, stack[entry]))) {
+            size_t dropped = depth - 1 - entry;
+            memmove(stack + dropped, stack, entry * sizeof(*stack));
+            return dropped;
+        }
+    }
+    return 0;
+}
+
 void profile_add(struct profile *profile, uint32_t pid, const uint64_t *chain, size_t count)
 {
     const struct process *process = find_process(profile, pid);
@@ -220,6 +240,7 @@ void profile_add(struct profile *profile, uint32_t pid, const uint64_t *chain, s
             break;
         stack[--top] = name;
     }
+    top += drop_sampling_frames(profile, stack + top, COUNT_OF(stack) - top);
     if (top == COUNT_OF(stack))
         stack[--top] = call_tree_name(profile->tree, "[unknown]", false);
     stack[--top] = process->name;

@@ -107,7 +107,7 @@ static void observe(void *context, const char *type, const struct fields *fields
         return;
     close_run(voyage, run);
     AUTO_FREE char *described = progress_describe_cell(&voyage->all->setup->experiment, cell);
-    if (!fields_equal(fields, "status", "ok"))
+    if (!text_has_word("ok profile", fields_get_or(fields, "status", "?")))
         notice_warning("%s: %s: %s", described, fields_get_or(fields, "status", ""),
                        fields_get_or(fields, "error", ""));
 }

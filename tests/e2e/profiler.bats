@@ -60,7 +60,8 @@ samples_of() {
 }
 
 @test "a log alone gives named stacks, which flamegraph.pl takes, also from a resumed folder" {
-    pgboot run --set profile=yes --set boots=1 --set duration=2s --set warmup=300ms -o results
+    pgboot run --set profile=yes --set boots=1 --set duration=2s --set warmup=300ms -o results 2>errors
+    equals "$(grep -c 'warning.*profile' errors)" 0
     # Another pgboot, which has no symbols of its own for the folder's image.
     mkdir -p upgraded/output
     ln -s "$TOP/rootfs" "$TOP/scripts" upgraded

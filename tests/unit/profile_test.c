@@ -90,6 +90,8 @@ static int make_root(void **state)
                                        "ffffffff81000020 t copy.isra.0\n"
                                        "ffffffff81000030 T __pfx_default_idle\n"
                                        "ffffffff81000040 W default_idle\n"
+                                       "ffffffff81000100 T perf_callchain\n"
+                                       "ffffffff81000200 T apic_timer_interrupt\n"
                                        "ffffffff82000000 D jiffies\n"
                                        "ffffffffc0000000 t ext4_write\t[ext4]\n");
     scratch_file("root/proc/7/stat", "7 (post) gres) S 1\n");
@@ -120,6 +122,18 @@ TEST(a_chain_is_named_from_its_program_to_its_leaf)
                   "post)_gres;work 1\n"
                   "swapper;[kernel]_[k] 1\n"
                   "swapper;default_idle_[k] 1\n");
+}
+
+TEST(an_old_kernels_own_sampling_frames_are_dropped)
+{
+    AUTO(call_tree) tree = {0};
+    AUTO_PTR(profile) profile = profile_new(scratch_path("root"), &tree);
+    ADD(profile, 7, KERNEL, 0xffffffff81000024, 0xffffffff81000104, 0xffffffffc0000008,
+        0xffffffff81000204, 0xffffffff81000014, USER, 0x401014);
+    ADD(profile, 0, KERNEL, 0xffffffff81000024, 0xffffffff81000204);
+    assert_stacks(&tree, PROFILE_WIRE_BYTES,
+                  "post)_gres;work;do_read_[k];copy_[k] 1\n"
+                  "swapper;apic_timer_interrupt_[k];copy_[k] 1\n");
 }
 
 TEST(processes_are_followed_without_proc)
@@ -343,6 +357,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_chain_is_named_from_its_program_to_its_leaf),
+        cmocka_unit_test(an_old_kernels_own_sampling_frames_are_dropped),
         cmocka_unit_test(processes_are_followed_without_proc),
         cmocka_unit_test(static_functions_are_found_in_a_program_and_in_its_table),
         cmocka_unit_test(rare_callers_go_first_and_rare_leaves_last),
