@@ -33,6 +33,13 @@ struct error *question_read(const struct fields *options, struct question *quest
     return NULL;
 }
 
+bool metric_lower_is_better(const char *name)
+{
+    return strstr(name, "latency") || strstr(name, "failed") || text_ends_with(name, "seconds") ||
+           text_ends_with(name, "_ms") || text_ends_with(name, "_us") ||
+           (text_ends_with(name, "_s") && !text_ends_with(name, "_per_s"));
+}
+
 static struct error *choose_metric(struct comparison *comparison, const char *name)
 {
     const struct frame *runs = &comparison->study->runs;
@@ -47,11 +54,7 @@ static struct error *choose_metric(struct comparison *comparison, const char *na
     }
     if (metric && metric->texts.count && !setting_find(metric->name)) {
         comparison->metric = metric;
-        comparison->lower_is_better =
-            strstr(lower, "latency") || strstr(lower, "failed") ||
-            text_ends_with(lower, "seconds") || text_ends_with(lower, "_ms") ||
-            text_ends_with(lower, "_us") ||
-            (text_ends_with(lower, "_s") && !text_ends_with(lower, "_per_s"));
+        comparison->lower_is_better = metric_lower_is_better(lower);
         return NULL;
     }
     if (!names.count)

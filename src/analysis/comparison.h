@@ -30,6 +30,9 @@ struct question {
 /* Takes the options by, baseline, metric and threshold. The question points into them. */
 struct error *question_read(const struct fields *options, struct question *question);
 
+/* By a column's name, in lower case. */
+bool metric_lower_is_better(const char *name);
+
 /* A setting with its values in order; "" stands for absent. */
 struct dimension {
     char *name;

@@ -1,8 +1,8 @@
 #include "campaign/campaign.h"
 
 #include "campaign/accelerator.h"
+#include "campaign/bisect_journal.h"
 #include "campaign/until_sure.h"
-#include "campaign/voyage.h"
 #include "common/file.h"
 #include "common/interrupt.h"
 #include "common/notice.h"
@@ -13,15 +13,7 @@
 
 #include <stdlib.h>
 
-struct campaign {
-    struct setup setup;
-    struct folder folder;
-    struct database *database;
-    char *image;
-    struct voyages voyages;
-};
-
-static void campaign_free(struct campaign *campaign)
+void campaign_free(struct campaign *campaign)
 {
     voyages_free(&campaign->voyages);
     if (campaign->database)
@@ -58,24 +50,31 @@ static struct error *check_image(struct campaign *campaign)
     return NULL;
 }
 
-static struct error *prepare(struct campaign *campaign, const struct wishes *wishes,
-                             const char *path)
+struct error *campaign_plan(struct campaign *campaign, const struct wishes *wishes,
+                            const char *folder)
+{
+    TRY(folder_plan(&campaign->folder, folder, wishes, &campaign->setup));
+    until_sure_check(wishes->until_sure, &campaign->setup);
+    return preflight_foresee(&campaign->setup);
+}
+
+struct error *campaign_open(struct campaign *campaign)
 {
     struct setup *setup = &campaign->setup;
-    TRY(folder_plan(&campaign->folder, path, wishes, setup));
-    until_sure_check(wishes->until_sure, setup);
-    TRY(preflight_complete(setup));
+    TRY(preflight_build(setup));
     TRY(accelerator_choose(setup));
     folder_compare_box(&campaign->folder, setup);
     TRY(preflight_verdict(setup));
     TRY(folder_settle(&campaign->folder, setup));
-    TRY(until_sure_keep(wishes->until_sure, &campaign->folder));
     TRY(check_image(campaign));
-    TRY(database_open(path, true, &campaign->database));
+    TRY(database_open(campaign->folder.path, true, &campaign->database));
     campaign->voyages = (struct voyages){.setup = setup,
                                          .folder = &campaign->folder,
                                          .database = campaign->database,
                                          .image = campaign->image};
+    struct progress *progress = &campaign->voyages.progress;
+    progress->setup = setup;
+    progress->emulated = fields_equal(&setup->box.values, "accelerator", "tcg");
     return collect_logs(campaign);
 }
 
@@ -83,8 +82,6 @@ static struct error *announce(struct campaign *campaign)
 {
     const struct plan *plan = &campaign->setup.plan;
     struct progress *progress = &campaign->voyages.progress;
-    progress->setup = &campaign->setup;
-    progress->emulated = fields_equal(&campaign->setup.box.values, "accelerator", "tcg");
     TRY(voyages_expect(&campaign->voyages, plan->boots, plan->boot_count));
     if (campaign->folder.resumed)
         notice("resuming in %s: %zu of %zu runs are done", campaign->folder.path,
@@ -112,7 +109,12 @@ struct error *campaign_run(const struct wishes *wishes, const char *folder, stru
 {
     AUTO(campaign) campaign = {.folder.lock = -1};
     interrupt_catch();
-    TRY(prepare(&campaign, wishes, folder));
+    AUTO_FREE char *journal = path_resolve(folder, BISECT_FILE);
+    if (file_exists(journal))
+        return error_input("%s holds a bisection, which its own command resumes", folder);
+    TRY(campaign_plan(&campaign, wishes, folder));
+    TRY(campaign_open(&campaign));
+    TRY(until_sure_keep(wishes->until_sure, &campaign.folder));
     TRY(announce(&campaign));
     const struct plan *plan = &campaign.setup.plan;
     struct error *error = voyages_run(&campaign.voyages, plan->boots, plan->boot_count);

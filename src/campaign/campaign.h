@@ -1,13 +1,29 @@
-/* The loop behind `pgboot run`: boot, collect, retry, until every planned run has an outcome. */
+/* A campaign in its results folder, and the loop behind `pgboot run`. */
 #ifndef PGBOOT_CAMPAIGN_CAMPAIGN_H
 #define PGBOOT_CAMPAIGN_CAMPAIGN_H
 
-#include "campaign/preflight.h"
+#include "campaign/voyage.h"
 
 /*
  * Starts or resumes the campaign in a results folder. It adds the folder's runs, as `pgboot export`
  * has them, also when it then returns an error because some are missing or failed.
  */
 struct error *campaign_run(const struct wishes *wishes, const char *folder, struct rows *runs);
+
+/* For whoever chooses the boots. Owns all that it holds. Start from {.folder.lock = -1}. */
+struct campaign {
+    struct setup setup;
+    struct folder folder;
+    struct database *database;
+    char *image;
+    struct voyages voyages;
+};
+
+/* Plans, and fails on any problem that shows before a build. It creates nothing. */
+struct error *campaign_plan(struct campaign *campaign, const struct wishes *wishes,
+                            const char *folder);
+/* Builds what is missing, and makes the folder and the voyages ready. */
+struct error *campaign_open(struct campaign *campaign);
+void campaign_free(struct campaign *campaign);
 
 #endif

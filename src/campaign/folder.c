@@ -156,18 +156,22 @@ static struct error *keep_box(const struct folder *folder, const struct box *box
     return keep(folder->path, BOX_FILE, &text);
 }
 
-static struct error *keep_campaign(struct folder *folder, const struct setup *setup)
+static struct error *keep_experiment(struct folder *folder, const struct setup *setup)
 {
     AUTO(buf) text = {0};
     snapshot_format(&setup->experiment, &text);
-    TRY(keep(folder->path, EXPERIMENT_FILE, &text));
     AUTO_FREE char *id = snapshot_id(&setup->experiment);
     if (!folder->resumed)
         fields_set(&folder->campaign, "id", id);
     fields_set(&folder->campaign, "oldest_kernel", materials_oldest_kernel(&setup->materials));
+    return keep(folder->path, EXPERIMENT_FILE, &text);
+}
 
-    /* Last, since it is what makes the folder one that can be resumed. */
-    buf_truncate(&text, 0);
+struct error *folder_keep_materials(const struct folder *folder, const struct setup *setup)
+{
+    TRY(keep_objects(folder, &setup->materials.copies, true));
+    TRY(keep_objects(folder, &setup->materials.texts, false));
+    AUTO(buf) text = {0};
     buf_add_text(&text, CAMPAIGN_HEADER "\n");
     fields_encode(&folder->campaign, &text);
     for (size_t i = 0; i < setup->materials.rows.count; i++) {
@@ -192,10 +196,10 @@ struct error *folder_settle(struct folder *folder, const struct setup *setup)
     TRY(dir_create(folder->work));
     TRY(dir_create(folder->logs));
     TRY(dir_create(folder->objects));
-    TRY(keep_objects(folder, &setup->materials.copies, true));
-    TRY(keep_objects(folder, &setup->materials.texts, false));
     TRY(keep_box(folder, &setup->box));
-    return keep_campaign(folder, setup);
+    TRY(keep_experiment(folder, setup));
+    /* Last, since its file is what makes the folder one that can be resumed. */
+    return folder_keep_materials(folder, setup);
 }
 
 void folder_free(struct folder *folder)

@@ -25,6 +25,8 @@ struct error *folder_plan(struct folder *folder, const char *path, const struct 
 void folder_compare_box(const struct folder *folder, struct setup *setup);
 /* Creates and locks the folder, and keeps the experiment, the box and the materials in it. */
 struct error *folder_settle(struct folder *folder, const struct setup *setup);
+/* Keeps the materials that have come since. */
+struct error *folder_keep_materials(const struct folder *folder, const struct setup *setup);
 void folder_free(struct folder *folder);
 
 #endif

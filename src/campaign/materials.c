@@ -22,6 +22,15 @@ const struct fields *materials_find(const struct materials *materials, const cha
     return NULL;
 }
 
+void materials_forget(struct materials *materials, const char *kind, const char *name)
+{
+    struct fields *row = (struct fields *)materials_find(materials, kind, name);
+    if (!row)
+        return;
+    fields_free(row);
+    *row = materials->rows.items[--materials->rows.count];
+}
+
 const char *materials_oldest_kernel(const struct materials *materials)
 {
     const char *oldest = NULL;

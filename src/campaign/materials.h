@@ -35,6 +35,8 @@ struct error *materials_build(struct materials *materials, const struct experime
 /* A row, or NULL. */
 const struct fields *materials_find(const struct materials *materials, const char *kind,
                                     const char *name);
+/* Removes a row, if it is there. */
+void materials_forget(struct materials *materials, const char *kind, const char *name);
 /* The oldest release among the kernels, or NULL. */
 const char *materials_oldest_kernel(const struct materials *materials);
 

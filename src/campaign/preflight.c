@@ -42,7 +42,9 @@ void preflight_plan(struct setup *setup, const struct wishes *wishes, const char
     experiment_set(&setup->experiment, &wishes->sets, problems);
     if (wishes->quick)
         quick_shrink(&setup->experiment, box_cpus(&setup->box));
-    AUTO_PTR(error) error = plan_expand(&setup->plan, &setup->experiment);
+    AUTO_PTR(error) error = wishes->adapt ? wishes->adapt(wishes->context, &setup->experiment) : NULL;
+    if (!error)
+        error = plan_expand(&setup->plan, &setup->experiment);
     if (error)
         strings_add(problems, error->message);
     materials_gather(&setup->materials, &setup->experiment, &setup->plan, objects,
@@ -122,6 +124,12 @@ static void check_cell(struct setup *setup, const struct fields *settings)
                                    strlen(cmdline) - room, name));
 }
 
+void preflight_check_cells(struct setup *setup)
+{
+    for (size_t i = 0; i < setup->plan.cell_count; i++)
+        check_cell(setup, &setup->plan.cells[i].settings);
+}
+
 static void check_compilers(struct setup *setup)
 {
     AUTO(strings) compilers = {0};
@@ -168,8 +176,7 @@ void preflight_fit(struct setup *setup)
                                 box_size(box, "memory"), box_size(box, "disk"),
                                 box_size(box, "wal_disk")};
     demands_check(&setup->plan, &capacity, &setup->findings.problems);
-    for (size_t i = 0; i < setup->plan.cell_count; i++)
-        check_cell(setup, &setup->plan.cells[i].settings);
+    preflight_check_cells(setup);
     spelling_check(&setup->plan, &setup->materials, &setup->findings.problems);
     check_compilers(setup);
 }
@@ -192,19 +199,29 @@ struct error *preflight_verdict(struct setup *setup)
     return NULL;
 }
 
-struct error *preflight_complete(struct setup *setup)
+struct error *preflight_foresee(struct setup *setup)
 {
-    /* A trial fit, so that no build is made for a plan that cannot run. */
-    AUTO(box) given = {0};
-    fields_merge(&given.values, &setup->box.values);
-    preflight_fit(setup);
-    TRY(preflight_verdict(setup));
-
-    TRY(materials_build(&setup->materials, &setup->experiment, &setup->plan, &setup->findings));
-    box_free(&setup->box);
+    /* On a copy: the builds may yet bring an older kernel, which wants other defaults. */
+    struct box given = setup->box;
+    setup->box = (struct box){0};
     fields_merge(&setup->box.values, &given.values);
     preflight_fit(setup);
+    box_free(&setup->box);
+    setup->box = given;
     return preflight_verdict(setup);
+}
+
+struct error *preflight_build(struct setup *setup)
+{
+    TRY(materials_build(&setup->materials, &setup->experiment, &setup->plan, &setup->findings));
+    preflight_fit(setup);
+    return preflight_verdict(setup);
+}
+
+struct error *preflight_complete(struct setup *setup)
+{
+    TRY(preflight_foresee(setup));
+    return preflight_build(setup);
 }
 
 void setup_free(struct setup *setup)

@@ -13,6 +13,9 @@ struct wishes {
     struct strings sets;
     bool quick;
     const struct fields *until_sure; /* see campaign/until_sure.h; may be NULL */
+    /* If not NULL, may change the experiment before it is planned. */
+    struct error *(*adapt)(void *context, struct experiment *experiment);
+    void *context;
 };
 
 /* Owns all that it holds. Start from {0}. */
@@ -29,7 +32,13 @@ struct setup {
 void preflight_plan(struct setup *setup, const struct wishes *wishes, const char *objects);
 /* Fits the box to the plan and the kernels, and checks them against each other. */
 void preflight_fit(struct setup *setup);
-/* For a real run: fails on any problem, builds what is missing, and fits the box. */
+/* The part of that which concerns each cell's kernel. */
+void preflight_check_cells(struct setup *setup);
+/* Fails on any problem that shows before a build, so that none is made in vain. */
+struct error *preflight_foresee(struct setup *setup);
+/* Builds what is missing, fits the box, and fails on any problem. */
+struct error *preflight_build(struct setup *setup);
+/* Both. */
 struct error *preflight_complete(struct setup *setup);
 /* Shows the warnings so far, and returns the problems, if there are any, as an error. */
 struct error *preflight_verdict(struct setup *setup);

@@ -36,12 +36,8 @@ static struct error *check_question(const struct fields *options,
 {
     struct question question;
     TRY(question_read(options, &question));
-    const struct column *metric = run_columns;
-    while (question.metric && metric->name &&
-           !(metric->numeric && text_equal(metric->name, question.metric)))
-        metric++;
-    if (!metric->name)
-        return error_input("--metric: runs have no outcome \"%s\"", question.metric);
+    if (question.metric)
+        TRY(tables_check_metric(question.metric));
     bool varies = false;
     for (size_t i = 0; i < experiment->axis_count; i++) {
         const struct axis *axis = &experiment->axes[i];

@@ -8,7 +8,7 @@
 /* Each is defined in the file of its name. */
 extern const struct command run_command, disk_command, compare_command, report_command,
     explain_command, pxe_command, plan_command, collect_command, export_command, import_command,
-    shell_command, box_command, kernel_command, postgres_command, settings_command;
+    shell_command, box_command, bisect_command, kernel_command, postgres_command, settings_command;
 
 static const struct command pgboot = {
     .name = "pgboot",
@@ -26,6 +26,7 @@ static const struct command pgboot = {
             &compare_command,
             &report_command,
             &explain_command,
+            &bisect_command,
             &pxe_command,
             &box_command,
             &disk_command,

@@ -5,19 +5,14 @@
 #include "report/summary.h"
 
 #include <stdio.h>
-#include <time.h>
 
 static struct error *run_run(const struct call *call)
 {
     AUTO(wishes) wishes = {0};
     wishes_from_call(call, &wishes);
     wishes.until_sure = &call->options;
-    char dated[64];
-    time_t now = time(NULL);
-    strftime(dated, sizeof(dated), "results-%Y%m%d-%H%M%S", localtime(&now));
-    const char *folder = fields_get_or(&call->options, "output", dated);
-    if (!*folder)
-        return error_input("-o needs the name of a folder");
+    AUTO_FREE char *folder = NULL;
+    TRY(wishes_folder(call, "results", &folder));
 
     AUTO(rows) runs = {0};
     AUTO(buf) text = {0};

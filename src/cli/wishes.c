@@ -1,9 +1,21 @@
 #include "cli/wishes.h"
 
+#include <time.h>
+
 void wishes_from_call(const struct call *call, struct wishes *wishes)
 {
     wishes->experiment = call->arguments.count ? call->arguments.items[0] : NULL;
     wishes->box = fields_get(&call->options, "box");
     wishes->quick = fields_get(&call->options, "quick");
     call_values(call, "set", &wishes->sets);
+}
+
+struct error *wishes_folder(const struct call *call, const char *prefix, char **folder)
+{
+    char dated[64];
+    time_t now = time(NULL);
+    strftime(dated, sizeof(dated), "%Y%m%d-%H%M%S", localtime(&now));
+    const char *given = fields_get(&call->options, "output");
+    *folder = given ? xstrdup(given) : xformat("%s-%s", prefix, dated);
+    return **folder ? NULL : error_input("-o needs the name of a folder");
 }

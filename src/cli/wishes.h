@@ -14,5 +14,7 @@
 
 /* The wishes point into the call. */
 void wishes_from_call(const struct call *call, struct wishes *wishes);
+/* What -o names, or else PREFIX-DATE-TIME. The caller frees it. */
+struct error *wishes_folder(const struct call *call, const char *prefix, char **folder);
 
 #endif

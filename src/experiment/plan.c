@@ -42,6 +42,15 @@ static void make_settings(const struct experiment *experiment, size_t combinatio
     }
 }
 
+void plan_add_cell(struct plan *plan, const struct fields *settings)
+{
+    struct cell *cell = ARRAY_PUSH(plan->cells, plan->cell_count);
+    FOR_EACH_FIELD (field, settings)
+        fields_add(&cell->settings, field->name, field->value);
+    struct digest digest = digest_of(settings, SCOPE_RUN);
+    memcpy(cell->id, digest.hex, sizeof(cell->id) - 1);
+}
+
 struct error *plan_expand(struct plan *plan, const struct experiment *experiment)
 {
     double combinations = 1;
@@ -57,15 +66,10 @@ struct error *plan_expand(struct plan *plan, const struct experiment *experiment
                            PLAN_MAX_RUNS);
 
     for (size_t index = 0; index < (size_t)combinations; index++) {
-        struct cell cell = {0};
-        make_settings(experiment, (size_t)combinations, index, &cell.settings);
-        if (is_excluded(experiment, &cell.settings)) {
-            fields_free(&cell.settings);
-            continue;
-        }
-        struct digest digest = digest_of(&cell.settings, SCOPE_RUN);
-        memcpy(cell.id, digest.hex, sizeof(cell.id) - 1);
-        *ARRAY_PUSH(plan->cells, plan->cell_count) = cell;
+        AUTO(fields) settings = {0};
+        make_settings(experiment, (size_t)combinations, index, &settings);
+        if (!is_excluded(experiment, &settings))
+            plan_add_cell(plan, &settings);
     }
     return plan->cell_count ? NULL : error_input("every cell is excluded");
 }

@@ -37,6 +37,8 @@ struct plan {
 
 /* Makes a cell of each combination that is not excluded. Too many are refused, not expanded. */
 struct error *plan_expand(struct plan *plan, const struct experiment *experiment);
+/* Adds a cell with a copy of the settings, before there are any boots. */
+void plan_add_cell(struct plan *plan, const struct fields *settings);
 /* Makes the boots from the cells. */
 void plan_order(struct plan *plan, const struct experiment *experiment);
 /* Adds the boots of a further round, for each cell i with wanted[i]. The plan's boots may move. */

@@ -207,3 +207,15 @@ struct error *tables_read_records(struct database *database, const char *type, s
                           "ORDER BY boot, from_host, number",
                           (const char *[]){type, NULL}, take_record, study);
 }
+
+struct error *tables_check_metric(const char *name)
+{
+    AUTO(strings) names = {0};
+    for (const struct column *column = run_columns; column->name; column++)
+        if (column->numeric)
+            strings_add(&names, column->name);
+    if (strings_contain(&names, name))
+        return NULL;
+    AUTO_FREE char *hint = text_suggest(name, &names);
+    return error_input("--metric: runs have no outcome \"%s\"%s", name, hint);
+}

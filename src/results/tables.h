@@ -42,6 +42,9 @@ struct error *tables_read_records(struct database *database, const char *type, s
 /* Sets the boot_columns of one boot. */
 struct error *tables_read_boot(struct database *database, const char *id, struct fields *boot);
 
+/* Fails unless runs have a figure of that name. */
+struct error *tables_check_metric(const char *name);
+
 /* Whether a guest has reported on the run with this key, for better or worse. */
 struct error *tables_has_run(struct database *database, const char *key, bool *found);
 

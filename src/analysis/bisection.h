@@ -1,0 +1,38 @@
+/* The answer of a bisection, with what its nodes stand for. */
+#ifndef PGBOOT_ANALYSIS_BISECTION_H
+#define PGBOOT_ANALYSIS_BISECTION_H
+
+#include "analysis/search.h"
+#include "common/fields.h"
+
+enum candidate_kind {
+    CANDIDATE_BUILD,
+    CANDIDATE_COMMIT,
+    CANDIDATE_OPTION,
+};
+
+struct candidate {
+    char *name;    /* in the results */
+    char *title;   /* for people */
+    char *commit;  /* its full id, or NULL */
+    char *release; /* of a kernel that has been built, or NULL */
+    char *config;  /* likewise, the SHA-256 of its config */
+    char *skipped; /* why, or NULL */
+    size_t *parents;
+    size_t parent_count;
+};
+
+/* It points into the bisection that made it. */
+struct bisection_answer {
+    enum candidate_kind kind;
+    const char *axis;
+    const char *metric;
+    bool lower_is_better;
+    const struct candidate *candidates;
+    size_t candidate_count;
+    const struct fields *cell; /* the settings that were measured, as far as the user chose them */
+    size_t boots;
+    const struct search_outcome *outcome;
+};
+
+#endif

@@ -1,0 +1,122 @@
+/* pgboot bisect */
+#include "campaign/bisect.h"
+
+#include "analysis/explain.h"
+#include "cli/wishes.h"
+#include "common/text.h"
+#include "report/bisection.h"
+#include "results/load.h"
+#include "results/tables.h"
+
+#include <stdio.h>
+
+#define DEFAULT_MAX_BOOTS 200
+#define LEAST_MAX_BOOTS (2 * SEARCH_FIRST_BOOTS)
+
+static struct error *read_wishes(const struct call *call, struct bisect_wishes *wishes)
+{
+    const struct fields *options = &call->options;
+    static const char *const needed[] = {"by", "good", "bad"};
+    for (size_t i = 0; i < COUNT_OF(needed); i++)
+        if (!fields_get(options, needed[i]))
+            return error_input("bisect needs --%s; see `pgboot bisect --help`", needed[i]);
+    size_t by = 0;
+    struct question question;
+    TRY(call_choice(call, "by", "kernel postgres config", &by));
+    TRY(question_read(options, &question));
+    wishes->metric = question.metric ? question.metric : "tps";
+    TRY(tables_check_metric(wishes->metric));
+    int64_t boots = fields_get_int(options, "max-boots", 0);
+    if (fields_get(options, "max-boots") && boots < LEAST_MAX_BOOTS)
+        return error_input("--max-boots must be a whole number from %d", LEAST_MAX_BOOTS);
+    wishes->limits = (struct search_limits){question.threshold, boots ? (size_t)boots : DEFAULT_MAX_BOOTS};
+    wishes->candidates = (struct candidate_wishes){fields_get(options, "by"), fields_get(options, "good"),
+                                                   fields_get(options, "bad"), fields_get(options, "git")};
+    return NULL;
+}
+
+/* Without what concerns only this output. */
+static void list_words(const struct call *call, struct strings *words)
+{
+    strings_add_all(words, "pgboot", "bisect", call->arguments.count ? call->arguments.items[0] : NULL,
+                    NULL);
+    FOR_EACH_FIELD (option, &call->options) {
+        if (text_has_word("output format", option->name))
+            continue;
+        strings_addf(words, "--%s", option->name);
+        if (!text_equal(option->name, "quick"))
+            strings_add(words, option->value);
+    }
+}
+
+static struct error *print_answer(const struct call *call, const struct bisection_answer *answer,
+                                  const char *folder, bool as_json)
+{
+    AUTO(strings) paths = {0};
+    AUTO(study) study = {0};
+    strings_add(&paths, folder);
+    TRY(load_study(&paths, &(struct load_options){.boots = true, .records = EXPLAIN_RECORDS}, &study));
+    if (as_json) {
+        json_auto_t *json = bisection_json(answer, &study);
+        json_dumpf(json, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
+        putchar('\n');
+    } else {
+        AUTO(strings) words = {0};
+        AUTO(sheet) sheet = {0};
+        list_words(call, &words);
+        bisection_sheet(answer, &study, &words, &sheet);
+        fputs(buf_text(&sheet.text), stdout);
+    }
+    fflush(stdout);
+    return NULL;
+}
+
+static struct error *run_bisect(const struct call *call)
+{
+    size_t as_json = 0;
+    AUTO(wishes) campaign = {0};
+    AUTO_FREE char *folder = NULL;
+    struct bisect_wishes wishes = {.campaign = &campaign};
+    wishes_from_call(call, &campaign);
+    TRY(call_choice(call, "format", "text json", &as_json));
+    TRY(read_wishes(call, &wishes));
+    TRY(wishes_folder(call, "bisect", &folder));
+    wishes.folder = folder;
+
+    AUTO_PTR(bisect) bisect = NULL;
+    TRY(bisect_run(&wishes, &bisect));
+    struct bisection_answer answer = bisect_answer(bisect);
+    TRY(print_answer(call, &answer, folder, as_json));
+    bool named = answer.outcome->end == SEARCH_FOUND;
+    for (size_t i = 0; i < answer.outcome->culprit_count; i++)
+        named &= answer.outcome->culprits[i].node_count == 1;
+    return named ? NULL : error_failed("no culprit was named; the measurements are in %s", folder);
+}
+
+const struct command bisect_command = {
+    .name = "bisect",
+    .summary = "find the kernel, commit or config option that changed the speed",
+    .arguments = "[EXPERIMENT] --by kernel|postgres|config --good A --bad B [--git TREE] [-o DIR]",
+    .description = "It measures both ends, searches where it learns most, skips what does not\n"
+                   "build or boot, and confirms the culprit with fresh boots. A is the older end,\n"
+                   "also for an improvement. The same command with the same -o resumes.",
+    .example = "pgboot bisect study.ini --by kernel --good 3.19.8 --bad 4.7.6 -o since\n"
+               "pgboot bisect study.ini --by kernel --git ~/linux --good v4.2 --bad v4.3 -o commit\n"
+               "pgboot bisect study.ini --by config --git ~/linux --good a.config --bad b.config",
+    .max_arguments = 1,
+    .options =
+        (const struct command_option[]){
+            {"by", 0, "WHAT", "kernel, postgres or config"},
+            {"good", 0, "A", "a value of that setting, a revision, or a config"},
+            {"bad", 0, "B", "likewise"},
+            {"git", 0, "TREE", "search its commits; for --by config, build its HEAD"},
+            {"metric", 0, "COLUMN", "tps (the default), latency_p99_ms or another outcome"},
+            {"threshold", 0, "PERCENT", "the least change that counts; by default 2%"},
+            {"max-boots", 0, "N", "give up after so many; by default 200"},
+            WISHES_OPTIONS,
+            {"format", 0, "FORMAT", "text (the default) or json"},
+            {"output", 'o', "DIR", "the results folder; by default bisect-DATE-TIME"},
+            {0},
+        },
+    .run = run_bisect,
+};

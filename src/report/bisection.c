@@ -1,0 +1,315 @@
+#include "report/bisection.h"
+
+#include "analysis/explain.h"
+#include "analysis/pairing.h"
+#include "analysis/wording.h"
+#include "common/text.h"
+#include "kconfig/diff.h"
+#include "report/json_values.h"
+
+#include <math.h>
+#include <string.h>
+
+#define FORMAT_VERSION 1
+#define LISTED_MOST 20
+#define CLUES_MOST 4
+
+static bool is_emulated(const struct study *study)
+{
+    const struct frame_column *emulated = frame_find(&study->runs, "emulated");
+    for (size_t row = 0; row < study->runs.rows; row++)
+        if (text_equal(frame_text(emulated, row), "yes"))
+            return true;
+    return false;
+}
+
+static bool is_worse(const struct bisection_answer *answer, const struct search_effect *effect)
+{
+    return (effect->change > 0) == answer->lower_is_better;
+}
+
+static const struct candidate *side(const struct bisection_answer *answer,
+                                    const struct search_effect *effect, int after)
+{
+    return &answer->candidates[effect->nodes[after]];
+}
+
+static const char *noun(const struct bisection_answer *answer)
+{
+    return answer->kind == CANDIDATE_COMMIT     ? "commit"
+           : answer->kind == CANDIDATE_OPTION   ? "option"
+           : text_equal(answer->axis, "kernel") ? "kernel"
+                                                : "build";
+}
+
+static void add_effect(const struct bisection_answer *answer, const struct search_effect *effect,
+                       const char *lead, struct sheet *sheet)
+{
+    sheet_paragraph(sheet, "%s %s goes from %s to %s: %s (95%% interval %s to %s; %zu and %zu boots).",
+                    lead, answer->metric, wording_figure(effect->centres[0]).text,
+                    wording_figure(effect->centres[1]).text, wording_change(effect->change).text,
+                    wording_change(effect->low).text, wording_change(effect->high).text,
+                    effect->boots[0], effect->boots[1]);
+}
+
+/* Adds explain's conclusion, and then what it ranks first. */
+static void explain(const struct bisection_answer *answer, const struct study *study,
+                    const struct search_effect *effect, struct strings *sentences)
+{
+    struct question question = {answer->axis, side(answer, effect, 0)->name, NULL, DEFAULT_THRESHOLD};
+    AUTO(comparison) comparison = {0};
+    struct pairing pairing;
+    AUTO_PTR(error) error = comparison_make(study, &question, &comparison);
+    if (!error)
+        error = pairing_choose(&comparison, side(answer, effect, 1)->name, &(struct strings){0},
+                               &pairing);
+    if (error)
+        return;
+    AUTO(explanation) explanation = {0};
+    explanation_make(&comparison, pairing.groups[0], pairing.groups[1], &explanation);
+    strings_add(sentences, explanation.conclusion);
+    for (size_t i = 0; i < MIN_OF(explanation.ranking_count, CLUES_MOST); i++)
+        strings_add(sentences, explanation.clues[explanation.ranking[i]].text);
+}
+
+/* Kconfig may switch further options along with the one that was asked for. */
+static void list_real_changes(const struct bisection_answer *answer, const struct study *study,
+                              const struct search_effect *effect, struct strings *lines)
+{
+    AUTO(kconfig) before = {0};
+    AUTO(kconfig) after = {0};
+    struct kconfig *configs[] = {&before, &after};
+    for (int i = 0; i < 2 && answer->kind == CANDIDATE_OPTION; i++) {
+        const char *hash = side(answer, effect, i)->config;
+        const char *text = hash ? fields_get(&study->configs, hash) : NULL;
+        AUTO_PTR(error) error = text ? kconfig_parse(configs[i], text, hash) : NULL;
+        if (!text || error)
+            return;
+    }
+    AUTO(kconfig_diff) diff = {0};
+    kconfig_compare(&before, &after, &diff);
+    for (size_t i = 0; i < diff.count; i++) {
+        const struct kconfig_change *change = &diff.changes[i];
+        strings_addf(lines, "CONFIG_%s=%s (was %s)", change->names[1],
+                     change->values[1] ? change->values[1] : "n",
+                     change->values[0] ? change->values[0] : "n");
+    }
+}
+
+static void add_items(const struct strings *items, size_t first, struct sheet *sheet)
+{
+    for (size_t i = first; i < MIN_OF(items->count, first + LISTED_MOST); i++)
+        sheet_item(sheet, "%s", items->items[i]);
+    if (items->count > first + LISTED_MOST)
+        sheet_item(sheet, "and %zu more", items->count - first - LISTED_MOST);
+}
+
+/* A commit, or upstream's tag for a release such as 4.3.0-rc1; or NULL. The caller frees it. */
+static char *revision_of(const struct candidate *candidate)
+{
+    if (candidate->commit)
+        return xstrdup(candidate->commit);
+    const char *release = candidate->release ? candidate->release : "";
+    size_t length = strspn(release, "0123456789.");
+    const char *stage = text_after(release + length, "-rc");
+    if (!length || (release[length] && (!stage || stage[strspn(stage, "0123456789")])))
+        return NULL;
+    AUTO_FREE char *number = xstrndup(release, length);
+    bool first_of_series = text_ends_with(number, ".0") && !text_after(number, "2.") &&
+                           strchr(number, '.') != strrchr(number, '.');
+    return xformat("v%.*s%s", (int)length - 2 * first_of_series, number, release + length);
+}
+
+/* The line for the kernel's regression tracker, or NULL. The caller frees it. */
+static char *regzbot_line(const struct bisection_answer *answer, const struct search_culprit *culprit)
+{
+    if (!text_equal(answer->axis, "kernel") || answer->kind == CANDIDATE_OPTION ||
+        !culprit->confirmed || !is_worse(answer, &culprit->effect))
+        return NULL;
+    AUTO_FREE char *before = revision_of(side(answer, &culprit->effect, 0));
+    AUTO_FREE char *after = revision_of(side(answer, &culprit->effect, 1));
+    if (!before || !after || text_equal(before, after))
+        return NULL;
+    if (answer->kind == CANDIDATE_COMMIT && culprit->node_count == 1)
+        return xformat("#regzbot introduced: %s", after);
+    return xformat("#regzbot introduced: %.12s..%.12s", before, after);
+}
+
+static void add_suspects(const struct bisection_answer *answer, const struct search_culprit *culprit,
+                         struct sheet *sheet)
+{
+    const char *what = is_worse(answer, &culprit->effect) ? "regression" : "improvement";
+    AUTO(strings) titles = {0};
+    size_t skipped = 0;
+    for (size_t i = 0; i < culprit->node_count; i++) {
+        const struct candidate *candidate = &answer->candidates[culprit->nodes[i]];
+        strings_addf(&titles, "%s%s", candidate->title, candidate->skipped ? " [skipped]" : "");
+        skipped += candidate->skipped != NULL;
+    }
+    if (!culprit->confirmed)
+        sheet_paragraph(sheet, "Nothing is confirmed. The change is most likely in:");
+    else if (culprit->node_count == 1)
+        sheet_paragraph(sheet, "The %s comes with this %s:", what, noun(answer));
+    else
+        sheet_paragraph(sheet,
+                        "The %s comes with one of these %zu %ss, of which %zu did not build or "
+                        "boot:",
+                        what, culprit->node_count, noun(answer), skipped);
+    add_items(&titles, 0, sheet);
+}
+
+static void add_culprit(const struct bisection_answer *answer, const struct study *study,
+                        const struct search_culprit *culprit, struct sheet *sheet)
+{
+    add_suspects(answer, culprit, sheet);
+    if (!culprit->confirmed)
+        return;
+    AUTO_FREE char *lead =
+        answer->kind == CANDIDATE_OPTION
+            ? xstrdup("In fresh boots without and with it,")
+            : xformat("In fresh boots, against %s,", side(answer, &culprit->effect, 0)->title);
+    add_effect(answer, &culprit->effect, lead, sheet);
+
+    AUTO(strings) changes = {0};
+    list_real_changes(answer, study, &culprit->effect, &changes);
+    if (changes.count > culprit->node_count) {
+        sheet_paragraph(sheet, "With what Kconfig switched along, the two kernels differ in:");
+        add_items(&changes, 0, sheet);
+    }
+    AUTO(strings) sentences = {0};
+    explain(answer, study, &culprit->effect, &sentences);
+    if (sentences.count)
+        sheet_paragraph(sheet, "%s", sentences.items[0]);
+    add_items(&sentences, 1, sheet);
+}
+
+/* For a shell, broken with backslashes. */
+static void add_command(const struct strings *words, struct sheet *sheet)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+                                "-_=+.,:/@%";
+    buf_add_text(&sheet->text, "\n ");
+    for (size_t i = 0, column = 1; i < words->count; i++) {
+        const char *word = words->items[i];
+        bool quote = !*word || word[strspn(word, plain)];
+        AUTO(buf) shown = {0};
+        for (const char *c = word; *c; c++)
+            buf_printf(&shown, *c == '\'' ? "'\\%c'" : "%c", *c);
+        size_t width = 1 + shown.length + (quote ? 2 : 0);
+        if (i > 0 && column + width + strlen(" \\") > SHEET_WIDTH) {
+            buf_add_text(&sheet->text, " \\\n   ");
+            column = strlen("   ");
+        }
+        buf_printf(&sheet->text, quote ? " '%s'" : " %s", buf_text(&shown));
+        column += width;
+    }
+    buf_add_char(&sheet->text, '\n');
+}
+
+static void add_method(const struct bisection_answer *answer, const struct study *study,
+                       struct sheet *sheet)
+{
+    AUTO(strings) settings = {0};
+    FOR_EACH_FIELD (field, answer->cell)
+        strings_addf(&settings, "%s=%s", field->name, field->value);
+    AUTO_FREE char *cell = strings_join(&settings, ", ");
+    size_t skipped = 0;
+    for (size_t i = 0; i < answer->candidate_count; i++)
+        skipped += answer->candidates[i].skipped != NULL;
+    AUTO_FREE char *skips = xformat(", and %zu did not build or boot", skipped);
+    size_t count = answer->candidate_count - 1;
+    sheet_paragraph(sheet, "The search over %zu %s%s took %zu boots%s. It measured with %s.", count,
+                    noun(answer), wording_plural(count), answer->boots, skipped ? skips : "", cell);
+    if (answer->outcome->drift != 0)
+        sheet_paragraph(sheet, "The box drifted meanwhile: one end moved by %s.",
+                        wording_change(answer->outcome->drift).text);
+    if (is_emulated(study))
+        sheet_paragraph(sheet, "The CPU was emulated: these figures show function, not speed.");
+}
+
+void bisection_sheet(const struct bisection_answer *answer, const struct study *study,
+                     const struct strings *command, struct sheet *sheet)
+{
+    static const char *const endings[] = {
+        [SEARCH_NO_DIFFERENCE] = "The two ends do not differ clearly, so there is nothing to "
+                                 "bisect. Longer runs or another load may show more.",
+        [SEARCH_DRIFTED] = "The box has drifted so far that its figures cannot be compared. Find "
+                           "out why, and start again in a new folder.",
+        [SEARCH_GAVE_UP] = "The search has given up. The same command with a higher --max-boots "
+                           "goes on.",
+    };
+    const struct search_outcome *outcome = answer->outcome;
+    if (outcome->end != SEARCH_FOUND)
+        sheet_paragraph(sheet, "%s", endings[outcome->end]);
+    if (outcome->culprit_count > 1)
+        sheet_paragraph(sheet, "There are %zu separate changes.", outcome->culprit_count);
+    for (size_t i = 0; i < outcome->culprit_count; i++)
+        add_culprit(answer, study, &outcome->culprits[i], sheet);
+    AUTO_FREE char *lead = xformat("Between the ends, %s and %s,", side(answer, &outcome->ends, 0)->title,
+                                   side(answer, &outcome->ends, 1)->title);
+    add_effect(answer, &outcome->ends, lead, sheet);
+    add_method(answer, study, sheet);
+    sheet_paragraph(sheet, "To repeat it:");
+    add_command(command, sheet);
+    for (size_t i = 0; i < outcome->culprit_count; i++) {
+        AUTO_FREE char *line = regzbot_line(answer, &outcome->culprits[i]);
+        if (line)
+            buf_printf(&sheet->text, "\n%s\n", line);
+    }
+}
+
+static json_t *effect_json(const struct bisection_answer *answer, const struct search_effect *effect)
+{
+    return json_pack("{s:o s:o s:[II] s:[oo] s:o s:o s:o}", "baseline",
+                     json_text(side(answer, effect, 0)->name), "candidate",
+                     json_text(side(answer, effect, 1)->name), "n", (json_int_t)effect->boots[0],
+                     (json_int_t)effect->boots[1], "values", json_figure(effect->centres[0]),
+                     json_figure(effect->centres[1]), "change", json_figure(effect->change), "low",
+                     json_figure(effect->low), "high", json_figure(effect->high));
+}
+
+static json_t *candidate_json(const struct candidate *candidate)
+{
+    return json_pack("{s:o s:o s:o s:o}", "name", json_text(candidate->name), "title",
+                     json_text(candidate->title), "commit", json_text(candidate->commit), "skipped",
+                     json_text(candidate->skipped));
+}
+
+static json_t *culprit_json(const struct bisection_answer *answer, const struct study *study,
+                            const struct search_culprit *culprit)
+{
+    json_t *suspects = json_array();
+    for (size_t i = 0; i < culprit->node_count; i++)
+        json_array_append_new(suspects, candidate_json(&answer->candidates[culprit->nodes[i]]));
+    AUTO(strings) sentences = {0};
+    if (culprit->confirmed)
+        explain(answer, study, &culprit->effect, &sentences);
+    AUTO_FREE char *regzbot = regzbot_line(answer, culprit);
+    return json_pack("{s:o s:b s:o s:o s:o}", "candidates", suspects, "confirmed", culprit->confirmed,
+                     "effect", culprit->confirmed ? effect_json(answer, &culprit->effect) : json_null(),
+                     "explanation", json_texts(&sentences), "regzbot", json_text(regzbot));
+}
+
+json_t *bisection_json(const struct bisection_answer *answer, const struct study *study)
+{
+    static const char *const ends[] = {[SEARCH_FOUND] = "found",
+                                       [SEARCH_NO_DIFFERENCE] = "no-difference",
+                                       [SEARCH_DRIFTED] = "drifted",
+                                       [SEARCH_GAVE_UP] = "gave-up"};
+    const struct search_outcome *outcome = answer->outcome;
+    json_t *culprits = json_array();
+    json_t *skipped = json_array();
+    json_t *cell = json_object();
+    for (size_t i = 0; i < outcome->culprit_count; i++)
+        json_array_append_new(culprits, culprit_json(answer, study, &outcome->culprits[i]));
+    for (size_t i = 0; i < answer->candidate_count; i++)
+        if (answer->candidates[i].skipped)
+            json_array_append_new(skipped, candidate_json(&answer->candidates[i]));
+    FOR_EACH_FIELD (field, answer->cell)
+        json_object_set_new(cell, field->name, json_text(field->value));
+    return json_pack("{s:i s:s s:s s:b s:o s:I s:I s:o s:o s:o s:o}", "version", FORMAT_VERSION, "end",
+                     ends[outcome->end], "metric", answer->metric, "emulated", is_emulated(study),
+                     "cell", cell, "candidates", (json_int_t)answer->candidate_count - 1, "boots",
+                     (json_int_t)answer->boots, "ends", effect_json(answer, &outcome->ends), "drift",
+                     json_figure(outcome->drift), "culprits", culprits, "skipped", skipped);
+}

@@ -1,0 +1,17 @@
+/* The answer of a bisection: as text for a mailing list, and as JSON. docs/bisect.md has both. */
+#ifndef PGBOOT_REPORT_BISECTION_H
+#define PGBOOT_REPORT_BISECTION_H
+
+#include "analysis/bisection.h"
+#include "common/study.h"
+#include "report/sheet.h"
+
+#include <jansson.h>
+
+/* The study is of the bisection's folder, with EXPLAIN_RECORDS. command is its words. */
+void bisection_sheet(const struct bisection_answer *answer, const struct study *study,
+                     const struct strings *command, struct sheet *sheet);
+/* A new reference. */
+json_t *bisection_json(const struct bisection_answer *answer, const struct study *study);
+
+#endif
