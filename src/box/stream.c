@@ -59,8 +59,9 @@ void stream_close(struct stream *stream, int signal)
 {
     auto_close(&stream->fd);
     /* ipmitool gives its session back when its input ends, and not when it is killed. */
-    if (signal != SIGKILL)
-        child_wait(&stream->child, deadline_in_ms(EXIT_PATIENCE_MS));
+    pid_t group = stream->child.pid;
+    if (group && signal != SIGKILL && child_wait(&stream->child, deadline_in_ms(EXIT_PATIENCE_MS)))
+        kill(-group, SIGKILL);
     child_stop(&stream->child, signal, EXIT_PATIENCE_MS);
     free(stream->complaints);
     *stream = (struct stream){.fd = -1};

@@ -89,8 +89,8 @@ static struct error *open_bisection(struct bisect *bisect)
 
     AUTO_FREE struct search_node *nodes = xcalloc(candidates->count, sizeof(*nodes));
     for (size_t i = 0; i < candidates->count; i++)
-        nodes[i] = (struct search_node){candidates->items[i].parents,
-                                        candidates->items[i].parent_count};
+        nodes[i] =
+            (struct search_node){candidates->items[i].parents, candidates->items[i].parent_count};
     bisect->search = search_new(nodes, candidates->count, wishes->limits);
     bisect->worked = xcalloc(candidates->count, sizeof(bool));
     return tables_read_runs(bisect->campaign.database, &bisect->runs);
@@ -118,9 +118,9 @@ static bool read_ends(const struct bisect *bisect, size_t cell, struct search_ce
 {
     const struct campaign *campaign = &bisect->campaign;
     struct planned_run run = {.cell = &bisect->cells.cells[cell], .loads = true};
-    struct cost cost = demands_cost(&(struct planned_boot){.runs = &run, .run_count = 1}, 0,
-                                    box_cpus(&campaign->setup.box),
-                                    campaign->voyages.progress.emulated);
+    struct cost cost =
+        demands_cost(&(struct planned_boot){.runs = &run, .run_count = 1}, 0,
+                     box_cpus(&campaign->setup.box), campaign->voyages.progress.emulated);
     measured->seconds =
         cost.overhead + (box_is_virtual(&campaign->setup.box) ? 0 : REAL_BOOT_S) +
         cost.measured * (double)experiment_count(&campaign->setup.experiment, "runs");
@@ -184,8 +184,9 @@ static struct error *learn(struct bisect *bisect, const struct probe *probe, siz
                            const char *unbuilt, double *value)
 {
     const char *cause = unbuilt;
-    *value = unbuilt ? 0
-                     : probe_read(probe, bisect->cell, &bisect->runs, bisect->wishes->metric, &cause);
+    *value = unbuilt
+                 ? 0
+                 : probe_read(probe, bisect->cell, &bisect->runs, bisect->wishes->metric, &cause);
     bisect->relapses = *value > 0 || !bisect->worked[node] ? 0 : bisect->relapses + 1;
     if (*value > 0) {
         search_observe(bisect->search, node, *value);

@@ -197,9 +197,11 @@ static struct error *take_recipe(struct candidates *candidates, const char *git,
                                  const struct experiment *experiment)
 {
     const struct axis *axis = experiment_axis(experiment, candidates->axis);
-    const struct section *section = experiment_section(experiment, axis->name, axis->values.items[0]);
+    const struct section *section =
+        experiment_section(experiment, axis->name, axis->values.items[0]);
     for (size_t i = 0; section && axis->values.count == 1 && i < section->lines.count; i++)
-        fields_add(&candidates->recipe, section->lines.items[i].name, section->lines.items[i].value);
+        fields_add(&candidates->recipe, section->lines.items[i].name,
+                   section->lines.items[i].value);
     fields_remove(&candidates->recipe, "name");
     AUTO_FREE char *tree = git ? realpath(git, NULL) : NULL;
     if (git && !tree)

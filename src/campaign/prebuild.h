@@ -11,7 +11,8 @@ struct prebuild {
     char *name;
 };
 
-/* Does nothing for a name that has no section. What goes wrong is left for the real build to say. */
+/* Does nothing for a name that has no section. What goes wrong is left for the real build to say.
+ */
 void prebuild_start(struct prebuild *prebuild, const struct experiment *experiment,
                     const char *kind, const char *name);
 /* Waits for its end, or for Ctrl-C. */

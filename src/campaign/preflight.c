@@ -42,7 +42,8 @@ void preflight_plan(struct setup *setup, const struct wishes *wishes, const char
     experiment_set(&setup->experiment, &wishes->sets, problems);
     if (wishes->quick)
         quick_shrink(&setup->experiment, box_cpus(&setup->box));
-    AUTO_PTR(error) error = wishes->adapt ? wishes->adapt(wishes->context, &setup->experiment) : NULL;
+    AUTO_PTR(error) error =
+        wishes->adapt ? wishes->adapt(wishes->context, &setup->experiment) : NULL;
     if (!error)
         error = plan_expand(&setup->plan, &setup->experiment);
     if (error)

@@ -11,8 +11,8 @@ struct probe {
     const struct plan *cells; /* of the good end; a candidate's differ only in the axis */
     const char *axis;
     const char *name;
-    size_t cell; /* which to measure, or PROBE_ALL_CELLS */
-    int round;   /* the step's number, which makes its runs' keys unique */
+    size_t cell;   /* which to measure, or PROBE_ALL_CELLS */
+    int round;     /* the step's number, which makes its runs' keys unique */
     bool profiled; /* if the experiment asks for that */
 };
 

@@ -29,17 +29,19 @@ static struct error *read_wishes(const struct call *call, struct bisect_wishes *
     int64_t boots = fields_get_int(options, "max-boots", 0);
     if (fields_get(options, "max-boots") && boots < LEAST_MAX_BOOTS)
         return error_input("--max-boots must be a whole number from %d", LEAST_MAX_BOOTS);
-    wishes->limits = (struct search_limits){question.threshold, boots ? (size_t)boots : DEFAULT_MAX_BOOTS};
-    wishes->candidates = (struct candidate_wishes){fields_get(options, "by"), fields_get(options, "good"),
-                                                   fields_get(options, "bad"), fields_get(options, "git")};
+    wishes->limits =
+        (struct search_limits){question.threshold, boots ? (size_t)boots : DEFAULT_MAX_BOOTS};
+    wishes->candidates =
+        (struct candidate_wishes){fields_get(options, "by"), fields_get(options, "good"),
+                                  fields_get(options, "bad"), fields_get(options, "git")};
     return NULL;
 }
 
 /* Without what concerns only this output. */
 static void list_words(const struct call *call, struct strings *words)
 {
-    strings_add_all(words, "pgboot", "bisect", call->arguments.count ? call->arguments.items[0] : NULL,
-                    NULL);
+    strings_add_all(words, "pgboot", "bisect",
+                    call->arguments.count ? call->arguments.items[0] : NULL, NULL);
     FOR_EACH_FIELD (option, &call->options) {
         if (text_has_word("output format", option->name))
             continue;
@@ -55,7 +57,8 @@ static struct error *print_answer(const struct call *call, const struct bisectio
     AUTO(strings) paths = {0};
     AUTO(study) study = {0};
     strings_add(&paths, folder);
-    TRY(load_study(&paths, &(struct load_options){.boots = true, .records = EXPLAIN_RECORDS}, &study));
+    TRY(load_study(&paths, &(struct load_options){.boots = true, .records = EXPLAIN_RECORDS},
+                   &study));
     if (as_json) {
         json_auto_t *json = bisection_json(answer, &study);
         json_dumpf(json, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
@@ -100,9 +103,10 @@ const struct command bisect_command = {
     .description = "It measures both ends, searches where it learns most, skips what does not\n"
                    "build or boot, and confirms the culprit with fresh boots. A is the older end,\n"
                    "also for an improvement. The same command with the same -o resumes.",
-    .example = "pgboot bisect study.ini --by kernel --good 3.19.8 --bad 4.7.6 -o since\n"
-               "pgboot bisect study.ini --by kernel --git ~/linux --good v4.2 --bad v4.3 -o commit\n"
-               "pgboot bisect study.ini --by config --git ~/linux --good a.config --bad b.config",
+    .example =
+        "pgboot bisect study.ini --by kernel --good 3.19.8 --bad 4.7.6 -o since\n"
+        "pgboot bisect study.ini --by kernel --git ~/linux --good v4.2 --bad v4.3 -o commit\n"
+        "pgboot bisect study.ini --by config --git ~/linux --good a.config --bad b.config",
     .max_arguments = 1,
     .options =
         (const struct command_option[]){

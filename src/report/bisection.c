@@ -45,7 +45,8 @@ static const char *noun(const struct bisection_answer *answer)
 static void add_effect(const struct bisection_answer *answer, const struct search_effect *effect,
                        const char *lead, struct sheet *sheet)
 {
-    sheet_paragraph(sheet, "%s %s goes from %s to %s: %s (95%% interval %s to %s; %zu and %zu boots).",
+    sheet_paragraph(sheet,
+                    "%s %s goes from %s to %s: %s (95%% interval %s to %s; %zu and %zu boots).",
                     lead, answer->metric, wording_figure(effect->centres[0]).text,
                     wording_figure(effect->centres[1]).text, wording_change(effect->change).text,
                     wording_change(effect->low).text, wording_change(effect->high).text,
@@ -56,7 +57,8 @@ static void add_effect(const struct bisection_answer *answer, const struct searc
 static void explain(const struct bisection_answer *answer, const struct study *study,
                     const struct search_effect *effect, struct strings *sentences)
 {
-    struct question question = {answer->axis, side(answer, effect, 0)->name, NULL, DEFAULT_THRESHOLD};
+    struct question question = {answer->axis, side(answer, effect, 0)->name, NULL,
+                                DEFAULT_THRESHOLD};
     AUTO(comparison) comparison = {0};
     struct pairing pairing;
     AUTO_PTR(error) error = comparison_make(study, &question, &comparison);
@@ -121,7 +123,8 @@ static char *revision_of(const struct candidate *candidate)
 }
 
 /* The line for the kernel's regression tracker, or NULL. The caller frees it. */
-static char *regzbot_line(const struct bisection_answer *answer, const struct search_culprit *culprit)
+static char *regzbot_line(const struct bisection_answer *answer,
+                          const struct search_culprit *culprit)
 {
     if (!text_equal(answer->axis, "kernel") || answer->kind == CANDIDATE_OPTION ||
         !culprit->confirmed || !is_worse(answer, &culprit->effect))
@@ -135,8 +138,8 @@ static char *regzbot_line(const struct bisection_answer *answer, const struct se
     return xformat("#regzbot introduced: %.12s..%.12s", before, after);
 }
 
-static void add_suspects(const struct bisection_answer *answer, const struct search_culprit *culprit,
-                         struct sheet *sheet)
+static void add_suspects(const struct bisection_answer *answer,
+                         const struct search_culprit *culprit, struct sheet *sheet)
 {
     const char *what = is_worse(answer, &culprit->effect) ? "regression" : "improvement";
     AUTO(strings) titles = {0};
@@ -245,8 +248,9 @@ void bisection_sheet(const struct bisection_answer *answer, const struct study *
         sheet_paragraph(sheet, "There are %zu separate changes.", outcome->culprit_count);
     for (size_t i = 0; i < outcome->culprit_count; i++)
         add_culprit(answer, study, &outcome->culprits[i], sheet);
-    AUTO_FREE char *lead = xformat("Between the ends, %s and %s,", side(answer, &outcome->ends, 0)->title,
-                                   side(answer, &outcome->ends, 1)->title);
+    AUTO_FREE char *lead =
+        xformat("Between the ends, %s and %s,", side(answer, &outcome->ends, 0)->title,
+                side(answer, &outcome->ends, 1)->title);
     add_effect(answer, &outcome->ends, lead, sheet);
     add_method(answer, study, sheet);
     sheet_paragraph(sheet, "To repeat it:");
@@ -258,7 +262,8 @@ void bisection_sheet(const struct bisection_answer *answer, const struct study *
     }
 }
 
-static json_t *effect_json(const struct bisection_answer *answer, const struct search_effect *effect)
+static json_t *effect_json(const struct bisection_answer *answer,
+                           const struct search_effect *effect)
 {
     return json_pack("{s:o s:o s:[II] s:[oo] s:o s:o s:o}", "baseline",
                      json_text(side(answer, effect, 0)->name), "candidate",
@@ -285,8 +290,9 @@ static json_t *culprit_json(const struct bisection_answer *answer, const struct 
     if (culprit->confirmed)
         explain(answer, study, &culprit->effect, &sentences);
     AUTO_FREE char *regzbot = regzbot_line(answer, culprit);
-    return json_pack("{s:o s:b s:o s:o s:o}", "candidates", suspects, "confirmed", culprit->confirmed,
-                     "effect", culprit->confirmed ? effect_json(answer, &culprit->effect) : json_null(),
+    return json_pack("{s:o s:b s:o s:o s:o}", "candidates", suspects, "confirmed",
+                     culprit->confirmed, "effect",
+                     culprit->confirmed ? effect_json(answer, &culprit->effect) : json_null(),
                      "explanation", json_texts(&sentences), "regzbot", json_text(regzbot));
 }
 
@@ -307,9 +313,10 @@ json_t *bisection_json(const struct bisection_answer *answer, const struct study
             json_array_append_new(skipped, candidate_json(&answer->candidates[i]));
     FOR_EACH_FIELD (field, answer->cell)
         json_object_set_new(cell, field->name, json_text(field->value));
-    return json_pack("{s:i s:s s:s s:b s:o s:I s:I s:o s:o s:o s:o}", "version", FORMAT_VERSION, "end",
-                     ends[outcome->end], "metric", answer->metric, "emulated", is_emulated(study),
-                     "cell", cell, "candidates", (json_int_t)answer->candidate_count - 1, "boots",
-                     (json_int_t)answer->boots, "ends", effect_json(answer, &outcome->ends), "drift",
+    return json_pack("{s:i s:s s:s s:b s:o s:I s:I s:o s:o s:o s:o}", "version", FORMAT_VERSION,
+                     "end", ends[outcome->end], "metric", answer->metric, "emulated",
+                     is_emulated(study), "cell", cell, "candidates",
+                     (json_int_t)answer->candidate_count - 1, "boots", (json_int_t)answer->boots,
+                     "ends", effect_json(answer, &outcome->ends), "drift",
                      json_figure(outcome->drift), "culprits", culprits, "skipped", skipped);
 }

@@ -26,12 +26,13 @@ begin() {
     say boot "$(sed -n 's/^boot //p' job) kernel_release=9.9.9$(sed -n 's/^settings//p' job | sed 's/ / set./g')"
 }
 
-# results TPS
+# results TPS    The program "tps", if there is one, knows better. With 0 the kernel panics.
 results() {
     local run
     sed -n 's/^run //p' job | while read -r run; do
-        echo "$run status=ok tps=$1"
+        echo "$run status=ok tps=$(if [[ -x tps ]]; then ./tps "$run"; else echo "$1"; fi)"
     done >results
+    ! grep -q 'tps=0$' results || { echo "Kernel panic - not syncing: planted" && return; }
     while read -r run; do
         say result "$run"
     done <results

@@ -37,7 +37,7 @@ write_box() {
 
 # The stand-in's console and its switch.
 actor_console() {
-    printf '%s\n' "[console]" "kind = command" "command = sh -c 'exec <lab/console; touch lab/watched; exec tail -f -s 0.1 -n +1'"
+    printf '%s\n' "[console]" "kind = command" "command = sh -c 'exec 4<lab/console; touch lab/watched; tail -f -s 0.1 -n +1 <&4 & read -r _'"
 }
 actor_power() {
     printf '%s\n' "[power]" "kind = command" "off_time = 1ms"
