@@ -186,25 +186,32 @@ static void add_culprit(const struct bisection_answer *answer, const struct stud
     add_items(&sentences, 1, sheet);
 }
 
-/* For a shell, broken with backslashes. */
-static void add_command(const struct strings *words, struct sheet *sheet)
+static void add_word(const char *word, struct buf *text)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
                                 "-_=+.,:/@%";
+    bool quoted = !*word || word[strspn(word, plain)];
+    buf_add_text(text, quoted ? " '" : " ");
+    for (const char *c = word; *c; c++)
+        buf_printf(text, *c == '\'' ? "'\\%c'" : "%c", *c);
+    buf_add_text(text, quoted ? "'" : "");
+}
+
+/* For a shell, broken with backslashes before an option. */
+static void add_command(const struct strings *words, struct sheet *sheet)
+{
     buf_add_text(&sheet->text, "\n ");
-    for (size_t i = 0, column = 1; i < words->count; i++) {
-        const char *word = words->items[i];
-        bool quote = !*word || word[strspn(word, plain)];
-        AUTO(buf) shown = {0};
-        for (const char *c = word; *c; c++)
-            buf_printf(&shown, *c == '\'' ? "'\\%c'" : "%c", *c);
-        size_t width = 1 + shown.length + (quote ? 2 : 0);
-        if (i > 0 && column + width + strlen(" \\") > SHEET_WIDTH) {
+    for (size_t i = 0, column = 1; i < words->count;) {
+        AUTO(buf) unit = {0};
+        do
+            add_word(words->items[i++], &unit);
+        while (i < words->count && !text_after(words->items[i], "--"));
+        if (column > 1 && column + unit.length + strlen(" \\") > SHEET_WIDTH) {
             buf_add_text(&sheet->text, " \\\n   ");
             column = strlen("   ");
         }
-        buf_printf(&sheet->text, quote ? " '%s'" : " %s", buf_text(&shown));
-        column += width;
+        buf_add_text(&sheet->text, unit.data);
+        column += unit.length;
     }
     buf_add_char(&sheet->text, '\n');
 }

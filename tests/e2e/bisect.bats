@@ -74,7 +74,7 @@ bisect() {
     equals "$(awk 'length > 72' <<<"$output")" ""
     # shellcheck disable=SC2154
     grep -qE 'candidates left, about [0-9]+ boots and [0-9]+.* to go: trying 4' <<<"$stderr"
-    equals "$(query results 'map(select(.clients == 1)) | length')" 6
+    equals "$(query results 'map(select(.clients | tostring == "1")) | length')" 6
 
     # The command that it prints is the one that was given.
     again=$(sed -n '/^  pgboot bisect/,/[^\\]$/p' <<<"$output")

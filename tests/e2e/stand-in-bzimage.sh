@@ -46,7 +46,8 @@ number "$protocol" 8
 number 0x100 2 # kernel_version
 zeros $((0x236 - 0x210))
 number "$([ "$machine" = x86_64 ] && echo 1 || echo 0)" 2 # xloadflags
-zeros $((0x248 - 0x238))
+number 2047 4 # cmdline_size
+zeros $((0x248 - 0x23c))
 number $((protocol >= 0x208 ? 16 : 0)) 4 # payload_offset
 number $((protocol >= 0x208 ? length : 0)) 4
 zeros $((0x300 - 0x250))
