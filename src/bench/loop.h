@@ -11,10 +11,6 @@
 
 #include <pthread.h>
 
-enum {
-    LOOP_INPUT_BYTES = 32 << 10
-};
-
 struct loop {
     const struct options *options;
     const struct workload *workload;
@@ -32,7 +28,6 @@ struct loop {
 
     struct buf text;         /* room for a statement */
     const char **parameters; /* room for its parameters */
-    char input[LOOP_INPUT_BYTES];
 };
 
 #endif

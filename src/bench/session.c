@@ -311,8 +311,8 @@ struct error *session_serve(struct session *session)
 {
     if (session->blocked)
         TRY(session_send(session));
-    char *input = session->loop->input;
-    ssize_t length = recv(session->fd, input, LOOP_INPUT_BYTES, 0);
+    char input[32 << 10];
+    ssize_t length = recv(session->fd, input, sizeof(input), 0);
     if (length > 0)
         return wire_read(&session->reader, input, (size_t)length, take_message, session);
     if (length == 0)

@@ -1,15 +1,13 @@
 #include "bench/timeline.h"
 
-#include <stdlib.h>
-
 enum {
-    FIRST_WIDTH = 1000000000 / 8
+    FIRST_WIDTH = 1000000000 / 8,
+    SLOT_BYTES = TIMELINE_SLOTS * sizeof(struct timeline_slot),
 };
 
 void timeline_init(struct timeline *timeline)
 {
-    *timeline = (struct timeline){.width = FIRST_WIDTH,
-                                  .slots = xcalloc(TIMELINE_SLOTS, sizeof(*timeline->slots))};
+    *timeline = (struct timeline){.width = FIRST_WIDTH, .slots = sparse_new(SLOT_BYTES)};
 }
 
 static void add_to_slot(struct timeline_slot *slot, struct timeline_slot more)
@@ -75,5 +73,5 @@ void timeline_report(const struct timeline *timeline, int64_t length, struct fie
 
 void timeline_free(struct timeline *timeline)
 {
-    free(timeline->slots);
+    sparse_free(timeline->slots, SLOT_BYTES);
 }

@@ -1,7 +1,5 @@
 #include "common/histogram.h"
 
-#include <stdlib.h>
-
 /* Each power of two is cut into 128 buckets, so a bucket's middle is within 1/256 of its samples.
  */
 enum {
@@ -22,14 +20,14 @@ struct histogram {
 
 struct histogram *histogram_new(void)
 {
-    struct histogram *histogram = xcalloc(1, sizeof(*histogram));
+    struct histogram *histogram = sparse_new(sizeof(*histogram));
     histogram->least = INT64_MAX;
     return histogram;
 }
 
 void histogram_free(struct histogram *histogram)
 {
-    free(histogram);
+    sparse_free(histogram, sizeof(*histogram));
 }
 
 static size_t bucket_of(uint64_t sample)

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static void *checked(void *memory)
@@ -45,6 +46,18 @@ char *xformat(const char *format, ...)
     buf_vprintf(&text, format, args);
     va_end(args);
     return buf_take(&text);
+}
+
+void *sparse_new(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return checked(memory == MAP_FAILED ? NULL : memory);
+}
+
+void sparse_free(void *memory, size_t size)
+{
+    if (memory)
+        munmap(memory, size);
 }
 
 void replace_string(char **slot, const char *text)

@@ -16,6 +16,10 @@ char *xstrdup(const char *text) __attribute__((returns_nonnull));
 char *xstrndup(const char *text, size_t length) __attribute__((returns_nonnull));
 char *xformat(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
 
+/* Zeroed memory of which only the pages that are written count. Free it with its size. */
+void *sparse_new(size_t size) __attribute__((returns_nonnull));
+void sparse_free(void *memory, size_t size);
+
 /* Frees *slot and stores a copy of text there. text may be NULL, or point into *slot. */
 void replace_string(char **slot, const char *text);
 

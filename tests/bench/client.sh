@@ -94,7 +94,7 @@ crowd() {
     echo '|---|--:|--:|---|'
     for program in pgboot-bench pgbench; do
         pairs_run 16 1000 select_with $program
-        echo "| $program | $(median_us 1) | $(median_us 2) | $(pairs_spread 1) |"
+        echo "| $program | $(median_us 1) | $(median_us 3) | $(pairs_spread 1) |"
     done
 }
 
