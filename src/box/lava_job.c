@@ -12,6 +12,8 @@
 
 /* For powering off and clearing up. */
 #define JOB_SLACK_S 300
+/* What the kernel's address leaves of the 255 characters that older iPXE reads at its prompt. */
+#define IPXE_PROMPT_ROOM 160
 /* About as long as the address at which a dispatcher offers the kernel to a loader. */
 #define TYPICAL_KERNEL "(tftp,192.168.100.100)/1234567/tftp-deploy-12345678/kernel/123456789012"
 
@@ -39,6 +41,8 @@ struct error *lava_check_cmdline(const struct box *box, const char *cmdline, siz
         return error_input("LAVA would take {...} in cmdline for one of its placeholders");
     if (lava_is_qemu(box))
         return NULL;
+    if (fields_equal(&box->values, "lava.method", "ipxe"))
+        room = MIN_OF(room, IPXE_PROMPT_ROOM);
     AUTO(strings) archives = {0};
     strings_add(&archives, "initramfs");
     struct menu_entry entry = {
@@ -88,7 +92,8 @@ static json_t *tftp_deploy(const struct lava_boot *boot)
                      "ramdisk", download(&boot->initramfs, untouched));
 }
 
-/* As a script, since LAVA types at iPXE's prompt two characters a second. */
+/* Typed at the prompt: with use_bootscript, LAVA 2023.01 looks for its script in the wrong folder.
+ */
 static json_t *ipxe_boot(const struct lava_boot *boot)
 {
     AUTO(strings) archives = {0};
@@ -96,8 +101,17 @@ static json_t *ipxe_boot(const struct lava_boot *boot)
     strings_add(&archives, "{RAMDISK}");
     struct menu_entry entry = {"tftp://{SERVER_IP}", "{KERNEL}", &archives, boot->cmdline, true};
     loader_find("ipxe")->write_boot(NULL, &entry, &script);
-    return json_pack("{ss sb so}", "method", "ipxe", "use_bootscript", true, "commands",
-                     list_of(script.data, "\n"));
+    /* A prompt has no labels, so the script's way out of a failure is left off. */
+    AUTO(buf) lines = {0};
+    buf_add_text(&lines, "dhcp\n");
+    char *cursor = script.data;
+    for (char *line; (line = text_next_line(&cursor)) && !text_after(line, "boot");) {
+        if (text_ends_with(line, " || goto failed"))
+            line[strlen(line) - strlen(" || goto failed")] = '\0';
+        buf_printf(&lines, "%s\n", line);
+    }
+    buf_add_text(&lines, "boot");
+    return json_pack("{ss so}", "method", "ipxe", "commands", list_of(lines.data, "\n"));
 }
 
 static json_t *grub_boot(const struct lava_boot *boot)

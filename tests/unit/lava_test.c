@@ -59,7 +59,7 @@ TEST(a_command_line_stays_text_or_is_refused)
 {
     static const char *const cases[][2] = {
         {"qemu", "-append 'a=$b ; #c'"},
-        {"ipxe", "{KERNEL} ${pgboot-initrd} a=$b ${pgboot-none}; ${pgboot-none}#c ||"},
+        {"ipxe", "{KERNEL} ${pgboot-initrd} a=$b ${pgboot-none}; ${pgboot-none}#c\""},
         {"grub", "{KERNEL} 'a=$b' ';' '#c'\""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
