@@ -202,10 +202,12 @@ static char *conclude(const struct explanation *explanation, const struct dossie
         return xformat("With a single run on a side the noise is unknown, so nothing is called a "
                        "cause. %s",
                        clue ? "The large changes are listed." : "No figure changed by much.");
+    bool same_limit = explanation->bottlenecks[0].kind == explanation->bottlenecks[1].kind;
     if (!explanation->differs)
-        return xformat("The throughput does not differ beyond its noise, so there is no cause to "
-                       "name.%s",
-                       clue ? "" : " Nothing else changed either: the evidence shows nothing.");
+        return xformat(
+            "The throughput does not differ beyond its noise, so there is no cause to "
+            "name.%s",
+            clue || !same_limit ? "" : " Nothing else changed either: the evidence shows nothing.");
     size_t slower = explanation->tps[1] < explanation->tps[0];
     AUTO(buf) text = {0};
     buf_printf(&text, "%s is slower than %s. ", side_name(explanation, slower),

@@ -28,3 +28,13 @@ load explain
     run -2 pgboot explain results --where cleints=3
     contains "$output" 'did you mean "clients"'
 }
+
+# The same pinning, with a PgBouncer that logs every packet. The host was too busy to keep it
+# saturated in all four runs; the log is cut down to the two in which it was, and the baseline's.
+@test "a saturated pooler is named" {
+    run -1 pgboot collect "$TOP/tests/e2e/data/saturated-pooler.log" -o results
+    explains results --baseline 0 --candidate 2
+    equals "$(json '"\(.baseline.bottleneck.kind) \(.candidate.bottleneck.kind)"')" 'scheduler pooler'
+    contains "$output" 'PgBouncer: its single thread takes 92% of a CPU'
+    [[ $(json .conclusion) != *'shows nothing'* ]]
+}
