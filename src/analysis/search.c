@@ -22,8 +22,8 @@
 /* Of a further change: before any boots, and when it is dismissed. */
 #define FURTHER_PRIOR 0.1
 #define FURTHER_DISMISSED 0.3
-/* The least share of the ends' difference that counts as a further change. */
-#define FURTHER_SHARE 0.1
+/* The least share of the ends' difference that counts as a further change, or as a drift. */
+#define LEAST_SHARE 0.1
 
 struct boot {
     size_t node;
@@ -38,6 +38,7 @@ struct search {
     size_t last; /* the bad end */
 
     bool ends_differ;
+    double ends_noise;    /* when that was first seen */
     double change_chance; /* that there is one besides the confirmed ones */
 
     size_t calm_at;    /* the boot count when the good end was last seen in its place */
@@ -46,6 +47,7 @@ struct search {
 
     struct witnesses trial; /* none outside of a confirmation */
     size_t fresh_from;
+    size_t questioned; /* the last merge whose parents were suspected in its place */
 
     struct search_culprit culprits[FIT_MOST_CHANGES]; /* confirmed, in the order of discovery */
     double effects[FIT_MOST_CHANGES];
@@ -140,7 +142,8 @@ static struct fit fit_suspect(const struct search *search, size_t suspect, bool 
                                         fmin(fmax(search->limits.threshold / 2, 1e-4), 0.01)};
     for (size_t i = 0; i < search->boot_count; i++) {
         size_t node = search->boots[i].node;
-        if (only_ends && node != 0 && node != search->last)
+        bool counted = search->belief.lineage.holds[node] && belief_covers(&search->belief, node);
+        if (only_ends ? node != 0 && node != search->last : !counted)
             continue;
         unsigned further = question.one_more && search->belief.lineage.holds[node][suspect];
         boots[question.boot_count++] = (struct fit_boot){
@@ -157,10 +160,12 @@ static double chance_of(double evidence, double against, double prior)
 static void weigh_candidates(struct search *search)
 {
     struct belief *belief = &search->belief;
-    double least = search->culprit_count ? FURTHER_SHARE * fabs(ends_gap(search)) : 0;
+    double least = search->culprit_count ? LEAST_SHARE * fabs(ends_gap(search)) : 0;
     for (size_t i = 0; i < belief->group_count; i++) {
         struct fit *fit = &belief->groups[i].fit;
-        *fit = fit_suspect(search, belief->groups[i].first, false);
+        size_t first = belief->groups[i].first;
+        *fit = belief_covers(belief, first) ? fit_suspect(search, first, false)
+                                            : (struct fit){.evidence = -INFINITY};
         if (search->culprit_count && (fabs(fit->effect) < least || !counts(search, fit->effect)))
             fit->evidence = -INFINITY;
     }
@@ -221,6 +226,8 @@ static bool check_ends(struct search *search)
     double most = copysign(fabs(apart.effect) + 2 * error, apart.effect);
 
     bool spent = ends_are_spent(search);
+    if (!search->ends_differ)
+        search->ends_noise = apart.noise;
     bool doubted = search->ends_differ && !spent;
     search->ends_differ = chance >= WORTH_A_SEARCH && counts(search, spent ? apart.effect : least);
     if (search->ends_differ)
@@ -239,7 +246,10 @@ static void note_drift(struct search *search)
     size_t from = search->boot_count - 1 - search->odd_checks;
     double off = search->boots[search->boot_count - 1].value - first - search->drift;
     bool same_way = off * (search->boots[from].value - first - search->drift) > 0;
-    bool odd = same_way && fabs(off) > 3 * best_group(search)->fit.noise && counts(search, off);
+    /* A drift passes for noise in the fit; but the ends' few boots may have agreed by luck. */
+    double noise = fmin(best_group(search)->fit.noise, 1.5 * search->ends_noise);
+    bool odd = same_way && fabs(off) > 3 * noise && counts(search, off) &&
+               fabs(off) >= LEAST_SHARE * fabs(ends_gap(search));
     if (odd && ++search->odd_checks < DRIFT_BOOTS)
         return;
     if (odd)
@@ -308,18 +318,45 @@ static bool is_borne_out(const struct search *search, struct search_effect *effe
     return compared;
 }
 
-/* Returns whether the trial has ended with a culprit. */
-static bool convict(struct search *search)
+/*
+ * Where two changes first meet, the merge differs from each parent and is innocent. Then all of the
+ * parents differ from the good end too, by more than the culprits so far explain.
+ */
+static bool only_joins_changes(const struct search *search)
+{
+    const struct witnesses *trial = &search->trial;
+    const struct fit *fit = &best_group(search)->fit;
+    if (trial->count <= 2 || trial->nodes[0] == search->questioned)
+        return false;
+    for (size_t i = 1; i < trial->count; i++) {
+        double off = median_of(search, trial->nodes[i], search->fresh_from, SIZE_MAX) -
+                     median_of(search, 0, 0, SIZE_MAX);
+        for (size_t known = 0; known < search->culprit_count; known++)
+            off -= search->effects[known] * (known_changes(search, trial->nodes[i]) >> known & 1);
+        if (off / fit->effect < LEAST_SHARE || !counts(search, off))
+            return false;
+    }
+    return true;
+}
+
+/* Returns whether the trial is over: with a culprit, or with a turn to a merge's first parent. */
+static bool end_trial(struct search *search)
 {
     struct search_effect effect;
     if (best_group(search)->chance * search->change_chance < SURE || !is_borne_out(search, &effect))
         return false;
-    struct search_culprit *culprit = &search->culprits[search->culprit_count];
-    *culprit = list_suspects(search, SURE);
-    culprit->confirmed = true;
-    culprit->effect = effect;
-    search->effects[search->culprit_count++] = log1p(effect.change);
-    search->trial.count = 0;
+    if (only_joins_changes(search)) {
+        search->questioned = search->trial.nodes[0];
+        search->belief.scope = search->trial.nodes[1];
+    } else {
+        struct search_culprit *culprit = &search->culprits[search->culprit_count];
+        *culprit = list_suspects(search, SURE);
+        culprit->confirmed = true;
+        culprit->effect = effect;
+        search->effects[search->culprit_count++] = log1p(effect.change);
+        search->belief.scope = search->last;
+    }
+    search->trial = (struct witnesses){0};
     return true;
 }
 
@@ -328,25 +365,22 @@ static size_t update_trial(struct search *search)
 {
     struct belief *belief = &search->belief;
     size_t node = belief_choose(belief);
-    struct witnesses trial = {0};
     double chance = best_group(search)->chance;
-    bool stuck = node == NO_NODE;
-    if (stuck || (belief->lineage.holds[node] && chance >= STILL_SUSPECT) ||
-        chance >= WORTH_A_TRIAL) {
-        bool ripe = stuck || chance >= WORTH_A_TRIAL;
-        bool splits = !stuck && !belief->lineage.holds[node] &&
-                      belief->group_of[node] == belief->best && best_group(search)->size > 1;
-        size_t splitter = splits ? node : belief_splitter(belief);
-        if (splitter != NO_NODE)
-            node = ripe ? splitter : node;
-        else if (ripe || search->trial.count)
+    bool ripe = node == NO_NODE || chance >= WORTH_A_TRIAL;
+    bool splits = !belief->lineage.holds[node] && belief->group_of[node] == belief->best &&
+                  best_group(search)->size > 1;
+    struct witnesses trial = {0};
+    if (!splits && (ripe || (search->trial.count && chance >= STILL_SUSPECT))) {
+        size_t splitter = belief_splitter(belief);
+        if (splitter == NO_NODE)
             trial = belief_witnesses(belief);
-        if (!ripe && memcmp(&trial, &search->trial, sizeof(trial)) != 0)
-            trial.count = 0;
+        else if (ripe)
+            node = splitter;
     }
-    if (memcmp(&trial, &search->trial, sizeof(trial)) != 0)
+    if (memcmp(&trial, &search->trial, sizeof(trial)) != 0) {
+        search->trial = ripe ? trial : (struct witnesses){0};
         search->fresh_from = search->boot_count;
-    search->trial = trial;
+    }
     return node;
 }
 
@@ -358,13 +392,20 @@ static bool ask_a_witness(struct search *search)
         if (boots_of(search, trial->nodes[i], search->fresh_from) <=
             boots_of(search, next, search->fresh_from))
             next = trial->nodes[i];
-    return ask(search, SEARCH_CONFIRM, next);
+    bool in_doubt = boots_of(search, next, search->fresh_from) >= FRESH_BOOTS &&
+                    best_group(search)->chance < SURE;
+    size_t other = in_doubt ? belief_tiebreaker(&search->belief, trial) : NO_NODE;
+    return other != NO_NODE ? ask(search, SEARCH_NARROW, other) : ask(search, SEARCH_CONFIRM, next);
 }
 
 static bool decide(struct search *search)
 {
     for (;;) {
         weigh_candidates(search);
+        if (search->belief.scope != search->last && search->change_chance < WORTH_A_SEARCH) {
+            search->belief.scope = search->last;
+            continue;
+        }
         if (search->odd_checks)
             return check_drift(search);
         if (check_ends(search) || check_rest(search))
@@ -374,8 +415,10 @@ static bool decide(struct search *search)
             return true;
         if (!search->trial.count)
             return ask(search, SEARCH_NARROW, node);
-        if (!convict(search))
+        if (!end_trial(search))
             return ask_a_witness(search);
+        if (search->belief.scope != search->last)
+            continue;
         /* Beside a fitful change, boots at a level of their own cannot be told from its own. */
         if (best_group(search)->fit.fitful || search->culprit_count == FIT_MOST_CHANGES)
             return finish(search, SEARCH_FOUND);
@@ -404,6 +447,9 @@ static void advance(struct search *search)
         return;
     search->step.candidates_left = belief_candidates(&search->belief);
     search->step.boots_left = guess_boots_left(search);
+    /* Here and not in search_foresee(), which a replay does not call. */
+    if (search->step.purpose == SEARCH_NARROW)
+        belief_plan_after(&search->belief, search->step.node);
 }
 
 struct search *search_new(const struct search_node *nodes, size_t count,
@@ -453,7 +499,7 @@ void search_skip(struct search *search, size_t node)
 {
     if (search->step.purpose == SEARCH_DONE)
         return;
-    lineage_skip(&search->belief.lineage, node);
+    belief_skip(&search->belief, node);
     advance(search);
 }
 
@@ -462,17 +508,12 @@ size_t search_foresee(struct search *search, size_t nodes[2])
     struct search_step step = search_next(search);
     if (step.purpose == SEARCH_DONE || !search->ends_differ)
         return 0;
-    size_t likely[1 + MOST_PARENTS] = {NO_NODE};
-    if (search->trial.count)
-        memcpy(likely, search->trial.nodes, sizeof(likely));
-    else if (step.purpose != SEARCH_NARROW)
-        likely[0] = belief_choose(&search->belief);
-    else
-        for (size_t side = 0; side < 2; side++)
-            likely[side] = belief_choose_after(&search->belief, step.node, side);
+    const struct belief *belief = &search->belief;
+    const size_t *likely = search->trial.count ? search->trial.nodes : belief->planned;
+    size_t likely_count = search->trial.count ? search->trial.count : COUNT_OF(belief->planned);
     size_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(likely) && count < 2; i++)
-        if (likely[i] != step.node && !search->belief.lineage.holds[likely[i]] &&
+    for (size_t i = 0; i < likely_count && count < 2; i++)
+        if (likely[i] != step.node && !belief->lineage.holds[likely[i]] &&
             (!count || likely[i] != nodes[0]))
             nodes[count++] = likely[i];
     return count;

@@ -8,16 +8,27 @@
 #define DRAWS 64
 /* How much more a node must tell to be worth a build. */
 #define BUILD_COST 1.1
+#define PLANNED_COST 1.04
 /* After so many skips among the suspects, what lies between two skips counts as broken too. */
 #define PATIENCE 10
+
+static void start_groups(struct belief *belief)
+{
+    size_t count = belief->lineage.count;
+    memset(belief->group_of, 0, count * sizeof(*belief->group_of));
+    free(TAKE(belief->groups));
+    belief->group_count = belief->best = 0;
+    *ARRAY_PUSH(belief->groups, belief->group_count) =
+        (struct belief_group){.first = 1, .size = count - 1, .chance = 1};
+}
 
 void belief_init(struct belief *belief, const struct search_node *nodes, size_t count)
 {
     *belief = (struct belief){.group_of = xcalloc(count, sizeof(uint32_t)),
                               .bits = xcalloc(count, sizeof(uint64_t))};
     lineage_init(&belief->lineage, nodes, count);
-    *ARRAY_PUSH(belief->groups, belief->group_count) =
-        (struct belief_group){.first = 1, .size = count - 1, .chance = 1};
+    belief->scope = count - 1;
+    start_groups(belief);
 }
 
 void belief_free(struct belief *belief)
@@ -28,12 +39,8 @@ void belief_free(struct belief *belief)
     free(belief->bits);
 }
 
-void belief_measure(struct belief *belief, size_t node)
+static void split_groups(struct belief *belief, const bool *holds)
 {
-    if (belief->lineage.holds[node])
-        return;
-    lineage_measure(&belief->lineage, node);
-    const bool *holds = belief->lineage.holds[node];
     AUTO_FREE uint32_t *offshoots = xcalloc(belief->group_count, sizeof(*offshoots));
     for (size_t i = 1; i < belief->lineage.count; i++) {
         uint32_t old = belief->group_of[i];
@@ -47,6 +54,33 @@ void belief_measure(struct belief *belief, size_t node)
         belief->groups[old].size--;
         belief->groups[offshoots[old]].size++;
     }
+}
+
+void belief_measure(struct belief *belief, size_t node)
+{
+    if (belief->lineage.holds[node])
+        return;
+    lineage_measure(&belief->lineage, node);
+    split_groups(belief, belief->lineage.holds[node]);
+}
+
+void belief_skip(struct belief *belief, size_t node)
+{
+    bool measured = belief->lineage.holds[node];
+    lineage_skip(&belief->lineage, node);
+    if (!measured)
+        return;
+    if (node == belief->scope)
+        belief->scope = belief->lineage.count - 1;
+    start_groups(belief);
+    for (size_t i = 0; i < belief->lineage.count; i++)
+        if (belief->lineage.holds[i])
+            split_groups(belief, belief->lineage.holds[i]);
+}
+
+bool belief_covers(const struct belief *belief, size_t node)
+{
+    return belief->lineage.holds[belief->scope][node];
 }
 
 double belief_weigh(struct belief *belief)
@@ -117,7 +151,7 @@ static bool has_patience(const struct belief *belief)
 
 static bool is_shunned(const struct belief *belief, size_t node, bool patient)
 {
-    return belief->lineage.nodes[node].skipped ||
+    return belief->lineage.nodes[node].skipped || !belief_covers(belief, node) ||
            (!patient && lineage_is_flanked(&belief->lineage, node));
 }
 
@@ -159,8 +193,9 @@ static size_t halve(const struct belief *belief, uint64_t draws)
         double worth = held && held != draws ? told[__builtin_popcountll(held)] : 0;
         if (worth <= most || is_shunned(belief, i, patient))
             continue;
+        bool planned = i == belief->planned[0] || i == belief->planned[1];
         if (!belief->lineage.holds[i])
-            worth *= lineage_promise(&belief->lineage, i) / BUILD_COST;
+            worth *= lineage_promise(&belief->lineage, i) / (planned ? PLANNED_COST : BUILD_COST);
         if (worth > most) {
             most = worth;
             best = i;
@@ -175,10 +210,12 @@ size_t belief_choose(struct belief *belief)
     return halve(belief, UINT64_MAX);
 }
 
-size_t belief_choose_after(struct belief *belief, size_t node, bool has_change)
+void belief_plan_after(struct belief *belief, size_t node)
 {
     draw(belief);
-    return halve(belief, has_change ? belief->bits[node] : ~belief->bits[node]);
+    size_t older = halve(belief, belief->bits[node]);
+    belief->planned[1] = halve(belief, ~belief->bits[node]);
+    belief->planned[0] = older;
 }
 
 /* Marks the nodes that have some of the suspects, and those that lack some. */
@@ -227,34 +264,49 @@ size_t belief_splitter(struct belief *belief)
     return best;
 }
 
+size_t belief_tiebreaker(const struct belief *belief, const struct witnesses *witnesses)
+{
+    const struct belief_group *best = &belief->groups[belief->best];
+    const struct belief_group *rival = NULL;
+    for (size_t i = 0; i < belief->group_count; i++)
+        if (i != belief->best && (!rival || belief->groups[i].chance > rival->chance))
+            rival = &belief->groups[i];
+    size_t node = NO_NODE;
+    for (size_t i = 1; rival && i < belief->lineage.count; i++) {
+        const bool *holds = belief->lineage.holds[i];
+        if (!holds || !belief_covers(belief, i) || holds[best->first] == holds[rival->first])
+            continue;
+        for (size_t j = 0; j < witnesses->count; j++)
+            if (witnesses->nodes[j] == i)
+                return NO_NODE;
+        node = i;
+    }
+    return node;
+}
+
 struct witnesses belief_witnesses(struct belief *belief)
 {
     const struct lineage *lineage = &belief->lineage;
     bool patient = has_patience(belief);
-    size_t after = belief->groups[belief->best].first;
-    memset(belief->bits, 0, lineage->count * sizeof(*belief->bits));
-    belief->bits[after] = 1;
-    lineage_inherit(lineage, belief->bits);
-    while (after + 1 < lineage->count &&
-           (!belief->bits[after] || is_shunned(belief, after, patient)))
+    size_t first = belief->groups[belief->best].first;
+    size_t after = first;
+    while (after < belief->scope &&
+           (is_shunned(belief, after, patient) ||
+            !(lineage->holds[after] ? lineage->holds[after][first] : is_suspect(belief, after))))
         after++;
 
-    /* Breadth first, so that the first parent comes first; through nodes that cannot be booted. */
     struct witnesses witnesses = {{after}, 1};
-    AUTO_FREE bool *seen = xcalloc(lineage->count, sizeof(bool));
-    AUTO_FREE size_t *queue = xcalloc(lineage->count, sizeof(size_t));
-    queue[0] = after;
-    for (size_t head = 0, tail = 1; head < tail; head++) {
-        for (size_t j = lineage->starts[queue[head]]; j < lineage->starts[queue[head] + 1]; j++) {
-            size_t parent = lineage->parents[j];
-            if (seen[parent])
-                continue;
-            seen[parent] = true;
-            if (is_shunned(belief, parent, patient))
-                queue[tail++] = parent;
-            else if (witnesses.count < COUNT_OF(witnesses.nodes))
-                witnesses.nodes[witnesses.count++] = parent;
-        }
-    }
+    for (size_t i = lineage->starts[after]; after == first && i < lineage->starts[after + 1]; i++)
+        if (!is_shunned(belief, lineage->parents[i], patient) &&
+            witnesses.count < COUNT_OF(witnesses.nodes))
+            witnesses.nodes[witnesses.count++] = lineage->parents[i];
+    if (witnesses.count > 1 || !lineage->holds[after])
+        return witnesses;
+
+    /* Around broken nodes, further builds mostly fail too: the latest ancestor that has worked. */
+    size_t before = after - 1;
+    while (!lineage->holds[before] || !lineage->holds[after][before])
+        before--;
+    witnesses.nodes[witnesses.count++] = before;
     return witnesses;
 }

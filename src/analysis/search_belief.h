@@ -24,8 +24,10 @@ struct belief {
     uint32_t *group_of; /* by node */
     struct belief_group *groups;
     size_t group_count;
-    size_t best;    /* the likeliest group */
-    uint64_t *bits; /* scratch, by node */
+    size_t best;       /* the likeliest group */
+    size_t scope;      /* the bad end, or another measured node: only it and its ancestors count */
+    size_t planned[2]; /* perhaps being built already, and so preferred; or NO_NODE */
+    uint64_t *bits;    /* scratch, by node */
 };
 
 /* The nodes whose fresh boots would confirm a group: one that has it, then those just before. */
@@ -39,6 +41,9 @@ void belief_free(struct belief *belief);
 
 /* Splits the groups by a node, unless it has been measured before. */
 void belief_measure(struct belief *belief, size_t node);
+/* If the node has been measured, the groups that only it told apart are one again. */
+void belief_skip(struct belief *belief, size_t node);
+bool belief_covers(const struct belief *belief, size_t node);
 /* Sets the chances from the groups' fits, and returns the evidence for a change anywhere. */
 double belief_weigh(struct belief *belief);
 
@@ -48,11 +53,13 @@ double belief_entropy(const struct belief *belief);
 
 /* The node that tells most for its cost, or NO_NODE. */
 size_t belief_choose(struct belief *belief);
-/* What belief_choose() would give if the node turned out to have the change, or not to. */
-size_t belief_choose_after(struct belief *belief, size_t node, bool has_change);
+/* Plans the nodes that would be chosen if this one turned out to have the change, or not to. */
+void belief_plan_after(struct belief *belief, size_t node);
 /* A node worth trying that tells some of the best group from the rest of it, or NO_NODE. */
 size_t belief_splitter(struct belief *belief);
-/* For the best group, which has no splitter. */
+/* A measured node that tells the best group from the next best, if no witness does; or NO_NODE. */
+size_t belief_tiebreaker(const struct belief *belief, const struct witnesses *witnesses);
+/* For the best group, which has no splitter. Until the first is measured, it may be alone. */
 struct witnesses belief_witnesses(struct belief *belief);
 
 #endif

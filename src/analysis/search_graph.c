@@ -62,6 +62,7 @@ void lineage_measure(struct lineage *lineage, size_t node)
 void lineage_skip(struct lineage *lineage, size_t node)
 {
     lineage->nodes[node].skipped = true;
+    free(TAKE(lineage->holds[node]));
     lineage->skip_count++;
     find_landmarks(lineage);
 }

@@ -32,6 +32,7 @@ void lineage_free(struct lineage *lineage);
 
 /* Fills holds[node]. */
 void lineage_measure(struct lineage *lineage, size_t node);
+/* Empties it, for a node that used to work. */
 void lineage_skip(struct lineage *lineage, size_t node);
 
 /* Gives each node the bits of all its ancestors too: 64 questions of descent in one pass. */

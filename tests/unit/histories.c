@@ -74,13 +74,19 @@ void history_free(struct history *history)
     free(history->broken);
 }
 
+double draw_normal(struct rng *rng)
+{
+    double radius = sqrt(-2 * log(1 - rng_fraction(rng)));
+    return radius * cos(2 * M_PI * rng_fraction(rng));
+}
+
 double history_boot(struct history *history, size_t node)
 {
     const struct plot *plot = history->plot;
     struct rng *rng = &history->rng;
-    double tail = -log(1 - rng_fraction(rng));
-    double noise = plot->skewed ? 1 - tail : sqrt(2 * tail) * cos(2 * M_PI * rng_fraction(rng));
-    double value = 50000 * exp(plot->noise * noise);
+    double noise = plot->skewed ? 1 + log(1 - rng_fraction(rng)) : draw_normal(rng);
+    double quirk = draw_normal(&(struct rng){node * history->count + history->culprits[0]});
+    double value = 50000 * exp(plot->noise * noise + plot->quirks * quirk);
     if (history->changes[node] & 1 && (!plot->fitful || rng_below(rng, 2)))
         value *= 1 + plot->change;
     if (history->changes[node] & 2)
@@ -90,6 +96,11 @@ double history_boot(struct history *history, size_t node)
     if (history->boots >= history->jump_at)
         value *= 1 + plot->jump;
     return value * pow(1 + plot->drift, (double)history->boots++ / 30);
+}
+
+struct search *history_search(const struct history *history, size_t max_boots)
+{
+    return search_new(history->nodes, history->count, (struct search_limits){0.02, max_boots});
 }
 
 bool history_step(struct history *history, struct search *search)
@@ -145,9 +156,7 @@ struct tally plot_search(const struct plot *plot, int trials)
     struct tally tally = {0};
     for (int trial = 0; trial < trials; trial++) {
         AUTO(history) history = history_make(plot, (uint64_t)trial);
-        AUTO_PTR(search)
-        search = search_new(history.nodes, history.count,
-                            (struct search_limits){PLOT_THRESHOLD, PLOT_MAX_BOOTS});
+        AUTO_PTR(search) search = history_search(&history, PLOT_MAX_BOOTS);
         AUTO_FREE bool *built = xcalloc(history.count, sizeof(bool));
         do {
             size_t node = search_next(search).node;

@@ -5,7 +5,6 @@
 #include "analysis/search.h"
 #include "common/rng.h"
 
-#define PLOT_THRESHOLD 0.02
 #define PLOT_MAX_BOOTS 200
 
 /* What is planted. All figures are fractions. */
@@ -14,6 +13,7 @@ struct plot {
     size_t commits;
     double change;
     double noise;
+    double quirks;   /* the spread of what each build adds to all of its boots */
     double second;   /* another change, at another place */
     double broken;   /* the share of commits that do not build */
     size_t run;      /* how many of them come in a row, if more than one */
@@ -38,12 +38,16 @@ struct history {
     size_t boots;
 };
 
+double draw_normal(struct rng *rng);
+
 /* The caller frees it. */
 struct history history_make(const struct plot *plot, uint64_t seed);
 void history_free(struct history *history);
 /* Moves the first change to this node, or the second. */
 void history_plant(struct history *history, size_t which, size_t node);
 double history_boot(struct history *history, size_t node);
+/* With a threshold of 2%. The caller frees it. */
+struct search *history_search(const struct history *history, size_t max_boots);
 /* Takes the search's next step; false if it is done. */
 bool history_step(struct history *history, struct search *search);
 
