@@ -104,7 +104,7 @@ static void observe(void *context, const char *type, const struct fields *fields
     if (text_equal(type, "step"))
         progress_step(progress, cell, fields_get_or(fields, "name", ""));
     if (text_equal(type, "partition") && !fields_equal(fields, "status", "ok"))
-        notice_warning("%s", fields_get_or(fields, "error", "the results partition has failed"));
+        notice_warning("%s", fields_get_or(fields, "text", "the results partition has failed"));
     if (!text_equal(type, "result") || !cell)
         return;
     close_run(voyage, run);
