@@ -1,7 +1,7 @@
 #include "analysis/search.h"
 
 #include "analysis/search_belief.h"
-#include "analysis/statistics.h"
+#include "analysis/search_readings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -25,16 +25,10 @@
 /* The least share of the ends' difference that counts as a further change, or as a drift. */
 #define LEAST_SHARE 0.1
 
-struct boot {
-    size_t node;
-    double value; /* its logarithm */
-};
-
 struct search {
     struct search_limits limits;
     struct belief belief;
-    struct boot *boots;
-    size_t boot_count;
+    struct readings boots;
     size_t last; /* the bad end */
 
     bool ends_differ;
@@ -67,52 +61,10 @@ static const struct belief_group *best_group(const struct search *search)
     return &search->belief.groups[search->belief.best];
 }
 
-static size_t boots_of(const struct search *search, size_t node, size_t from)
-{
-    size_t count = 0;
-    for (size_t i = from; i < search->boot_count; i++)
-        count += search->boots[i].node == node;
-    return count;
-}
-
-/* The median of up to `most` boots of a node from a boot on, or NAN. */
-static double median_of(const struct search *search, size_t node, size_t from, size_t most)
-{
-    AUTO_FREE double *values = xcalloc(search->boot_count + 1, sizeof(*values));
-    size_t count = 0;
-    for (size_t i = from; i < search->boot_count && count < most; i++)
-        if (search->boots[i].node == node)
-            values[count++] = search->boots[i].value;
-    return count ? numbers_median(values, count) : NAN;
-}
-
-/* Welch's interval, without the boots that lie further than `wild` from their node's median. */
-static struct search_effect effect_between(const struct search *search, size_t before, size_t after,
-                                           size_t from, double wild)
-{
-    struct search_effect effect = {.nodes = {before, after}};
-    struct moments sides[2] = {0};
-    for (size_t side = 0; side < 2; side++) {
-        double median = median_of(search, effect.nodes[side], from, SIZE_MAX);
-        for (size_t i = from; i < search->boot_count; i++)
-            if (search->boots[i].node == effect.nodes[side] &&
-                fabs(search->boots[i].value - median) <= wild)
-                moments_add(&sides[side], search->boots[i].value);
-        effect.boots[side] = sides[side].count;
-        effect.centres[side] = exp(sides[side].mean);
-    }
-    struct estimate difference = estimate_difference(&sides[0], &sides[1]);
-    double margin = difference.error == 0 ? 0 : estimate_margin(&difference, 0.05);
-    effect.change = expm1(difference.value);
-    effect.low = expm1(difference.value - margin);
-    effect.high = expm1(difference.value + margin);
-    return effect;
-}
-
 static double ends_gap(const struct search *search)
 {
-    return median_of(search, search->last, 0, SEARCH_FIRST_BOOTS) -
-           median_of(search, 0, 0, SEARCH_FIRST_BOOTS);
+    return readings_median(&search->boots, search->last, 0, SEARCH_FIRST_BOOTS) -
+           readings_median(&search->boots, 0, 0, SEARCH_FIRST_BOOTS);
 }
 
 static bool counts(const struct search *search, double effect)
@@ -132,7 +84,7 @@ static unsigned known_changes(const struct search *search, size_t node)
 /* The fit with a further change in the suspect, or with none for NO_NODE. */
 static struct fit fit_suspect(const struct search *search, size_t suspect, bool only_ends)
 {
-    AUTO_FREE struct fit_boot *boots = xcalloc(search->boot_count, sizeof(*boots));
+    AUTO_FREE struct fit_boot *boots = xcalloc(search->boots.count, sizeof(*boots));
     struct fit_question question = {.boots = boots,
                                     .known = search->effects,
                                     .known_count = search->culprit_count,
@@ -140,14 +92,15 @@ static struct fit fit_suspect(const struct search *search, size_t suspect, bool 
                                     .drifting = search->drift != 0,
                                     .least_noise =
                                         fmin(fmax(search->limits.threshold / 2, 1e-4), 0.01)};
-    for (size_t i = 0; i < search->boot_count; i++) {
-        size_t node = search->boots[i].node;
+    for (size_t i = 0; i < search->boots.count; i++) {
+        size_t node = search->boots.items[i].node;
         bool counted = search->belief.lineage.holds[node] && belief_covers(&search->belief, node);
         if (only_ends ? node != 0 && node != search->last : !counted)
             continue;
         unsigned further = question.one_more && search->belief.lineage.holds[node][suspect];
-        boots[question.boot_count++] = (struct fit_boot){
-            search->boots[i].value, known_changes(search, node) | further << search->culprit_count};
+        boots[question.boot_count++] =
+            (struct fit_boot){search->boots.items[i].value,
+                              known_changes(search, node) | further << search->culprit_count};
     }
     return fit_boots(&question);
 }
@@ -192,22 +145,24 @@ static bool finish(struct search *search, enum search_end end)
 
 static bool ask_an_end(struct search *search)
 {
-    bool bad = boots_of(search, search->last, 0) < boots_of(search, 0, 0);
+    bool bad =
+        readings_count(&search->boots, search->last, 0) < readings_count(&search->boots, 0, 0);
     return ask(search, SEARCH_ENDS, bad ? search->last : 0);
 }
 
 static bool ends_are_spent(const struct search *search)
 {
-    return boots_of(search, search->last, 0) >= MOST_END_BOOTS;
+    return readings_count(&search->boots, search->last, 0) >= MOST_END_BOOTS;
 }
 
 /* One far-off boot of the bad end may be an outlier, or the first sign of a fitful change. */
 static bool bad_end_strays(const struct search *search, double noise)
 {
-    double centre = median_of(search, search->last, 0, SIZE_MAX);
-    for (size_t i = 0; i < search->boot_count; i++) {
-        double off = search->boots[i].value - centre;
-        if (search->boots[i].node == search->last && fabs(off) > 4 * noise && counts(search, off))
+    double centre = readings_median(&search->boots, search->last, 0, SIZE_MAX);
+    for (size_t i = 0; i < search->boots.count; i++) {
+        double off = search->boots.items[i].value - centre;
+        if (search->boots.items[i].node == search->last && fabs(off) > 4 * noise &&
+            counts(search, off))
             return true;
     }
     return false;
@@ -220,7 +175,7 @@ static bool check_ends(struct search *search)
     struct fit apart = fit_suspect(search, search->last, true);
     struct fit alike = fit_suspect(search, NO_NODE, true);
     double chance = chance_of(apart.evidence, alike.evidence, 0.5);
-    size_t boots = boots_of(search, search->last, 0);
+    size_t boots = readings_count(&search->boots, search->last, 0);
     double error = apart.noise * sqrt(2 / (double)boots);
     double least = copysign(fmax(fabs(apart.effect) - error, 0), apart.effect);
     double most = copysign(fabs(apart.effect) + 2 * error, apart.effect);
@@ -242,10 +197,10 @@ static bool check_ends(struct search *search)
 /* Judges the latest boot, which is a check of the good end. */
 static void note_drift(struct search *search)
 {
-    double first = median_of(search, 0, 0, SEARCH_FIRST_BOOTS);
-    size_t from = search->boot_count - 1 - search->odd_checks;
-    double off = search->boots[search->boot_count - 1].value - first - search->drift;
-    bool same_way = off * (search->boots[from].value - first - search->drift) > 0;
+    double first = readings_median(&search->boots, 0, 0, SEARCH_FIRST_BOOTS);
+    size_t from = search->boots.count - 1 - search->odd_checks;
+    double off = search->boots.items[search->boots.count - 1].value - first - search->drift;
+    bool same_way = off * (search->boots.items[from].value - first - search->drift) > 0;
     /* A drift passes for noise in the fit; but the ends' few boots may have agreed by luck. */
     double noise = fmin(best_group(search)->fit.noise, 1.5 * search->ends_noise);
     bool odd = same_way && fabs(off) > 3 * noise && counts(search, off) &&
@@ -253,9 +208,9 @@ static void note_drift(struct search *search)
     if (odd && ++search->odd_checks < DRIFT_BOOTS)
         return;
     if (odd)
-        search->drift = median_of(search, 0, from, SIZE_MAX) - first;
+        search->drift = readings_median(&search->boots, 0, from, SIZE_MAX) - first;
     search->odd_checks = 0;
-    search->calm_at = search->boot_count;
+    search->calm_at = search->boots.count;
 }
 
 static bool check_drift(struct search *search)
@@ -264,7 +219,7 @@ static bool check_drift(struct search *search)
     if (fabs(search->drift) > 0.75 * change)
         return finish(search, SEARCH_DRIFTED);
     /* A trial takes turns between its nodes, so a drift hits them alike. */
-    bool due = search->boot_count >= search->calm_at + DRIFT_EVERY && !search->trial.count;
+    bool due = search->boots.count >= search->calm_at + DRIFT_EVERY && !search->trial.count;
     return (due || search->odd_checks) && ask(search, SEARCH_DRIFT, 0);
 }
 
@@ -293,8 +248,8 @@ static struct search_culprit list_suspects(const struct search *search, double l
 static struct search_effect fresh_effect(const struct search *search, size_t witness)
 {
     const struct fit *fit = &best_group(search)->fit;
-    return effect_between(search, search->trial.nodes[witness], search->trial.nodes[0],
-                          search->fresh_from, fit->fitful ? INFINITY : 6 * fit->noise);
+    return readings_effect(&search->boots, search->trial.nodes[witness], search->trial.nodes[0],
+                           search->fresh_from, fit->fitful ? INFINITY : 6 * fit->noise);
 }
 
 /* Whether the suspect differs from each parent, as it should; *effect is against the first. */
@@ -302,7 +257,7 @@ static bool is_borne_out(const struct search *search, struct search_effect *effe
 {
     const struct witnesses *trial = &search->trial;
     for (size_t i = 0; i < trial->count; i++)
-        if (boots_of(search, trial->nodes[i], search->fresh_from) < FRESH_BOOTS)
+        if (readings_count(&search->boots, trial->nodes[i], search->fresh_from) < FRESH_BOOTS)
             return false;
     bool compared = false;
     for (size_t i = trial->count; i-- > 1;) {
@@ -329,8 +284,9 @@ static bool only_joins_changes(const struct search *search)
     if (trial->count <= 2 || trial->nodes[0] == search->questioned)
         return false;
     for (size_t i = 1; i < trial->count; i++) {
-        double off = median_of(search, trial->nodes[i], search->fresh_from, SIZE_MAX) -
-                     median_of(search, 0, 0, SIZE_MAX);
+        double off =
+            readings_median(&search->boots, trial->nodes[i], search->fresh_from, SIZE_MAX) -
+            readings_median(&search->boots, 0, 0, SIZE_MAX);
         for (size_t known = 0; known < search->culprit_count; known++)
             off -= search->effects[known] * (known_changes(search, trial->nodes[i]) >> known & 1);
         if (off / fit->effect < LEAST_SHARE || !counts(search, off))
@@ -379,7 +335,7 @@ static size_t update_trial(struct search *search)
     }
     if (memcmp(&trial, &search->trial, sizeof(trial)) != 0) {
         search->trial = ripe ? trial : (struct witnesses){0};
-        search->fresh_from = search->boot_count;
+        search->fresh_from = search->boots.count;
     }
     return node;
 }
@@ -389,10 +345,10 @@ static bool ask_a_witness(struct search *search)
     const struct witnesses *trial = &search->trial;
     size_t next = trial->nodes[0];
     for (size_t i = 1; i < trial->count; i++)
-        if (boots_of(search, trial->nodes[i], search->fresh_from) <=
-            boots_of(search, next, search->fresh_from))
+        if (readings_count(&search->boots, trial->nodes[i], search->fresh_from) <=
+            readings_count(&search->boots, next, search->fresh_from))
             next = trial->nodes[i];
-    bool in_doubt = boots_of(search, next, search->fresh_from) >= FRESH_BOOTS &&
+    bool in_doubt = readings_count(&search->boots, next, search->fresh_from) >= FRESH_BOOTS &&
                     best_group(search)->chance < SURE;
     size_t other = in_doubt ? belief_tiebreaker(&search->belief, trial) : NO_NODE;
     return other != NO_NODE ? ask(search, SEARCH_NARROW, other) : ask(search, SEARCH_CONFIRM, next);
@@ -430,14 +386,15 @@ static size_t guess_boots_left(const struct search *search)
     double bits = fmax(fit_bits_per_boot(&best_group(search)->fit), 0.1);
     double fresh = 2 * FRESH_BOOTS / sqrt(bits);
     if (search->trial.count)
-        return (size_t)fmax(fresh - (double)(search->boot_count - search->fresh_from), 1);
+        return (size_t)fmax(fresh - (double)(search->boots.count - search->fresh_from), 1);
     return (size_t)lround(belief_entropy(&search->belief) / bits * (1 + 1.0 / DRIFT_EVERY) + fresh);
 }
 
 static void advance(struct search *search)
 {
     search->step = (struct search_step){.candidates_left = search->last};
-    if (MIN_OF(boots_of(search, 0, 0), boots_of(search, search->last, 0)) < SEARCH_FIRST_BOOTS) {
+    if (MIN_OF(readings_count(&search->boots, 0, 0),
+               readings_count(&search->boots, search->last, 0)) < SEARCH_FIRST_BOOTS) {
         search->step.boots_left = (size_t)log2((double)search->last) + 4 * SEARCH_FIRST_BOOTS;
         ask_an_end(search);
         return;
@@ -469,16 +426,16 @@ void search_free(struct search *search)
         free(search->culprits[i].nodes);
     belief_free(&search->belief);
     free(search->suspects);
-    free(search->boots);
+    free(search->boots.items);
     free(search);
 }
 
 struct search_step search_next(struct search *search)
 {
-    if (search->boot_count >= search->limits.max_boots)
+    if (search->boots.count >= search->limits.max_boots)
         return (struct search_step){.purpose = SEARCH_DONE};
     struct search_step step = search->step;
-    step.boots_left = MIN_OF(step.boots_left, search->limits.max_boots - search->boot_count);
+    step.boots_left = MIN_OF(step.boots_left, search->limits.max_boots - search->boots.count);
     return step;
 }
 
@@ -486,12 +443,12 @@ void search_observe(struct search *search, size_t node, double value)
 {
     if (search->step.purpose == SEARCH_DONE)
         return;
-    *ARRAY_PUSH(search->boots, search->boot_count) = (struct boot){node, log(value)};
+    *ARRAY_PUSH(search->boots.items, search->boots.count) = (struct reading){node, log(value)};
     belief_measure(&search->belief, node);
     if (node == 0 && search->step.purpose == SEARCH_DRIFT)
         note_drift(search);
     else if (!search->ends_differ)
-        search->calm_at = search->boot_count;
+        search->calm_at = search->boots.count;
     advance(search);
 }
 
@@ -529,12 +486,12 @@ static int by_first_node(const void *left, const void *right)
 const struct search_outcome *search_outcome(struct search *search)
 {
     struct search_outcome *outcome = &search->outcome;
-    *outcome = (struct search_outcome){.end = search->step.purpose == SEARCH_DONE ? search->end
-                                                                                  : SEARCH_GAVE_UP,
-                                       .ends = effect_between(search, 0, search->last, 0, INFINITY),
-                                       .culprits = search->reported,
-                                       .culprit_count = search->culprit_count,
-                                       .drift = expm1(search->drift)};
+    *outcome = (struct search_outcome){
+        .end = search->step.purpose == SEARCH_DONE ? search->end : SEARCH_GAVE_UP,
+        .ends = readings_effect(&search->boots, 0, search->last, 0, INFINITY),
+        .culprits = search->reported,
+        .culprit_count = search->culprit_count,
+        .drift = expm1(search->drift)};
     memcpy(search->reported, search->culprits, sizeof(search->reported));
     if (outcome->end == SEARCH_GAVE_UP && search->ends_differ &&
         search->change_chance >= WORTH_A_SEARCH) {

@@ -65,7 +65,7 @@ enum search_end {
     SEARCH_FOUND,         /* each culprit is confirmed; some may be ranges */
     SEARCH_NO_DIFFERENCE, /* between the ends */
     SEARCH_DRIFTED,       /* the box has changed so much that the measurements mean nothing */
-    SEARCH_GAVE_UP,       /* at max_boots, or nothing could be confirmed */
+    SEARCH_GAVE_UP,       /* at max_boots */
 };
 
 /* It belongs to the search. */
@@ -89,10 +89,10 @@ DEFINE_AUTO_PTR(search)
 struct search_step search_next(struct search *search);
 /* One boot's figure for a node, above 0. It may be another node than was asked for. */
 void search_observe(struct search *search, size_t node, double value);
-/* The node does not build or boot, and is never asked for again. It is not an end. */
+/* The node, no end, does not build or boot. It is never asked for again, and its boots are void. */
 void search_skip(struct search *search, size_t node);
 
-/* Sets the nodes that are likely to be asked for after the next step's, and returns how many. */
+/* Sets the new nodes that are likely to be asked for after the next step's; returns how many. */
 size_t search_foresee(struct search *search, size_t nodes[2]);
 /* Once the step is SEARCH_DONE. */
 const struct search_outcome *search_outcome(struct search *search);
