@@ -153,6 +153,11 @@ char *box_cmdline(const struct box *box)
     return xformat("console=tty0 console=%s%s%s", device, *own ? " " : "", own);
 }
 
+size_t box_cmdline_room(const char *release)
+{
+    return text_compare_versions(release, "2.6.22") < 0 ? OLD_CMDLINE_ROOM : CMDLINE_ROOM;
+}
+
 void box_identity(const struct box *box, struct fields *values)
 {
     FOR_EACH_FIELD (field, &box->values)

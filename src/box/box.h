@@ -6,6 +6,9 @@
 #include "common/strings.h"
 
 #define BOX_VERSION 1
+/* The characters of a command line that a kernel takes, before 2.6.22 and since. */
+#define OLD_CMDLINE_ROOM 255
+#define CMDLINE_ROOM 2047
 
 /*
  * The lines of a box file, in canonical form. Those of [box] have their own names, and the others
@@ -38,6 +41,7 @@ int64_t box_size(const struct box *box, const char *name);
 int64_t box_ms(const struct box *box, const char *name);
 /* The words that this box needs on the kernel's command line. The caller frees them. */
 char *box_cmdline(const struct box *box);
+size_t box_cmdline_room(const char *release);
 
 /* Adds the values that can change a measurement, unlike addresses and time limits. */
 void box_identity(const struct box *box, struct fields *values);

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-static const struct box_kind *kind_of(const struct session *session)
+static const struct box_kind *kind_of(const struct box_session *session)
 {
     return box_kind(session->driver->box);
 }
@@ -40,42 +40,42 @@ void driver_free(struct driver *driver)
         notice_warning("%s", error->message);
 }
 
-struct error *session_start(struct session *session, struct driver *driver,
-                            const struct launch *launch)
+struct error *box_session_start(struct box_session *session, struct driver *driver,
+                                const struct launch *launch)
 {
-    *session = (struct session){.driver = driver};
+    *session = (struct box_session){.driver = driver};
     return kind_of(session)->start(session, launch);
 }
 
-void session_read(struct session *session, int wait_ms, struct buf *data)
+void box_session_read(struct box_session *session, int wait_ms, struct buf *data)
 {
     kind_of(session)->read(session, wait_ms, data);
 }
 
-void session_write(struct session *session, const void *data, size_t length)
+void box_session_write(struct box_session *session, const void *data, size_t length)
 {
     if (kind_of(session)->write)
         kind_of(session)->write(session, data, length);
 }
 
-bool session_reopen(struct session *session)
+bool box_session_reopen(struct box_session *session)
 {
     if (kind_of(session)->reopen)
         kind_of(session)->reopen(session);
     return kind_of(session)->reopen;
 }
 
-struct error *session_outcome(struct session *session)
+struct error *box_session_outcome(struct box_session *session)
 {
     return kind_of(session)->outcome(session);
 }
 
-void session_free(struct session *session)
+void box_session_free(struct box_session *session)
 {
     bool was_interrupted = interrupt_suspend();
     if (session->driver)
         kind_of(session)->stop(session);
     interrupt_resume(was_interrupted);
     free(session->device);
-    *session = (struct session){0};
+    *session = (struct box_session){0};
 }

@@ -23,8 +23,8 @@ struct driver {
     void *state;       /* the kind's own */
 };
 
-/* One boot. Start from {0}. AUTO(session) stops it. */
-struct session {
+/* One boot. Start from {0}. AUTO(box_session) stops it. */
+struct box_session {
     struct driver *driver;
     bool queued;  /* it waits for a machine, so that no time limit runs yet */
     bool closed;  /* the console has ended for good */
@@ -42,17 +42,16 @@ struct error *driver_open(struct driver *driver, const struct box *box, const ch
 struct error *driver_close(struct driver *driver);
 void driver_free(struct driver *driver);
 
-struct error *session_start(struct session *session, struct driver *driver,
-                            const struct launch *launch);
+struct error *box_session_start(struct box_session *session, struct driver *driver,
+                                const struct launch *launch);
 /* Appends what the console has, or waits a while for some. A link that drops is reopened. */
-void session_read(struct session *session, int wait_ms, struct buf *data);
+void box_session_read(struct box_session *session, int wait_ms, struct buf *data);
 /* Types into the console, if it can. */
-void session_write(struct session *session, const void *data, size_t length);
+void box_session_write(struct box_session *session, const void *data, size_t length);
 /* Opens the console anew, in case it hangs. False if this box's console cannot hang. */
-bool session_reopen(struct session *session);
+bool box_session_reopen(struct box_session *session);
 /* For a boot that did not end: an error if the box itself failed, and not just its guest. */
-struct error *session_outcome(struct session *session);
-#define session_free box_session_free
-void session_free(struct session *session);
+struct error *box_session_outcome(struct box_session *session);
+void box_session_free(struct box_session *session);
 
 #endif

@@ -18,12 +18,12 @@ struct box_kind {
     struct error *(*close)(struct driver *driver);
 
     /* stop also follows a start that has failed. write and reopen may be NULL. */
-    struct error *(*start)(struct session *session, const struct launch *launch);
-    void (*read)(struct session *session, int wait_ms, struct buf *data);
-    void (*write)(struct session *session, const void *data, size_t length);
-    void (*reopen)(struct session *session);
-    struct error *(*outcome)(struct session *session);
-    void (*stop)(struct session *session);
+    struct error *(*start)(struct box_session *session, const struct launch *launch);
+    void (*read)(struct box_session *session, int wait_ms, struct buf *data);
+    void (*write)(struct box_session *session, const void *data, size_t length);
+    void (*reopen)(struct box_session *session);
+    struct error *(*outcome)(struct box_session *session);
+    void (*stop)(struct box_session *session);
 };
 
 /* manual is a real machine that somebody else starts; pgboot only prepares its boots. */

@@ -61,7 +61,7 @@ static void check(const struct box *box, const char *oldest_kernel, struct strin
 static void check_boot(const struct box *box, const char *release, const char *cmdline,
                        struct strings *problems)
 {
-    AUTO_PTR(error) error = lava_check_cmdline(box, cmdline, netboot_room(release));
+    AUTO_PTR(error) error = lava_check_cmdline(box, cmdline, box_cmdline_room(release));
     if (error)
         strings_add_once(problems, error->message);
 }
@@ -126,7 +126,7 @@ static struct error *publish(const struct box *box, const struct launch *launch,
     return NULL;
 }
 
-static struct error *start(struct session *session, const struct launch *launch)
+static struct error *start(struct box_session *session, const struct launch *launch)
 {
     const struct box *box = session->driver->box;
     struct job_watch *job = session->state = xcalloc(1, sizeof(*job));
@@ -141,7 +141,7 @@ static struct error *start(struct session *session, const struct launch *launch)
 }
 
 /* The state first: the log of a job that has finished is whole. */
-static struct error *poll_job(struct session *session, struct buf *data)
+static struct error *poll_job(struct box_session *session, struct buf *data)
 {
     const struct lava_server *server = session->driver->state;
     struct job_watch *job = session->state;
@@ -158,7 +158,7 @@ static struct error *poll_job(struct session *session, struct buf *data)
     return NULL;
 }
 
-static void read_console(struct session *session, int wait_ms, struct buf *data)
+static void read_console(struct box_session *session, int wait_ms, struct buf *data)
 {
     const struct box *box = session->driver->box;
     struct job_watch *job = session->state;
@@ -180,7 +180,7 @@ static void read_console(struct session *session, int wait_ms, struct buf *data)
 }
 
 /* The log can lag behind the console, which makes a second look worth while. */
-static void reopen(struct session *session)
+static void reopen(struct box_session *session)
 {
     ((struct job_watch *)session->state)->next_poll = deadline_in_ms(0);
 }
@@ -195,7 +195,7 @@ static bool lab_is_to_blame(const struct box *box, const struct job_watch *job)
            text_has_word("Infrastructure Configuration Bug Canceled", type);
 }
 
-static struct error *outcome(struct session *session)
+static struct error *outcome(struct box_session *session)
 {
     const struct job_watch *job = session->state;
     if (job->trouble)
@@ -210,7 +210,7 @@ static struct error *outcome(struct session *session)
                         job->log.error ? job->log.error : "");
 }
 
-static void stop(struct session *session)
+static void stop(struct box_session *session)
 {
     AUTO_FREE struct job_watch *job = session->state;
     if (!job)

@@ -15,8 +15,6 @@
 #include <unistd.h>
 
 #define SAVED_SUFFIX ".before-pgboot"
-#define OLD_CMDLINE_ROOM 255
-#define CMDLINE_ROOM 2047
 /* Image, modules, one further PostgreSQL build and the job. */
 #define USUAL_ARCHIVES 4
 
@@ -143,12 +141,7 @@ void netboot_check_boot(const struct box *box, const char *release, const char *
     AUTO_PTR(error) reported = url ? menu_check_url(loader, url) : NULL;
     if (reported)
         return;
-    add_error(problems, check_cmdline(box, cmdline, USUAL_ARCHIVES, netboot_room(release)));
-}
-
-size_t netboot_room(const char *release)
-{
-    return text_compare_versions(release, "2.6.22") < 0 ? OLD_CMDLINE_ROOM : CMDLINE_ROOM;
+    add_error(problems, check_cmdline(box, cmdline, USUAL_ARCHIVES, box_cmdline_room(release)));
 }
 
 /* From version 2.06 of the x86 boot protocol on, a kernel's header says how much it takes. */

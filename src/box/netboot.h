@@ -17,8 +17,7 @@ void netboot_check(const struct box *box, struct strings *problems);
 void netboot_check_boot(const struct box *box, const char *release, const char *cmdline,
                         struct strings *problems);
 
-/* How many characters of a command line a kernel takes: by its release, or as its file says. */
-size_t netboot_room(const char *release);
+/* How many characters of a command line a kernel takes, as its file says. */
 size_t netboot_room_of_file(const char *kernel);
 
 /* The box's next network boot is this one. The files of its earlier boots are removed. */

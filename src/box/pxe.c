@@ -139,7 +139,7 @@ static struct error *close_box(struct driver *driver)
     return error_wrap(error, "cannot return the box to its own disk");
 }
 
-static struct error *start(struct session *session, const struct launch *launch)
+static struct error *start(struct box_session *session, const struct launch *launch)
 {
     const struct driver *driver = session->driver;
     const struct box *box = driver->box;
@@ -163,7 +163,7 @@ static struct error *start(struct session *session, const struct launch *launch)
     return NULL;
 }
 
-static void read_console(struct session *session, int wait_ms, struct buf *data)
+static void read_console(struct box_session *session, int wait_ms, struct buf *data)
 {
     const struct box *box = session->driver->box;
     struct pxe *pxe = session->driver->state;
@@ -178,17 +178,17 @@ static void read_console(struct session *session, int wait_ms, struct buf *data)
     pxe->power_poll = deadline_in_ms(POWER_POLL_MS);
 }
 
-static void write_console(struct session *session, const void *data, size_t length)
+static void write_console(struct box_session *session, const void *data, size_t length)
 {
     stream_write(&((struct pxe *)session->driver->state)->console.stream, data, length);
 }
 
-static void reopen(struct session *session)
+static void reopen(struct box_session *session)
 {
     error_free(console_link_open(&((struct pxe *)session->driver->state)->console));
 }
 
-static struct error *outcome(struct session *session)
+static struct error *outcome(struct box_session *session)
 {
     const struct console_link *console = &((struct pxe *)session->driver->state)->console;
     return console_link_is_down(console) ? error_failed("the console is down: %s", console->trouble)
@@ -196,7 +196,7 @@ static struct error *outcome(struct session *session)
 }
 
 /* The console stays open, and the next start or the end of the campaign switches the power. */
-static void stop(struct session *session)
+static void stop(struct box_session *session)
 {
     (void)session;
 }

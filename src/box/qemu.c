@@ -129,7 +129,7 @@ static struct error *add_file(const char *option, const char *path, const char *
 }
 
 /* The accelerator must be kvm or tcg by now. */
-static struct error *start(struct session *session, const struct launch *launch)
+static struct error *start(struct box_session *session, const struct launch *launch)
 {
     const struct box *box = session->driver->box;
     struct stream *stream = session->state = xcalloc(1, sizeof(*stream));
@@ -155,17 +155,17 @@ static struct error *start(struct session *session, const struct launch *launch)
         (struct child_spec){.argv = &argv, .dir = launch->work_dir, .package = QEMU_PACKAGE}, log);
 }
 
-static void read_console(struct session *session, int wait_ms, struct buf *data)
+static void read_console(struct box_session *session, int wait_ms, struct buf *data)
 {
     session->closed = !stream_read(session->state, wait_ms, data);
 }
 
-static void write_console(struct session *session, const void *data, size_t length)
+static void write_console(struct box_session *session, const void *data, size_t length)
 {
     stream_write(session->state, data, length);
 }
 
-static struct error *outcome(struct session *session)
+static struct error *outcome(struct box_session *session)
 {
     struct stream *stream = session->state;
     if (!session->closed)
@@ -174,7 +174,7 @@ static struct error *outcome(struct session *session)
     return stream->child.status == 0 ? NULL : error_failed("%s", end);
 }
 
-static void stop(struct session *session)
+static void stop(struct box_session *session)
 {
     stream_close(session->state, SIGKILL);
     free(session->state);

@@ -61,13 +61,13 @@ static bool trial_boot(const struct setup *setup, const char *accelerator, const
     struct launch launch = {fields_get(materials_find(&setup->materials, "kernel", name), "image"),
                             &archives, cmdline, work_dir, 0};
     AUTO(driver) driver = {0};
-    AUTO(session) session = {0};
+    AUTO(box_session) session = {0};
     AUTO_PTR(error) error = driver_open(&driver, &box, work_dir);
-    error = error ? error : session_start(&session, &driver, &launch);
+    error = error ? error : box_session_start(&session, &driver, &launch);
     AUTO(buf) console = {0};
     for (struct deadline end = deadline_in_ms(patience_ms);
          !error && !session.closed && !deadline_passed(end) && !interrupted();) {
-        session_read(&session, 200, &console);
+        box_session_read(&session, 200, &console);
         if (memmem(buf_text(&console), console.length, RECORD_START, strlen(RECORD_START)))
             return true;
     }

@@ -60,7 +60,7 @@ struct error *attempt_open(struct attempt *attempt, const char *logs)
     return collector_begin(&attempt->collector);
 }
 
-void attempt_watch(struct attempt *attempt, struct session *session)
+void attempt_watch(struct attempt *attempt, struct box_session *session)
 {
     attempt->session = session;
     attempt->gate = (struct gate){.launch = fields_get(&attempt->payload->job.boot, "launch"),
@@ -157,7 +157,7 @@ static struct error *conclude(struct attempt *attempt)
         return report_early_end(attempt, gate->stale ? "stale-job" : "bad-job", gate->refusal);
     if (attempt->panicked)
         return report_early_end(attempt, "panic", "the kernel panicked");
-    AUTO_PTR(error) error = gate->restarted ? NULL : session_outcome(attempt->session);
+    AUTO_PTR(error) error = gate->restarted ? NULL : box_session_outcome(attempt->session);
     if (error) {
         AUTO_FREE char *what = xformat("the box failed (%s)", error->message);
         return report_early_end(attempt, "box-failed", what);
@@ -195,7 +195,7 @@ static struct error *take_console(struct attempt *attempt, const struct buf *pie
 static bool give_second_chance(struct attempt *attempt)
 {
     if (attempt->reopened || attempt->ends || attempt->panicked ||
-        !session_reopen(attempt->session))
+        !box_session_reopen(attempt->session))
         return false;
     attempt->reopened = true;
     attempt->deadline =
@@ -205,12 +205,12 @@ static bool give_second_chance(struct attempt *attempt)
 
 struct error *attempt_poll(struct attempt *attempt, int wait_ms)
 {
-    struct session *session = attempt->session;
+    struct box_session *session = attempt->session;
     if (session->queued)
         attempt->deadline = deadline_in_ms(box_limit_ms(attempt, "boot_timeout"));
     bool late = deadline_passed(attempt->deadline);
     AUTO(buf) piece = {0};
-    session_read(session, deadline_left_ms(attempt->deadline, wait_ms), &piece);
+    box_session_read(session, deadline_left_ms(attempt->deadline, wait_ms), &piece);
     if (piece.length)
         TRY(take_console(attempt, &piece));
     else if (attempt->uncommitted)

@@ -24,7 +24,7 @@ struct attempt {
     int64_t bytes;      /* from the console */
     char *log_path;
 
-    struct session *session;
+    struct box_session *session;
     int log;
     struct collector collector;
     char *host_boot; /* the id that the host's records have */
@@ -40,7 +40,7 @@ struct attempt {
 
 struct error *attempt_open(struct attempt *attempt, const char *logs);
 /* From now on it watches this session, which it borrows. */
-void attempt_watch(struct attempt *attempt, struct session *session);
+void attempt_watch(struct attempt *attempt, struct box_session *session);
 /*
  * Takes what the console has within wait_ms, and sets over at the boot's end, a deadline or
  * Ctrl-C. An error is the host's own, never the guest's.

@@ -132,7 +132,7 @@ static struct error *try_boot(const struct setup *setup, const char *work_dir,
 {
     AUTO(driver) driver = {0};
     AUTO(payload) payload = {0};
-    AUTO(session) session = {0};
+    AUTO(box_session) session = {0};
     AUTO_PTR(database) database = NULL;
     TRY(database_open(work_dir, true, &database));
     TRY(driver_open(&driver, &setup->box, work_dir));
@@ -140,7 +140,7 @@ static struct error *try_boot(const struct setup *setup, const char *work_dir,
     notice("booting %s, for up to boot_timeout = %s", fields_get(&payload.job.settings, "kernel"),
            fields_get(&setup->box.values, "boot_timeout"));
     struct launch launch = payload_launch(&payload);
-    AUTO_PTR(error) error = session_start(&session, &driver, &launch);
+    AUTO_PTR(error) error = box_session_start(&session, &driver, &launch);
     if (error) {
         report("start", false, error->message);
         return error_failed("the box could not be started");

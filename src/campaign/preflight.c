@@ -69,11 +69,6 @@ bool preflight_profiles_flat(const char *release)
     return release && text_compare_versions(release, "2.6.31") < 0;
 }
 
-size_t preflight_cmdline_room(const char *release)
-{
-    return text_compare_versions(release, "2.6.22") < 0 ? 255 : 2047;
-}
-
 static void add_problem(struct setup *setup, char *text)
 {
     AUTO_FREE char *owned = text;
@@ -119,7 +114,7 @@ static void check_cell(struct setup *setup, const struct fields *settings)
     AUTO_FREE char *hash = xformat("%0*d", JOB_HASH_DIGITS, 0);
     AUTO_FREE char *cmdline = preflight_cmdline(&setup->box, hash, settings, flat);
     box_check_boot(&setup->box, release, cmdline, &setup->findings.problems);
-    size_t room = preflight_cmdline_room(release);
+    size_t room = box_cmdline_room(release);
     if (strlen(cmdline) > room)
         add_problem(setup, xformat("cmdline is %zu characters too long for the kernel \"%s\"",
                                    strlen(cmdline) - room, name));

@@ -50,8 +50,6 @@ char *preflight_cmdline(const struct box *box, const char *job_hash, const struc
                         bool flat_profile);
 /* Whether a kernel is too old for perf events, so that its command line must ask for a profile. */
 bool preflight_profiles_flat(const char *release);
-/* How many characters of it a kernel takes. */
-size_t preflight_cmdline_room(const char *release);
 
 void setup_free(struct setup *setup);
 void wishes_free(struct wishes *wishes);

@@ -155,7 +155,7 @@ static struct error *add_to_menu(struct draft *draft, const struct payload *payl
     const char *name = fields_get(&job->settings, "kernel");
     const char *own = fields_get_or(&job->settings, "cmdline", "");
     size_t length = strlen(BOOT_IMAGE) + kernel.length + strlen(payload->cmdline);
-    size_t room = preflight_cmdline_room(fields_get(&job->boot, "expected_release"));
+    size_t room = box_cmdline_room(fields_get(&job->boot, "expected_release"));
     if (length > room)
         return error_input("under GRUB, cmdline is %zu characters too long for the kernel \"%s\"",
                            length - room, name);

@@ -98,27 +98,27 @@ static struct error *show(struct terminal *terminal, const char *data, size_t le
 }
 
 /* False once the user's input has ended. */
-static bool pass_keys(struct terminal *terminal, struct session *session)
+static bool pass_keys(struct terminal *terminal, struct box_session *session)
 {
     /* Small pieces: the guest's terminal holds little. */
     char keys[256];
     ssize_t length = read(STDIN_FILENO, keys, sizeof(keys));
     if (length <= 0)
-        session_write(session, "\nexit\n", strlen("\nexit\n"));
+        box_session_write(session, "\nexit\n", strlen("\nexit\n"));
     else if (terminal->raw && memchr(keys, ESCAPE_KEY, (size_t)length))
         terminal->state = DONE;
     else
-        session_write(session, keys, (size_t)length);
+        box_session_write(session, keys, (size_t)length);
     return length > 0;
 }
 
-static struct error *relay(struct terminal *terminal, struct session *session)
+static struct error *relay(struct terminal *terminal, struct box_session *session)
 {
     bool typing = true;
     while (terminal->state != DONE && !session->closed && !interrupted() &&
            !deadline_passed(terminal->deadline)) {
         AUTO(buf) piece = {0};
-        session_read(session, TICK_MS, &piece);
+        box_session_read(session, TICK_MS, &piece);
         TRY(show(terminal, piece.data, piece.length));
         if (!piece.length && !text_after(buf_text(&terminal->held), RECORD_START)) {
             TRY(fd_write(STDOUT_FILENO, "the terminal", terminal->held.data,
@@ -130,7 +130,7 @@ static struct error *relay(struct terminal *terminal, struct session *session)
             typing = pass_keys(terminal, session);
     }
     if (terminal->state != DONE)
-        TRY(session_outcome(session));
+        TRY(box_session_outcome(session));
     if (terminal->failure)
         return error_failed("%s", terminal->failure);
     if (terminal->state == DONE)
@@ -149,10 +149,10 @@ static struct error *boot_shell(const struct setup *setup, const char *work_dir)
     fields_set(&payload.job.boot, "shell", "yes");
     TRY(payload_pack_first_run(&payload, setup, "shell", driver.after, work_dir));
 
-    AUTO(session) session = {0};
+    AUTO(box_session) session = {0};
     notice("booting %s", fields_get(&payload.job.settings, "kernel"));
     struct launch launch = payload_launch(&payload);
-    TRY(session_start(&session, &driver, &launch));
+    TRY(box_session_start(&session, &driver, &launch));
     AUTO(terminal) terminal = {.deadline = deadline_in_ms(box_ms(&setup->box, "boot_timeout")),
                                .grace_ms = box_ms(&setup->box, "grace")};
     terminal.scanner =

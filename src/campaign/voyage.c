@@ -27,14 +27,14 @@ struct voyage {
 
     /* The current attempt, if attempt.payload is set. */
     struct payload payload;
-    struct session session;
+    struct box_session session;
     struct attempt attempt;
     size_t open_before;
 };
 
 static void end_attempt(struct voyage *voyage)
 {
-    session_free(&voyage->session);
+    box_session_free(&voyage->session);
     if (voyage->attempt.payload)
         attempt_free(&voyage->attempt);
     payload_free(&voyage->payload);
@@ -195,7 +195,7 @@ static struct error *begin_attempt(struct voyage *voyage, int lane)
     TRY(dir_create(work_dir));
     TRY(payload_pack(&voyage->payload, all->setup, all->image, work_dir));
     struct launch launch = payload_launch(&voyage->payload);
-    struct error *failure = session_start(&voyage->session, &all->driver, &launch);
+    struct error *failure = box_session_start(&voyage->session, &all->driver, &launch);
     if (failure)
         return bear_outage(voyage, failure);
     TRY(open_log(voyage));
