@@ -257,6 +257,14 @@ function profiledComparisons(groups) {
 }
 
 /**
+ * Whether a profile has only programs and their functions, as that of a kernel before 2.6.31.
+ * @param {Group} group
+ */
+function isFlat({ profile = [] }) {
+    return profile.every(([index]) => report.frames[report.frames[index][0]][0] === 0);
+}
+
+/**
  * The profiles of one cell, with the controls that choose among them.
  * @param {Group[]} sides
  */
@@ -265,6 +273,10 @@ function flameViewer(sides) {
     const names = sides.map((side) => valueOf(side, BY));
     const search = document.createElement("input");
     search.type = "search";
+
+    /** @type {(shown: number, against: number) => boolean} */
+    const unlike = (shown, against) =>
+        against >= 0 && isFlat(sides[shown]) !== isFlat(sides[against]);
 
     /** @type {(shown: number, against: number) => void} */
     const choose = (shown, against) => {
@@ -300,11 +312,15 @@ function flameViewer(sides) {
             reset,
         );
         viewer.replaceChildren(controls, holder);
+        if (unlike(shown, against))
+            controls.after(
+                make("p.warnings", "One of the two has no call stacks, so the changes mean nothing."),
+            );
         zoom(root);
     };
 
     const largest = profiledComparisons(sides)[0]?.map((side) => sides.indexOf(side));
     const [shown, against] = largest ?? [sides.length - 1, sides.length > 1 ? 0 : -1];
-    choose(shown, against);
+    choose(shown, unlike(shown, against) ? -1 : against);
     return viewer;
 }
