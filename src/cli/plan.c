@@ -2,8 +2,8 @@
 #include "campaign/accelerator.h"
 #include "cli/wishes.h"
 #include "common/text.h"
+#include "report/json_values.h"
 
-#include <jansson.h>
 #include <stdio.h>
 
 #define PLAN_FORMAT_VERSION 1
@@ -58,16 +58,6 @@ static void print_text(const struct setup *setup, const struct strings *builds, 
         printf("built first, unless cached: %s\n", list);
 }
 
-static json_t *json_strings(const struct strings *list)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < list->count; i++) {
-        AUTO_FREE char *valid = text_valid_utf8(list->items[i]);
-        json_array_append_new(array, json_string(valid));
-    }
-    return array;
-}
-
 static void print_json(const struct setup *setup, const struct strings *builds, bool emulated)
 {
     const struct plan *plan = &setup->plan;
@@ -75,15 +65,15 @@ static void print_json(const struct setup *setup, const struct strings *builds, 
     for (size_t i = 0; i < setup->experiment.axis_count; i++) {
         const struct axis *axis = &setup->experiment.axes[i];
         if (axis->in_matrix)
-            json_object_set_new(axes, axis->name, json_strings(&axis->values));
+            json_object_set_new(axes, axis->name, json_texts(&axis->values));
     }
     json_t *root = json_pack(
         "{s:i s:o s:I s:I s:I s:I s:I s:b s:o s:o s:o}", "version", PLAN_FORMAT_VERSION, "axes",
         axes, "cells", (json_int_t)plan->cell_count, "boots", (json_int_t)plan->boot_count, "runs",
         (json_int_t)plan->run_count, "loads", (json_int_t)plan->load_count, "seconds",
         (json_int_t)expected_seconds(setup, emulated), "emulated", emulated, "builds",
-        json_strings(builds), "problems", json_strings(&setup->findings.problems), "warnings",
-        json_strings(&setup->findings.warnings));
+        json_texts(builds), "problems", json_texts(&setup->findings.problems), "warnings",
+        json_texts(&setup->findings.warnings));
     json_dumpf(root, stdout, JSON_INDENT(2));
     putchar('\n');
     json_decref(root);
