@@ -8,7 +8,7 @@ cd "$1"
 
 # Without the bulk that an x86 guest never compiles, since each build checks the tree out anew.
 unused=()
-for folder in Documentation sound drivers/{gpu,net,media,staging,clk,iio,infiniband,pinctrl} \
+for folder in Documentation sound drivers/{gpu,net/ethernet,net/wireless,media,staging,clk,iio,infiniband,pinctrl} \
     arch/{arm,arm64,mips,powerpc,s390,sh,sparc,m68k,ia64} tools/{perf,testing}; do
     for ending in c h S rst yaml txt dts dtsi json sh; do
         unused+=("--exclude=linux-source-6.1/$folder/*.$ending")
