@@ -22,8 +22,8 @@ uint32_t call_tree_name(struct call_tree *tree, const char *name, bool in_kernel
         char c = name[length];
         plain[length] = (char)(c <= ' ' || c > '~' || c == ';' || c == STACKS_SHARED ? '_' : c);
     }
-    strcpy(plain + length, in_kernel ? STACKS_KERNEL : "");
-    return pool_add(&tree->names, plain, strlen(plain));
+    memcpy(plain + length, STACKS_KERNEL, sizeof(STACKS_KERNEL));
+    return pool_add(&tree->names, plain, in_kernel ? strlen(plain) : length);
 }
 
 /* The frame of a call, or 0 if it is new and must not be added. */
@@ -182,7 +182,8 @@ static bool write_records(const struct call_tree *tree, const struct pool *names
         writer.next_sibling[i] = writer.first_callee[tree->frames[i].caller];
         writer.first_callee[tree->frames[i].caller] = i;
     }
-    write_callees(&writer, 0, 0);
+    if (tree->count)
+        write_callees(&writer, 0, 0);
     if (writer.bytes > bytes)
         rows_free(records);
     return writer.bytes <= bytes;
