@@ -54,9 +54,10 @@ struct history history_make(const struct plot *plot, uint64_t seed)
     size_t first = rng_below(&history.rng, plot->commits);
     if (plot->change != 0)
         history_plant(&history, 0, 1 + first);
-    if (plot->second != 0 && plot->commits > 1)
-        history_plant(&history, 1,
-                      1 + (first + 1 + rng_below(&history.rng, plot->commits - 1)) % plot->commits);
+    if (plot->second != 0 && plot->commits > 1) {
+        size_t second = first + 1 + rng_below(&history.rng, plot->commits - 1);
+        history_plant(&history, 1, 1 + (second < plot->commits ? second : second - plot->commits));
+    }
     size_t run = MAX_OF(plot->run, 1);
     for (size_t i = 1; plot->broken > 0 && i < plot->commits; i += run)
         if (rng_fraction(&history.rng) < plot->broken)
