@@ -29,10 +29,14 @@ static void drop_profiled_runs(struct plan *plan)
     }
 }
 
-/* A build that fails for want of room says nothing about its source. */
+/* A build that fails for want of room or memory says nothing about its source. */
 static bool is_hosts_fault(const struct error *error)
 {
-    return interrupted() || error->errnum || strstr(error->message, strerror(ENOSPC));
+    static const int causes[] = {ENOSPC, EDQUOT, ENOMEM, EIO};
+    for (size_t i = 0; i < COUNT_OF(causes); i++)
+        if (strstr(error->message, strerror(causes[i])))
+            return true;
+    return interrupted();
 }
 
 static struct error *build(struct campaign *campaign, char **unbuilt)
