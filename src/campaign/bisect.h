@@ -16,8 +16,8 @@ struct bisect_wishes {
 
 struct bisect;
 
-/* Starts or resumes a bisection, and takes it to its end. The caller frees *bisect in any case. */
-struct error *bisect_run(const struct bisect_wishes *wishes, struct bisect **bisect);
+/* Starts or resumes a bisection, and takes it to its end. The caller frees *out in any case. */
+struct error *bisect_run(const struct bisect_wishes *wishes, struct bisect **out);
 struct bisection_answer bisect_answer(struct bisect *bisect);
 void bisect_free(struct bisect *bisect);
 DEFINE_AUTO_PTR(bisect)

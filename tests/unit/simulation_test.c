@@ -4,6 +4,7 @@
  */
 #include "analysis/sequential.h"
 #include "common/rng.h"
+#include "tests/unit/histories.h"
 #include "tests/unit/support.h"
 
 #include <stdio.h>
@@ -44,12 +45,6 @@ struct outcome {
     double covered;
     double runs;
 };
-
-static double draw_normal(struct rng *rng)
-{
-    double radius = sqrt(-2 * log(1 - rng_fraction(rng)));
-    return radius * cos(2 * M_PI * rng_fraction(rng));
-}
 
 static double draw_noise(const struct scenario *scenario, int cell, bool last, struct rng *rng)
 {
