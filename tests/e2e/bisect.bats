@@ -38,7 +38,7 @@ kernels() {
 
 # A tree whose kernels have the tps in its file "tps", or 600 with the option SLOW.
 make_tree() {
-    TREE=$PWD/linux
+    export TREE=$PWD/linux
     mkdir -p linux/arch/x86
     cp "$TOP/tests/e2e/stand-in-bzimage.sh" linux/arch/x86/
     touch linux/Kconfig linux/main.c
