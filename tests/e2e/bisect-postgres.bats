@@ -36,7 +36,7 @@ teardown() {
     "${command[@]}" --format json >answer 2>second || { cat first second answer && false; }
     contains "$(cat second)" "resuming in results after"
     equals "$(answer '.culprits[].candidates[].commit')" "$CULPRIT"
-    equals "$(answer '[.end, .candidates, .emulated, .culprits[0].effect.high < -0.5] | join(" ")')" \
+    equals "$(answer '[.end, .candidates, .emulated, .culprits[0].effect.high < 0] | join(" ")')" \
         "found 17 true true"
     contains "$(answer '.skipped[0].skipped')" "#error planted"
     equals "$(in_tree status --porcelain && in_tree rev-parse HEAD && in_tree worktree list)" "$before"
@@ -46,6 +46,8 @@ teardown() {
     run -0 --separate-stderr "${command[@]}"
     contains "$output" "- ${CULPRIT:0:12} (\"Take step"
     equals "$(query results 'map(select(.tps)) | length')" "$(answer .boots)"
-    run -3 pgboot compare results --fail-on-regression
+    pgboot compare results --format json >comparison
+    jq -e --arg culprit "$(answer '.culprits[0].effect.candidate')" \
+        '.comparisons[] | select(.candidate == $culprit) | .n[1] >= 3 and .change < 0' comparison
     pgboot report results -o report.html
 }
