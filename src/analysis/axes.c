@@ -96,7 +96,10 @@ static struct error *find_by(const struct frame *runs, const char *by,
             continue;
         if (text_equal(column->name, by) || (!*found && text_equal(column->name, lower)))
             *found = column;
-        if (column->setting && column->texts.count > 1)
+        size_t alike = 0;
+        while (alike < runs->rows && frame_code(column, alike) == frame_code(column, 0))
+            alike++;
+        if (column->setting && alike < runs->rows)
             strings_add(&names, column->name);
     }
     if (*found)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # A test box with a power switch: QEMU, booting from the network with PXELINUX.
 # Usage: machine.sh FOLDER on|off|status, or FOLDER get|set NAME [VALUE] as ipmi_sim calls it.
-# FOLDER holds tftp/, and in the file "serial" QEMU's description of the serial port.
+# FOLDER holds tftp/ and two files: "mac", and "serial" with the argument of QEMU's -serial.
 set -eu
 cd "$1"
 
@@ -15,7 +15,7 @@ power_on() {
     setsid timeout -s KILL 1800 qemu-system-x86_64 -accel tcg -nodefaults -nographic -m 512 \
         -pidfile qemu.pid -serial "$(<serial)" \
         -netdev user,id=net,restrict=on,tftp=tftp,bootfile=pxelinux.0 \
-        -device virtio-net-pci,netdev=net,mac=52:54:00:12:34:56,bootindex=1 \
+        -device "virtio-net-pci,netdev=net,mac=$(<mac),bootindex=1" \
         </dev/null >qemu.log 2>&1 3>&- &
     echo $! >pid
 }

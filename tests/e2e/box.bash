@@ -71,7 +71,7 @@ start_redfish() {
 
 # prepare_machine SERIAL    QEMU with PXELINUX; SERIAL is as for its -serial
 prepare_machine() {
-    MAC=52:54:00:12:34:56
+    echo "$MAC" >lab/mac
     echo "$1" >lab/serial
     cp /usr/lib/PXELINUX/pxelinux.0 /usr/lib/syslinux/modules/bios/ldlinux.c32 lab/tftp
 }

@@ -19,7 +19,7 @@ browser_start() {
         --disable-background-networking --disable-component-update --disable-dev-shm-usage
         "--host-resolver-rules=MAP * ~NOTFOUND" "--user-data-dir=$BATS_FILE_TMPDIR/profile")
     ((EUID != 0)) || flags+=(--no-sandbox)
-    chromedriver --port=0 >"$log" 2>&1 3>&- &
+    setsid chromedriver --port=0 >"$log" 2>&1 3>&- &
     export BROWSER_DRIVER=$!
     wait_for grep 'successfully on port' "$log"
     port=$(sed -n 's/.*successfully on port \([0-9]*\).*/\1/p' "$log")
@@ -34,7 +34,8 @@ browser_start() {
 # For teardown_file.
 browser_stop() {
     webdriver DELETE "" >/dev/null || true
-    kill "$BROWSER_DRIVER"
+    # The whole group: a browser that is busy outlives its driver.
+    kill -KILL -- "-$BROWSER_DRIVER"
 }
 
 # devtools COMMAND PARAMETERS
