@@ -255,9 +255,12 @@ void bisection_sheet(const struct bisection_answer *answer, const struct study *
         sheet_paragraph(sheet, "There are %zu separate changes.", outcome->culprit_count);
     for (size_t i = 0; i < outcome->culprit_count; i++)
         add_culprit(answer, study, &outcome->culprits[i], sheet);
+    /* The bad config's title is that of its last option. */
     AUTO_FREE char *lead =
-        xformat("Between the ends, %s and %s,", side(answer, &outcome->ends, 0)->title,
-                side(answer, &outcome->ends, 1)->title);
+        answer->kind == CANDIDATE_OPTION
+            ? xstrdup("Between the two configs,")
+            : xformat("Between the ends, %s and %s,", side(answer, &outcome->ends, 0)->title,
+                      side(answer, &outcome->ends, 1)->title);
     add_effect(answer, &outcome->ends, lead, sheet);
     add_method(answer, study, sheet);
     sheet_paragraph(sheet, "To repeat it:");
