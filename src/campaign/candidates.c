@@ -185,9 +185,7 @@ static struct error *list_options(struct candidates *candidates,
         const struct kconfig_change *change = &diff->changes[i];
         added = add_in_line(candidates);
         added->name = numbered(i + 1, diff->count + 1, change->names[1], INT16_MAX);
-        added->title = xformat("CONFIG_%s=%s (was %s)", change->names[1],
-                               change->values[1] ? change->values[1] : "n",
-                               change->values[0] ? change->values[0] : "n");
+        added->title = kconfig_describe_change(change);
     }
     return NULL;
 }

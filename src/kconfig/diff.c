@@ -149,6 +149,13 @@ void kconfig_compare(const struct kconfig *a, const struct kconfig *b, struct kc
     rank_changes(diff);
 }
 
+char *kconfig_describe_change(const struct kconfig_change *change)
+{
+    return xformat("CONFIG_%s=%s (was %s)", change->names[1],
+                   change->values[1] ? change->values[1] : "n",
+                   change->values[0] ? change->values[0] : "n");
+}
+
 void kconfig_diff_free(struct kconfig_diff *diff)
 {
     free(diff->changes);

@@ -21,6 +21,8 @@ struct kconfig_diff {
 
 /* An option that is not set on one side and not mentioned on the other is no difference. */
 void kconfig_compare(const struct kconfig *a, const struct kconfig *b, struct kconfig_diff *diff);
+/* "CONFIG_HZ=1000 (was 250)". The caller frees it. */
+char *kconfig_describe_change(const struct kconfig_change *change);
 void kconfig_diff_free(struct kconfig_diff *diff);
 
 #endif

@@ -90,12 +90,8 @@ static void list_real_changes(const struct bisection_answer *answer, const struc
     }
     AUTO(kconfig_diff) diff = {0};
     kconfig_compare(&before, &after, &diff);
-    for (size_t i = 0; i < diff.count; i++) {
-        const struct kconfig_change *change = &diff.changes[i];
-        strings_addf(lines, "CONFIG_%s=%s (was %s)", change->names[1],
-                     change->values[1] ? change->values[1] : "n",
-                     change->values[0] ? change->values[0] : "n");
-    }
+    for (size_t i = 0; i < diff.count; i++)
+        strings_add_owned(lines, kconfig_describe_change(&diff.changes[i]));
 }
 
 static void add_items(const struct strings *items, size_t first, struct sheet *sheet)
