@@ -38,6 +38,7 @@ output/pgboot: $(CLI_SOURCES:%.c=$(BUILD)/host/%.o) $(BUILD)/host/libpgboot.a
 
 include rootfs/image.mk
 include src/report/page.mk
+include $(wildcard scripts/*.mk)
 
 deps:
 	@scripts/deps.sh run test

@@ -46,3 +46,10 @@ wait_for() {
 is_gone() {
     [[ ! -e /proc/$1 ]] || grep -q '^State:.*zombie' "/proc/$1/status"
 }
+
+# capped MEGABYTES SECONDS COMMAND...    with that much address space and CPU time
+capped() (
+    ulimit -v $(($1 * 1024)) -t "$2"
+    shift 2
+    "$@"
+)

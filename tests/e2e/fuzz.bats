@@ -1,0 +1,12 @@
+#!/usr/bin/env bats
+# The fuzzers' seeds, among them every input that ever broke a parser.
+load helpers
+
+@test "every fuzz target takes all of its seeds" {
+    local seeds files
+    for seeds in "$TOP"/tests/fuzz/seeds/*; do
+        files=("$seeds"/*)
+        run -0 "$TOP/output/build/fuzz/${seeds##*/}" -close_fd_mask=3 "${files[@]}"
+        equals "$(grep -ac '^Executed ' <<<"$output")" "${#files[@]}"
+    done
+}
