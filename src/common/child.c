@@ -2,6 +2,7 @@
 
 #include "common/file.h"
 #include "common/interrupt.h"
+#include "common/programs.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -23,7 +24,7 @@ static bool redirect(const struct child_spec *spec)
 }
 
 /* Runs in the new process, and returns only on failure, with errno set. */
-static void become_program(const struct child_spec *spec, pid_t parent)
+static void become_program(const struct child_spec *spec, const char *path, pid_t parent)
 {
     sigset_t none;
     sigemptyset(&none);
@@ -43,19 +44,23 @@ static void become_program(const struct child_spec *spec, pid_t parent)
     /* After the change of user, which clears it. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() == parent && (!spec->dir || chdir(spec->dir) == 0))
-        execvp(spec->argv->items[0], spec->argv->items);
+        execvp(path, spec->argv->items);
 }
 
 struct error *child_start(struct child *child, const struct child_spec *spec)
 {
     const char *program = spec->argv->items[0];
+    /* A path is left to the child, which may start from another folder. */
+    AUTO_FREE char *path = strchr(program, '/') ? xstrdup(program) : programs_find(program);
+    if (!path)
+        return programs_missing(program);
     int report[2];
     if (pipe2(report, O_CLOEXEC) != 0)
         return error_system("cannot start %s", program);
     pid_t parent = getpid();
     pid_t pid = fork();
     if (pid == 0) {
-        become_program(spec, parent);
+        become_program(spec, path, parent);
         int errnum = errno;
         _exit(write(report[1], &errnum, sizeof(errnum)) < 0 ? 126 : 127);
     }
@@ -68,9 +73,6 @@ struct error *child_start(struct child *child, const struct child_spec *spec)
     if (!errnum)
         return NULL;
     child_wait(child, DEADLINE_NEVER);
-    if (errnum == ENOENT && spec->package)
-        return error_failed("%s is not installed; Debian has it in the package %s", program,
-                            spec->package);
     errno = errnum;
     return error_system("cannot start %s", program);
 }
@@ -197,15 +199,6 @@ struct error *child_run(const struct child_spec *spec, struct deadline deadline,
 
 bool child_program_exists(const char *program)
 {
-    if (strchr(program, '/'))
-        return access(program, X_OK) == 0;
-    AUTO(strings) folders = {0};
-    const char *search = getenv("PATH");
-    strings_split(&folders, search ? search : "/usr/bin:/bin", ":");
-    for (size_t i = 0; i < folders.count; i++) {
-        AUTO_FREE char *path = xformat("%s/%s", folders.items[i], program);
-        if (access(path, X_OK) == 0)
-            return true;
-    }
-    return false;
+    AUTO_FREE char *path = programs_find(program);
+    return path != NULL;
 }

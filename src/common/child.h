@@ -10,10 +10,10 @@
 #include <sys/types.h>
 
 struct child_spec {
-    const struct strings *argv; /* the program is looked up in PATH */
+    const struct strings *argv; /* the program is looked up by programs_find() */
     const struct strings *env;  /* NAME=VALUE to set, NAME to unset; may be NULL */
     const char *dir;            /* where it runs; may be NULL */
-    const char *package;        /* the Debian package to name if the program is missing */
+    const char *package;        /* unused: programs.c has the packages */
     int in_fd;                  /* 0 for /dev/null */
     int out_fd;                 /* 0 for our own */
     int err_fd;                 /* 0 for our own */
@@ -47,7 +47,7 @@ char *child_describe_end(const struct child *child);
 struct error *child_run(const struct child_spec *spec, struct deadline deadline,
                         struct buf *output);
 
-/* Whether PATH has the program. */
+/* Whether programs_find() finds it. */
 bool child_program_exists(const char *program);
 
 #endif

@@ -110,7 +110,7 @@ TEST(a_child_that_fails_or_lingers_is_explained)
 {
     AUTO(strings) argv = {0};
     AUTO(buf) output = {0};
-    struct child_spec spec = {.argv = &argv, .package = "some-package"};
+    struct child_spec spec = {.argv = &argv};
     strings_add_all(&argv, "sh", "-c", "echo out; echo why >&2; exit 3", NULL);
     assert_fails(child_run(&spec, DEADLINE_NEVER, &output), "sh exited with status 3: why");
     assert_string_equal(output.data, "out\n");
@@ -119,7 +119,7 @@ TEST(a_child_that_fails_or_lingers_is_explained)
     replace_string(&argv.items[2], "exec sleep 60");
     assert_fails(child_run(&spec, deadline_in_ms(50), &output), "did not finish in time");
     replace_string(&argv.items[0], "no-such-program");
-    assert_fails(child_run(&spec, DEADLINE_NEVER, NULL), "in the package some-package");
+    assert_fails(child_run(&spec, DEADLINE_NEVER, NULL), "no-such-program is not installed");
 }
 
 TEST(checksums_notice_missing_and_changed_files)
