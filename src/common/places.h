@@ -4,9 +4,11 @@
 
 /* A path in $PGBOOT_CACHE, or else in $XDG_CACHE_HOME/pgboot or ~/.cache/pgboot. */
 char *places_cache(const char *name);
-/* A file that `make` left beside the program: "initramfs.cpio.gz", "manifest.json". */
+/* The running program. */
+char *places_program(void);
+/* A file that `make` left in output/, or its installed copy: "initramfs.cpio.gz". */
 char *places_built(const char *name);
-/* A file of the source tree: "kernel-configs/qemu.config", "scripts/package.sh". */
+/* A file of the source tree, or its installed copy: "kernel-configs/qemu.config". */
 char *places_source(const char *name);
 
 #endif

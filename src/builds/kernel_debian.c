@@ -1,0 +1,33 @@
+#include "builds/kernel_debian.h"
+
+#include "common/child.h"
+#include "common/interrupt.h"
+#include "common/notice.h"
+#include "common/places.h"
+#include "common/text.h"
+
+#include <unistd.h>
+
+bool kernel_is_debian(const char *name)
+{
+    return text_has_word("debian debian-6.12", name);
+}
+
+struct error *kernel_fetch_debian(const char *name)
+{
+    AUTO(strings) argv = {0};
+    strings_add_owned(&argv, places_source("scripts/debian-kernel.sh"));
+    strings_add(&argv, name);
+    AUTO(strings) env = {0};
+    AUTO_FREE char *program = places_program();
+    strings_addf(&env, "PGBOOT=%s", program);
+    notice_progress_clear();
+    /* The script tells what it does, and why it fails. */
+    struct child_spec spec = {.argv = &argv, .env = &env, .out_fd = STDERR_FILENO};
+    AUTO_PTR(error) error = child_run(&spec, DEADLINE_NEVER, NULL);
+    if (!error || error->errnum || interrupted())
+        return TAKE(error);
+    return error_failed("cannot fetch the kernel \"%s\"; give one with: pgboot kernel import PATH "
+                        "--name %s",
+                        name, name);
+}
