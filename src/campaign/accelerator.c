@@ -10,6 +10,7 @@
 #include "common/record.h"
 #include "common/sha256.h"
 #include "common/text.h"
+#include "common/workdir.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -76,17 +77,17 @@ static bool trial_boot(const struct setup *setup, const char *accelerator, const
 
 static struct error *try_both(const struct setup *setup, const char *path, char **answer)
 {
-    AUTO_FREE char *folder = path_parent(path);
-    AUTO_FREE char *work_dir = NULL;
-    TRY(dir_create_temporary(folder, &work_dir));
+    AUTO(workdir) work = {0};
+    TRY(workdir_open(&work));
     notice("trying whether KVM works here");
-    bool kvm = trial_boot(setup, "kvm", work_dir, KVM_PATIENCE_MS);
+    bool kvm = trial_boot(setup, "kvm", work.path, KVM_PATIENCE_MS);
     /* A kernel that boots in neither way says nothing about KVM. */
-    bool certain = kvm || trial_boot(setup, "tcg", work_dir, TCG_PATIENCE_MS);
-    TRY(tree_remove(work_dir));
+    bool certain = kvm || trial_boot(setup, "tcg", work.path, TCG_PATIENCE_MS);
     if (interrupted())
         return error_failed("interrupted");
     *answer = xstrdup(kvm ? "kvm" : "tcg");
+    AUTO_FREE char *folder = path_parent(path);
+    TRY(dir_create(folder));
     return certain ? file_replace(path, *answer, strlen(*answer)) : NULL;
 }
 

@@ -7,6 +7,7 @@
 #include "common/notice.h"
 #include "common/places.h"
 #include "common/text.h"
+#include "common/workdir.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -182,10 +183,7 @@ struct error *checkup_run(const struct wishes *wishes, bool boot, part_reporter 
     }
     AUTO_FREE char *kind = xformat("kind = %s", fields_get(&setup.box.values, "kind"));
     report("box file", true, kind);
-    AUTO_FREE char *parent = places_cache("work");
-    AUTO_FREE char *work_dir = NULL;
-    TRY(dir_create_temporary(parent, &work_dir));
-    struct error *error = try_parts(&setup, work_dir, boot, report);
-    error_free(tree_remove(work_dir));
-    return error;
+    AUTO(workdir) work = {0};
+    TRY(workdir_open(&work));
+    return try_parts(&setup, work.path, boot, report);
 }

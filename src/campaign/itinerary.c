@@ -18,15 +18,14 @@ struct error *itinerary_open(struct itinerary *itinerary, const struct wishes *w
     TRY(preflight_complete(setup));
     itinerary->id = snapshot_id(&setup->experiment);
     itinerary->image = places_built("initramfs.cpio.gz");
-    AUTO_FREE char *parent = places_cache("work");
-    return dir_create_temporary(parent, &itinerary->work_dir);
+    return workdir_open(&itinerary->work);
 }
 
 struct error *itinerary_pack(const struct itinerary *itinerary, size_t boot, const char *after,
                              struct payload *payload)
 {
     const struct setup *setup = &itinerary->setup;
-    AUTO_FREE char *folder = xformat("%s/%zu", itinerary->work_dir, boot + 1);
+    AUTO_FREE char *folder = xformat("%s/%zu", itinerary->work.path, boot + 1);
     TRY(dir_create(folder));
     payload_plan(payload, setup, itinerary->id, &setup->plan.boots[boot], after);
     return payload_pack(payload, setup, itinerary->image, folder);
@@ -34,10 +33,8 @@ struct error *itinerary_pack(const struct itinerary *itinerary, size_t boot, con
 
 void itinerary_free(struct itinerary *itinerary)
 {
-    if (itinerary->work_dir)
-        error_free(tree_remove(itinerary->work_dir));
+    workdir_free(&itinerary->work);
     setup_free(&itinerary->setup);
     free(itinerary->id);
     free(itinerary->image);
-    free(itinerary->work_dir);
 }

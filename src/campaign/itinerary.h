@@ -3,13 +3,14 @@
 #define PGBOOT_CAMPAIGN_ITINERARY_H
 
 #include "campaign/payload.h"
+#include "common/workdir.h"
 
 /* Owns all that it holds. Start from {0}. */
 struct itinerary {
     struct setup setup; /* its box has the kind "manual", whatever its file says */
     char *id;           /* of the campaign, as in the keys of its runs */
     char *image;        /* the path */
-    char *work_dir;     /* scratch space, which is gone once the itinerary is freed */
+    struct workdir work;
 };
 
 /*
@@ -20,7 +21,7 @@ struct error *itinerary_open(struct itinerary *itinerary, const struct wishes *w
                              const struct box *box);
 /*
  * Packs setup.plan.boots[boot]; payload_launch() then says what to boot. after is what the guest
- * does at its end: reboot, poweroff or halt. Each boot's job is a file of its own in work_dir.
+ * does at its end: reboot, poweroff or halt. Each boot's job is a file of its own in work.
  * What the caller has set in payload->job.boot stays.
  */
 struct error *itinerary_pack(const struct itinerary *itinerary, size_t boot, const char *after,

@@ -194,7 +194,7 @@ static struct error *add_boot(struct draft *draft, size_t index)
 
 static struct error *add_file(struct draft *draft, const char *path, const struct buf *content)
 {
-    AUTO_FREE char *source = path_resolve(draft->itinerary.work_dir, path_name(path));
+    AUTO_FREE char *source = path_resolve(draft->itinerary.work.path, path_name(path));
     fields_set(&draft->files, path, source);
     return file_write(source, content->data, content->length);
 }
@@ -278,7 +278,7 @@ struct error *standalone_build(const struct wishes *wishes, const char *path, st
     TRY(ledger_append(&draft.disk.results, draft.lines.data, draft.lines.length));
     AUTO(buf) use = {0};
     TRY(add_texts(&draft, &use));
-    TRY(bootdisk_finish(&draft.disk, &draft.files, draft.itinerary.work_dir));
+    TRY(bootdisk_finish(&draft.disk, &draft.files, draft.itinerary.work.path));
     buf_printf(advice,
                "Wrote %s (%" PRId64 " MB). Copy it to a disk of that size or more:\n"
                "  sudo dd if=%s of=/dev/sdX bs=1M conv=fsync\n"

@@ -6,8 +6,8 @@
 #include "common/file.h"
 #include "common/interrupt.h"
 #include "common/notice.h"
-#include "common/places.h"
 #include "common/text.h"
+#include "common/workdir.h"
 #include "results/evidence.h"
 #include "results/scanner.h"
 
@@ -169,10 +169,7 @@ struct error *terminal_run(const struct wishes *wishes)
         return error_input("a lab's console cannot be typed into; use a box of another kind");
     TRY(preflight_complete(&setup));
     TRY(accelerator_choose(&setup));
-    AUTO_FREE char *parent = places_cache("work");
-    AUTO_FREE char *work_dir = NULL;
-    TRY(dir_create_temporary(parent, &work_dir));
-    struct error *error = boot_shell(&setup, work_dir);
-    error_free(tree_remove(work_dir));
-    return error;
+    AUTO(workdir) work = {0};
+    TRY(workdir_open(&work));
+    return boot_shell(&setup, work.path);
 }
