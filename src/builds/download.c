@@ -5,8 +5,8 @@
 #include "common/interrupt.h"
 #include "common/notice.h"
 #include "common/text.h"
+#include "common/transfer.h"
 
-#include <curl/curl.h>
 #include <fcntl.h>
 #include <string.h>
 
@@ -34,12 +34,6 @@ static size_t store_piece(char *data, size_t size, size_t count, void *context)
     return transfer->error ? 0 : length;
 }
 
-static int stop_on_interrupt(void *context, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
-{
-    (void)context, (void)a, (void)b, (void)c, (void)d;
-    return interrupted();
-}
-
 static struct error *fetch(const char *url, const char *path, size_t limit)
 {
     AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
@@ -50,11 +44,8 @@ static struct error *fetch(const char *url, const char *path, size_t limit)
         return error_failed("cannot start libcurl");
     struct transfer transfer = {path, fd, limit, NULL};
     char cause[CURL_ERROR_SIZE] = "";
-    curl_easy_setopt(curl, CURLOPT_URL, url);
+    transfer_prepare(curl, url, cause);
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "https,http,file");
-    /* The list is only as trustworthy as the way that it came. */
-    curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR,
-                     text_after(url, "https:") ? "https" : "https,http");
     curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
     curl_easy_setopt(curl, CURLOPT_MAXREDIRS, 10L);
     curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
@@ -62,11 +53,8 @@ static struct error *fetch(const char *url, const char *path, size_t limit)
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, PATIENCE_SECONDS);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, PATIENCE_SECONDS);
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, cause);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, store_piece);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, stop_on_interrupt);
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     CURLcode code = curl_easy_perform(curl);
     curl_easy_cleanup(curl);
     if (code != CURLE_OK && !transfer.error)
@@ -76,7 +64,7 @@ static struct error *fetch(const char *url, const char *path, size_t limit)
     return error_wrap(transfer.error, "cannot download %s", url);
 }
 
-static bool find_checksum(char *list, const char *name, struct digest *digest)
+bool download_find_checksum(char *list, const char *name, struct digest *digest)
 {
     const size_t digits = sizeof(digest->hex) - 1;
     for (char *line; (line = text_next_line(&list));) {
@@ -100,7 +88,7 @@ static struct error *fetch_into_cache(const char *url, const char *sums_url, str
     AUTO(buf) list = {0};
     TRY(fetch(sums_url, file, MAX_LIST));
     TRY(file_read(file, MAX_LIST, &list));
-    if (!find_checksum(list.data, path_name(url), id))
+    if (!download_find_checksum(list.data, path_name(url), id))
         return error_input("%s does not list %s; is there such a release?", sums_url,
                            path_name(url));
     notice("downloading %s", url);

@@ -2,12 +2,16 @@
 #ifndef PGBOOT_BUILDS_DOWNLOAD_H
 #define PGBOOT_BUILDS_DOWNLOAD_H
 
-#include "common/error.h"
+#include "common/sha256.h"
+
+#include <stdbool.h>
 
 /*
  * Gives the path of the file at url, and fetches it only the first time. The list at sums_url is
  * as sha256sum prints it; lines of other kinds are ignored. The caller frees *path.
  */
 struct error *download_checked(const char *url, const char *sums_url, char **path);
+/* Looks a file up in such a list, which it cuts into lines. */
+bool download_find_checksum(char *list, const char *name, struct digest *digest);
 
 #endif

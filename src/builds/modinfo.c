@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MAX_ENTRIES_BYTES (4 << 20)
+
 static bool fits(const struct buf *module, uint64_t offset, uint64_t size)
 {
     return offset <= module->length && size <= module->length - offset;
@@ -56,6 +58,7 @@ struct error *modinfo_parse(const struct buf *module, struct modinfo *info)
         header.e_shstrndx >= header.e_shnum)
         return error_input("the module is damaged or cut short");
     Elf64_Shdr names = section_at(module, &header, header.e_shstrndx);
+    Elf64_Shdr entries = {0};
     for (size_t i = 0; i < header.e_shnum; i++) {
         Elf64_Shdr section = section_at(module, &header, i);
         if (!fits(module, names.sh_offset, section.sh_name))
@@ -63,9 +66,12 @@ struct error *modinfo_parse(const struct buf *module, struct modinfo *info)
         const char *name = module->data + names.sh_offset + section.sh_name;
         if (text_equal(name, ".debug_info"))
             info->strippable = !is_signed(module);
-        if (text_equal(name, ".modinfo") && fits(module, section.sh_offset, section.sh_size))
-            read_entries(module->data + section.sh_offset, section.sh_size, info);
+        if (text_equal(name, ".modinfo"))
+            entries = section;
     }
+    if (!fits(module, entries.sh_offset, entries.sh_size) || entries.sh_size > MAX_ENTRIES_BYTES)
+        return error_input("the module's .modinfo is damaged, or beyond the limit of 4MB");
+    read_entries(module->data + entries.sh_offset, entries.sh_size, info);
     return NULL;
 }
 

@@ -203,19 +203,23 @@ static struct error *choose_useful(struct packing *packing, enum modules_for box
     return NULL;
 }
 
+void modules_filter_order(char *original, const char *installed, struct buf *order)
+{
+    static const char *const suffixes[] = {".ko", ".o", NULL};
+    for (const char *line; original && (line = text_next_line(&original));) {
+        AUTO_FREE char *place = place_of(line, suffixes);
+        AUTO_FREE char *file = xformat("%s/kernel/%s.ko", installed, place ? place : "");
+        if (place && !strstr(place, "..") && file_exists(file))
+            buf_printf(order, "kernel/%s.ko\n", place);
+    }
+}
+
 /* The order decides between drivers for one device: ata_piix must come before ata_generic. */
 static struct error *write_order(const struct packing *packing, const char *folder)
 {
-    static const char *const suffixes[] = {".ko", ".o", NULL};
     AUTO_FREE char *original = file_read_value("%s/modules.order", folder);
     AUTO(buf) order = {0};
-    char *cursor = original;
-    for (const char *line; cursor && (line = text_next_line(&cursor));) {
-        AUTO_FREE char *place = place_of(line, suffixes);
-        AUTO_FREE char *file = xformat("%s/kernel/%s.ko", packing->target, place ? place : "");
-        if (place && file_exists(file))
-            buf_printf(&order, "kernel/%s.ko\n", place);
-    }
+    modules_filter_order(original, packing->target, &order);
     AUTO_FREE char *path = xformat("%s/modules.order", packing->target);
     return file_write(path, buf_text(&order), order.length);
 }

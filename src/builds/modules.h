@@ -2,6 +2,7 @@
 #ifndef PGBOOT_BUILDS_MODULES_H
 #define PGBOOT_BUILDS_MODULES_H
 
+#include "common/buf.h"
 #include "common/error.h"
 
 enum modules_for {
@@ -15,5 +16,7 @@ enum modules_for {
  */
 struct error *modules_pack(const char *folder, const char *release, enum modules_for boxes,
                            const char *archive);
+/* Appends the lines of a modules.order, which it cuts up, whose modules the folder has. */
+void modules_filter_order(char *original, const char *installed, struct buf *order);
 
 #endif

@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MAX_LIBRARIES 1000
+/* glibc's note is among the first few. */
+#define MAX_NOTES_READ 4096
+
 static bool holds(const struct buf *file, uint64_t offset, uint64_t size)
 {
     return offset <= file->length && size <= file->length - offset;
@@ -57,7 +61,8 @@ struct error *elf_needs_read(const struct buf *file, struct elf_needs *needs)
         if (segment.p_type == PT_INTERP && !needs->loader)
             needs->loader = xstrndup(data, strnlen(data, segment.p_filesz));
         else if (segment.p_type == PT_NOTE)
-            read_notes(data, segment.p_filesz, segment.p_align == 8 ? 8 : 4, needs);
+            read_notes(data, MIN_OF(segment.p_filesz, MAX_NOTES_READ), segment.p_align == 8 ? 8 : 4,
+                       needs);
     }
     return NULL;
 }
@@ -84,7 +89,13 @@ struct error *elf_parse_libraries(const char *listing, struct fields *libraries)
         if (!address || address == path)
             return error_input("it needs %s, which this host lacks", name);
         address[-1] = '\0';
-        fields_set(libraries, path_name(name), path);
+        /* The name becomes that of a file in the build. */
+        const char *file = path_name(name);
+        if (!file[strspn(file, ".")])
+            return error_input("it needs \"%s\", which is not the name of a library", name);
+        if (libraries->count >= MAX_LIBRARIES)
+            return error_input("it needs more than the limit of %d libraries", MAX_LIBRARIES);
+        fields_set(libraries, file, path);
     }
     return NULL;
 }

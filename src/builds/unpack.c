@@ -1,5 +1,6 @@
 #include "builds/unpack.h"
 
+#include "common/child.h"
 #include "common/interrupt.h"
 #include "common/text.h"
 
@@ -25,6 +26,23 @@ static const char *cause_of(struct archive *archive)
 {
     const char *text = archive_error_string(archive);
     return text ? text : "it is damaged or cut short";
+}
+
+/* Not all that libarchive knows: it would take a text with a line "begin 644 x" for uuencoded. */
+static struct archive *new_reader(int (*support_format)(struct archive *))
+{
+    struct archive *reader = archive_read_new();
+    archive_read_support_filter_gzip(reader);
+    archive_read_support_filter_bzip2(reader);
+    archive_read_support_filter_lzma(reader);
+    archive_read_support_filter_xz(reader);
+    archive_read_support_filter_lzip(reader);
+    archive_read_support_filter_lz4(reader);
+    archive_read_support_filter_zstd(reader);
+    if (child_program_exists("lzop"))
+        archive_read_support_filter_lzop(reader);
+    support_format(reader);
+    return reader;
 }
 
 struct unpacking {
@@ -117,17 +135,9 @@ static struct error *unpack_entries(struct archive *reader, const char *folder, 
     return error_input("it has more than the limit of %d entries", MAX_ENTRIES);
 }
 
-static struct archive *new_tar_reader(void)
-{
-    struct archive *reader = archive_read_new();
-    archive_read_support_filter_all(reader);
-    archive_read_support_format_tar(reader);
-    return reader;
-}
-
 struct error *unpack_tar(const char *file, const char *folder)
 {
-    AUTO_PTR(archive) reader = new_tar_reader();
+    AUTO_PTR(archive) reader = new_reader(archive_read_support_format_tar);
     if (archive_read_open_filename(reader, file, BLOCK_SIZE) != ARCHIVE_OK)
         return error_input("%s is not a tar archive: %s", file, cause_of(reader));
     return error_wrap(unpack_entries(reader, folder, false), "%s", file);
@@ -162,7 +172,7 @@ struct error *unpack_deb(const char *file, const char *folder)
         const char *name = archive_entry_pathname(member);
         if (!name || !text_after(name, "data.tar"))
             continue;
-        AUTO_PTR(archive) reader = new_tar_reader();
+        AUTO_PTR(archive) reader = new_reader(archive_read_support_format_tar);
         if (archive_read_open(reader, package, NULL, read_member, NULL) != ARCHIVE_OK)
             return error_input("%s: %s", file, cause_of(reader));
         return error_wrap(unpack_entries(reader, folder, true), "%s", file);
@@ -172,9 +182,7 @@ struct error *unpack_deb(const char *file, const char *folder)
 
 struct error *unpack_data(const void *data, size_t length, size_t limit, struct buf *plain)
 {
-    AUTO_PTR(archive) reader = archive_read_new();
-    archive_read_support_filter_all(reader);
-    archive_read_support_format_raw(reader);
+    AUTO_PTR(archive) reader = new_reader(archive_read_support_format_raw);
     buf_truncate(plain, 0);
     if (!length)
         return NULL;

@@ -18,7 +18,7 @@
 
 static void add_symbol(struct symbols *symbols, uint64_t start, uint64_t size, const char *name)
 {
-    uint32_t code = pool_add(&symbols->names, name, strcspn(name, ". \t\n"));
+    uint32_t code = pool_add(&symbols->names, name, strcspn(name, ". \t\n\r\v\f"));
     if (code)
         *ARRAY_PUSH(symbols->items, symbols->count) =
             (struct symbol){start, size, pool_text(&symbols->names, code)};
@@ -171,6 +171,7 @@ void symbols_read_table(struct symbols *symbols, const char *path)
         end = start + strtoull(line, &line, 16);
         add_symbol(symbols, start, end - start, text_trim(line));
     }
+    settle(symbols);
 }
 
 const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address)
