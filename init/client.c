@@ -1,10 +1,9 @@
 #include "init/client.h"
 
-#include "common/course.h"
 #include "common/file.h"
-#include "common/histogram.h"
 #include "common/settings.h"
 #include "common/text.h"
+#include "init/client_pgbench.h"
 #include "init/orders.h"
 #include "init/placement.h"
 #include "init/pooler.h"
@@ -16,7 +15,6 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -89,43 +87,17 @@ static struct error *run_own_client(const struct fields *settings, const char *s
     return NULL;
 }
 
-/* Sets the number that follows a label in pgbench's output. */
-static struct error *take_figure(const char *output, const char *label, const char *name,
-                                 struct fields *result)
+static void take_logs(struct histogram *latencies)
 {
-    const char *found = strstr(output, label);
-    if (!found)
-        return error_failed("pgbench printed no \"%s\"", label);
-    found += strlen(label);
-    fields_setf(result, name, "%.*s", (int)strspn(found, "0123456789."), found);
-    return NULL;
-}
-
-/* The third word of each line of pgbench's logs is a latency in microseconds. */
-static void take_percentiles(struct fields *result)
-{
-    AUTO_PTR(histogram) latencies = histogram_new();
     glob_t logs = {0};
     glob(LATENCY_LOGS "*", 0, NULL, &logs);
     for (size_t i = 0; i < logs.gl_pathc; i++) {
         AUTO(buf) text = {0};
         error_free(file_read(logs.gl_pathv[i], 1 << 30, &text));
         unlink(logs.gl_pathv[i]);
-        char *cursor = text.data;
-        for (char *line; (line = text_next_line(&cursor));) {
-            strsep(&line, " ");
-            strsep(&line, " ");
-            int64_t us = 0;
-            if (line && text_to_int(strsep(&line, " "), &us))
-                histogram_add(latencies, us * 1000);
-        }
+        pgbench_take_log(text.data, latencies);
     }
     globfree(&logs);
-    if (histogram_count(latencies) > 0)
-        histogram_report(latencies, result);
-    /* A sample does not have these. */
-    fields_remove(result, "latency_p9999_ms");
-    fields_remove(result, "latency_max_ms");
 }
 
 /* pgbench has no percentiles. It logs a sample, small enough not to weigh on it. */
@@ -136,20 +108,6 @@ static double sampling_rate(const struct fields *settings)
     if (total > 0)
         return MIN_OF(10000.0 / (double)total, 1.0);
     return MIN_OF(500.0 / (double)settings_get_ms(settings, "duration", 1), 0.1);
-}
-
-/* From a line such as "progress: 2.0 s, 1520.1 tps, ...". False for any other line. */
-static bool take_progress(const char *line, struct course *course)
-{
-    char *rest = NULL;
-    const char *figures = text_after(line, "progress: ");
-    double end = figures ? strtod(figures, &rest) : 0;
-    if (!figures || !text_after(rest, " s, "))
-        return false;
-    double start = course->count ? course->points[course->count - 1].seconds : 0;
-    if (end > start)
-        course_add(course, end, strtod(rest + strlen(" s, "), NULL) * (end - start));
-    return true;
 }
 
 /* Like program_run(), but keeps what pgbench tells of its progress apart from its complaints. */
@@ -165,42 +123,13 @@ static struct error *run_with_progress(const struct strings *argv, struct buf *o
     AUTO(buf) complaints = {0};
     error_free(file_read(PROGRESS_PATH, 1 << 28, &text));
     unlink(PROGRESS_PATH);
-    char *cursor = text.data;
-    for (const char *line; (line = text_next_line(&cursor));) {
-        bool wanted = complaints.length || text_after(line, "pgbench:");
-        if (!take_progress(line, course) && wanted && complaints.length < 1000)
-            buf_printf(&complaints, "%s%.500s", complaints.length ? "\n" : ": ", line);
-    }
+    pgbench_split_stderr(text.data, course, &complaints);
     return error ? error_failed("%s%s", error->message, buf_text(&complaints)) : NULL;
-}
-
-/* pgbench may end before it tells of its last second, which then has what the total leaves. */
-static void take_timeline(const char *output, struct course *course, struct fields *result)
-{
-    /* Its progress counts from before it connects, and its tps from after. */
-    static const char label[] = "initial connection time = ";
-    const char *found = strstr(output, label);
-    double connecting = found ? strtod(found + strlen(label), NULL) / 1e3 : 0;
-    for (size_t i = 0; i < course->count; i++)
-        course->points[i].seconds = MAX_OF(course->points[i].seconds - connecting, 0);
-
-    double tps = 0;
-    double done = (double)fields_get_int(result, "transactions_done", 0);
-    if (!text_to_double(fields_get_or(result, "tps", ""), &tps) || tps <= 0)
-        return;
-    double seconds = done / tps;
-    while (course->count && course->points[course->count - 1].seconds > seconds - 0.5)
-        course->count--;
-    double told = course->count ? course->points[course->count - 1].transactions : 0;
-    course_add(course, seconds, MAX_OF(done - told, 0));
-    course_report(course, result);
-    fields_setf(result, "seconds", "%.6f", seconds);
 }
 
 static struct error *run_pgbench(const struct fields *settings, const char *script,
                                  struct fields *result)
 {
-    static const char done[] = "actually processed: ";
     AUTO(strings) argv = {0};
     AUTO(buf) output = {0};
     fields_set(result, "warmup_transactions", "0");
@@ -208,7 +137,7 @@ static struct error *run_pgbench(const struct fields *settings, const char *scri
         add_arguments(settings, script, &argv);
         strings_addf(&argv, "--time=%" PRId64, settings_get_ms(settings, "warmup", 0) / 1000);
         TRY(program_run(&argv, &output));
-        TRY(take_figure(buf_text(&output), done, "warmup_transactions", result));
+        TRY(pgbench_take_count(buf_text(&output), "warmup_transactions", result));
         strings_free(&argv);
         buf_free(&output);
     }
@@ -218,14 +147,10 @@ static struct error *run_pgbench(const struct fields *settings, const char *scri
     strings_addf(&argv, "--sampling-rate=%.6g", sampling_rate(settings));
     AUTO(course) course = {0};
     struct error *error = run_with_progress(&argv, &output, &course);
-    take_percentiles(result);
+    AUTO_PTR(histogram) latencies = histogram_new();
+    take_logs(latencies);
     TRY(error);
-    TRY(take_figure(buf_text(&output), done, "transactions_done", result));
-    TRY(take_figure(buf_text(&output), "latency average = ", "latency_mean_ms", result));
-    TRY(take_figure(buf_text(&output), "failed transactions: ", "transactions_failed", result));
-    TRY(take_figure(buf_text(&output), "\ntps = ", "tps", result));
-    take_timeline(buf_text(&output), &course, result);
-    return NULL;
+    return pgbench_take_figures(buf_text(&output), &course, latencies, result);
 }
 
 /* The file to give to -f, or NULL if the client has the workload built in. */

@@ -1,6 +1,7 @@
 #include "init/health.h"
 
 #include "common/text.h"
+#include "init/knobs.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -65,7 +66,7 @@ static const char *step_status(const struct symptoms *symptoms)
         {"start", "server-failed"}, {"pooler", "pooler-failed"}, {"load", "load-failed"},
         {"warm", "load-failed"},    {"run", "client-failed"},    {"verify", "inconsistent"},
     };
-    if (text_after(symptoms->message, "cannot set "))
+    if (text_after(symptoms->message, KNOB_REFUSED))
         return "setting-refused";
     for (size_t i = 0; i < COUNT_OF(statuses); i++)
         if (text_equal(symptoms->step, statuses[i][0]))

@@ -33,7 +33,7 @@ static struct error *read_job(const char *path, const char *expected, struct job
 }
 
 /* The results partition and the watchdog, which are used where they are found unless told. */
-static struct error *override_helper(struct job *job, const char *name, const char *text)
+static struct error *take_helper_wish(struct job *job, const char *name, const char *text)
 {
     bool timed = text_equal(name, "watchdog");
     int64_t ms = 0;
@@ -44,7 +44,7 @@ static struct error *override_helper(struct job *job, const char *name, const ch
     return NULL;
 }
 
-static struct error * override(struct job *job, const char *written, const char *text,
+static struct error *take_wish(struct job *job, const char *written, const char *text,
                                int64_t *runs)
 {
     if (text_equal(written, "after")) {
@@ -54,7 +54,7 @@ static struct error * override(struct job *job, const char *written, const char 
         return NULL;
     }
     if (text_equal(written, "results") || text_equal(written, "watchdog"))
-        return override_helper(job, written, text);
+        return take_helper_wish(job, written, text);
     AUTO_FREE char *name = NULL;
     AUTO_FREE char *value = NULL;
     bool optional = false;
@@ -100,7 +100,7 @@ struct error *orders_read(const char *root, const struct strings *cmdline, struc
     int64_t runs = job->runs.count ? 0 : 1;
     FOR_EACH_FIELD (wish, &wishes)
         if (!text_equal(wish->name, "job"))
-            TRY(error_wrap(override(job, wish->name, wish->value, &runs),
+            TRY(error_wrap(take_wish(job, wish->name, wish->value, &runs),
                            "pgboot.%s on the kernel's command line", wish->name));
     bool profiled = runs > 0 && fields_equal(&job->settings, "profile", "yes");
     for (int64_t run = !profiled; run <= runs; run++)

@@ -1,4 +1,5 @@
 #include "init/profiler.h"
+#include "init/knobs.h"
 
 #include "common/file.h"
 #include "common/interrupt.h"
@@ -127,7 +128,8 @@ static struct error *profile_run(const struct sampler_plan *plan, int ready_fd)
     else if (ticks_exist(""))
         TRY(count_ticks(&session, ready_fd, &figures));
     else
-        return error_failed("cannot set profile = yes: %s. It needs CONFIG_PERF_EVENTS (from "
+        return error_failed(KNOB_REFUSED
+                            "profile = yes: %s. It needs CONFIG_PERF_EVENTS (from "
                             "2.6.31), or CONFIG_PROFILING and profile=2 on the command line",
                             no_events->message);
     events_free(&session.events);

@@ -1,0 +1,194 @@
+/*
+ * What init parses: its job and command line, /proc and /sys, the kernel's log, perf events,
+ * partition tables and pgbench's output. The input's first byte chooses.
+ */
+#include "common/checksums.h"
+#include "common/file.h"
+#include "common/text.h"
+#include "init/client_pgbench.h"
+#include "init/drives.h"
+#include "init/klog.h"
+#include "init/machine.h"
+#include "init/orders.h"
+#include "init/profile_events.h"
+#include "init/profile_ticks.h"
+#include "init/sampler_logbook.h"
+#include "init/sampler_probes.h"
+#include "init/sampler_processes.h"
+#include "init/topology.h"
+#include "tests/fuzz/support.h"
+
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void fuzz_job(const uint8_t *data, size_t size)
+{
+    AUTO_FREE char *text = fuzz_text(data, size);
+    AUTO(job) job = {0};
+    if (!fuzz_accepts(job_parse(text, &job)))
+        return;
+    AUTO(buf) first = {0};
+    job_format(&job, &first);
+    AUTO_FREE char *copy = xstrdup(first.data);
+    AUTO(job) again = {0};
+    FUZZ_CHECK(fuzz_accepts(job_parse(copy, &again)));
+    AUTO(buf) second = {0};
+    job_format(&again, &second);
+    FUZZ_CHECK(text_equal(first.data, second.data));
+}
+
+static void fuzz_cmdline(const uint8_t *data, size_t size)
+{
+    AUTO_FREE char *text = fuzz_text(data, size);
+    AUTO(strings) words = {0};
+    strings_split_quoted(&words, text, "\"");
+    AUTO(job) job = {0};
+    if (fuzz_accepts(orders_read(fuzz_path("empty"), &words, &job)))
+        FUZZ_CHECK(job.runs.count > 0 && orders_watchdog_ms(&job) >= 0);
+}
+
+/* Gives each of these files under a root the input, and returns the root. */
+static const char *plant(const char *root, const char *files, const uint8_t *data, size_t size)
+{
+    AUTO(strings) names = {0};
+    strings_split(&names, files, " ");
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *name = xformat("%s/%s", root, names.items[i]);
+        fuzz_file(name, data, size);
+    }
+    return fuzz_path(root);
+}
+
+static void fuzz_facts(const uint8_t *data, size_t size)
+{
+    AUTO(fields) facts = {0};
+    machine_read_facts(plant("facts",
+                             "proc/stat proc/cpuinfo proc/modules proc/meminfo "
+                             "sys/kernel/mm/transparent_hugepage/enabled "
+                             "sys/devices/system/cpu/cpu0/topology/physical_package_id",
+                             data, size),
+                       &facts);
+    FUZZ_CHECK(fields_get_int(&facts, "cpu.cores", -1) <= fields_get_int(&facts, "cpu.count", -2));
+}
+
+/* The first half of the input is the opening of a run, and the second its close. */
+static void fuzz_sampler(const uint8_t *data, size_t size)
+{
+    static const char files[] = "proc/stat proc/meminfo proc/vmstat proc/schedstat proc/interrupts "
+                                "proc/loadavg proc/7/stat proc/7/cmdline sys/block/vda/stat";
+    const char *root = plant("sampler", files, data, size / 2);
+    struct probes probes = {.root = root, .drives = {"vda"}, .online = topology_online(root)};
+    AUTO_PTR(processes) processes = processes_new(&(struct family){root, .postmaster = 1});
+    AUTO_PTR(logbook) logbook = logbook_new();
+    for (enum moment moment = MOMENT_OPENING; moment <= MOMENT_CLOSING; moment++) {
+        if (moment == MOMENT_TICK)
+            plant("sampler", files, data + size / 2, size - size / 2);
+        AUTO(reading) reading = {.moment = moment};
+        probes_read(&probes, &reading);
+        processes_read(processes, &reading);
+        logbook_add(logbook, moment, &reading);
+    }
+    AUTO(fields) samples = {0};
+    logbook_report(logbook, &samples);
+    FOR_EACH_FIELD (sample, &samples)
+        FUZZ_CHECK(!strstr(sample->value, "nan") && !strstr(sample->value, "inf"));
+}
+
+static void fuzz_klog(const uint8_t *data, size_t size)
+{
+    AUTO_FREE char *text = fuzz_text(data, size);
+    AUTO(klog) log = {0};
+    klog_scan(&log, text);
+    FUZZ_CHECK(!log.lines == !log.last);
+}
+
+static void fold(struct call_tree *tree)
+{
+    AUTO(rows) records = {0};
+    call_tree_fold(tree, 4096, &records);
+    FUZZ_CHECK(!tree->samples == !records.count);
+}
+
+/* The input is a ring of perf events, and also what /proc says of process 1. */
+static void fuzz_events(const uint8_t *data, size_t size)
+{
+    static union {
+        struct perf_event_mmap_page header;
+        char bytes[65 * 4096];
+    } page;
+    size = MIN_OF(size, sizeof(page) / 2);
+    /* A path in an event could lead out of the root. */
+    if (memmem(data, size, "..", 2))
+        return;
+    memcpy(page.bytes + 4096, data, size);
+    page.header.data_tail = 0;
+    page.header.data_head = size;
+    AUTO(call_tree) tree = {0};
+    AUTO_PTR(profile)
+    profile = profile_new(plant("events", "proc/1/stat proc/1/maps", data, size), &tree);
+    struct event_ring ring = {.page = &page.header};
+    struct events events = {.counting = true, .rings = &ring, .ring_count = 1};
+    events.all_timed = size % 2;
+    events_drain(&events, profile, true);
+    FUZZ_CHECK(events.queued == 0);
+    free(events.queue);
+    memset(page.bytes + 4096, 0, size);
+    fold(&tree);
+}
+
+static void fuzz_ticks(const uint8_t *data, size_t size)
+{
+    const char *root = plant("ticks", "proc/profile proc/kallsyms proc/stat", data, size);
+    AUTO(ticks) before = {0};
+    AUTO(ticks) after = {0};
+    FUZZ_CHECK(fuzz_accepts(ticks_read(root, &after)));
+    ticks_read_times(root, &after);
+    AUTO_FREE char *zeros = xcalloc(size + 1, 1);
+    buf_add(&before.buckets, zeros, size);
+    AUTO(call_tree) tree = {0};
+    ticks_add(root, &before, &after, &tree);
+    fold(&tree);
+}
+
+static void fuzz_partition_table(const uint8_t *data, size_t size)
+{
+    AUTO_CLOSE int fd = open(fuzz_file("disk", data, size), O_RDONLY | O_CLOEXEC);
+    FUZZ_CHECK(!drives_hold_results(fd) || memmem(data, size, "pgboot", 6));
+}
+
+static void fuzz_pgbench(const uint8_t *data, size_t size)
+{
+    AUTO_FREE char *output = fuzz_text(data, size);
+    AUTO_FREE char *errors = xstrdup(output);
+    AUTO_FREE char *log = xstrdup(output);
+    AUTO(course) course = {0};
+    AUTO(buf) complaints = {0};
+    pgbench_split_stderr(errors, &course, &complaints);
+    AUTO_PTR(histogram) latencies = histogram_new();
+    pgbench_take_log(log, latencies);
+    AUTO(fields) result = {0};
+    if (fuzz_accepts(pgbench_take_figures(output, &course, latencies, &result)))
+        FUZZ_CHECK(fields_get(&result, "tps"));
+}
+
+static void fuzz_checksums(const uint8_t *data, size_t size)
+{
+    /* Its paths must stay under the root, also when they are escaped. */
+    if (memchr(data, '.', size) || memchr(data, '%', size))
+        return;
+    plant("archive", CHECKSUMS_DIR "/job", data, size);
+    fuzz_accepts(checksums_verify(fuzz_path("archive/"), "job"));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static void (*const parsers[])(const uint8_t *, size_t) = {
+        fuzz_job,    fuzz_cmdline, fuzz_facts,           fuzz_sampler, fuzz_klog,
+        fuzz_events, fuzz_ticks,   fuzz_partition_table, fuzz_pgbench, fuzz_checksums,
+    };
+    if (size > 0 && data[0] >= '0' && data[0] - '0' < (int)COUNT_OF(parsers))
+        parsers[data[0] - '0'](data + 1, size - 1);
+    return 0;
+}
