@@ -103,6 +103,7 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
 lint: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 	@clang-format --dry-run --Werror $(C_FILES)
 	@shellcheck --external-sources $(SHELL_FILES)
+	@scripts/check-folders.sh
 	@pyflakes3 $(wildcard tests/*/*.py)
 	@echo "lint: nothing was found"
 
