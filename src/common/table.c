@@ -1,5 +1,6 @@
 #include "common/table.h"
 
+#include "common/printable.h"
 #include "common/text.h"
 
 #include <stdlib.h>
@@ -33,11 +34,10 @@ static bool is_number(const char *cell)
 static void format_row(const struct strings *row, const struct column *columns, struct buf *text)
 {
     for (size_t i = 0; i < row->count; i++) {
-        int padding = (int)(columns[i].width - count_characters(row->items[i]));
-        buf_printf(text, "%*s", (i ? 2 : 0) + (columns[i].has_words ? 0 : padding), "");
-        for (const char *c = row->items[i]; *c; c++)
-            buf_add(text, (unsigned char)*c < ' ' ? " " : c, 1);
-        buf_printf(text, "%*s", columns[i].has_words ? padding : 0, "");
+        AUTO_FREE char *cell = printable_line(row->items[i]);
+        int padding = (int)(columns[i].width - count_characters(cell));
+        int after = columns[i].has_words ? padding : 0;
+        buf_printf(text, "%*s%s%*s", (i ? 2 : 0) + padding - after, "", cell, after, "");
     }
     while (text->length && text->data[text->length - 1] == ' ')
         buf_truncate(text, text->length - 1);
@@ -52,7 +52,7 @@ void table_format(const struct table *table, struct buf *text)
     AUTO_FREE struct column *columns = xcalloc(count, sizeof(*columns));
     for (size_t r = 0; r < table->count; r++) {
         for (size_t i = 0; i < table->rows[r].count; i++) {
-            const char *cell = table->rows[r].items[i];
+            AUTO_FREE char *cell = printable_line(table->rows[r].items[i]);
             columns[i].width = MAX_OF(columns[i].width, count_characters(cell));
             if (r > 0 && *cell && !text_equal(cell, "-") && !is_number(cell))
                 columns[i].has_words = true;

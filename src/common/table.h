@@ -12,7 +12,7 @@ struct table {
 
 /* Starts a row. The table owns it, and the pointer holds until the next row is started. */
 struct strings *table_add_row(struct table *table);
-/* Appends the table. A column of numbers or percentages is aligned to the right. */
+/* Appends the table, without control characters. Numbers and percentages are aligned right. */
 void table_format(const struct table *table, struct buf *text);
 void table_free(struct table *table);
 

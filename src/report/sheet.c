@@ -1,19 +1,10 @@
 #include "report/sheet.h"
 
+#include "common/printable.h"
 #include "common/text.h"
 
 #include <ctype.h>
 #include <string.h>
-
-/* A copy without control characters, in valid UTF-8. The caller frees it. */
-static char *printable(const char *text)
-{
-    char *copy = text_valid_utf8(text);
-    for (char *c = copy; *c; c++)
-        if ((unsigned char)*c < ' ' || *c == 0x7f)
-            *c = ' ';
-    return copy;
-}
 
 /* Breaks at the last space that fits, or else between two characters. */
 static void add_wrapped(struct buf *out, const char *text, const char *first, const char *later)
@@ -63,7 +54,7 @@ static void add_block(struct sheet *sheet, const char *marker, const char *forma
 {
     AUTO(buf) raw = {0};
     buf_vprintf(&raw, format, args);
-    AUTO_FREE char *text = printable(buf_text(&raw));
+    AUTO_FREE char *text = printable_line(buf_text(&raw));
     bool item = *marker == '-';
     start_block(sheet, item);
     if (sheet->markdown) {
@@ -98,9 +89,8 @@ size_t sheet_excess(const struct sheet *sheet, const struct table *table)
         return 0;
     AUTO(buf) text = {0};
     table_format(table, &text);
-    AUTO_FREE char *valid = text_valid_utf8(buf_text(&text));
     size_t widest = SHEET_WIDTH;
-    char *cursor = valid;
+    char *cursor = text.data;
     for (const char *line; (line = text_next_line(&cursor));)
         widest = MAX_OF(widest, strlen(line));
     return widest - SHEET_WIDTH;
@@ -112,7 +102,7 @@ static void add_markdown_table(struct buf *out, const struct table *table)
     for (size_t r = 0; r < table->count; r++) {
         for (size_t c = 0; c < columns; c++) {
             AUTO_FREE char *cell =
-                printable(c < table->rows[r].count ? table->rows[r].items[c] : "");
+                printable_line(c < table->rows[r].count ? table->rows[r].items[c] : "");
             buf_add_text(out, "| ");
             add_escaped(out, cell, false);
             buf_add_char(out, ' ');
@@ -133,10 +123,8 @@ void sheet_table(struct sheet *sheet, const struct table *table)
     AUTO(buf) text = {0};
     table_format(table, &text);
     char *cursor = text.data;
-    for (const char *line; (line = text_next_line(&cursor));) {
-        AUTO_FREE char *clean = printable(line);
-        add_wrapped(&sheet->text, clean, "", "    ");
-    }
+    for (const char *line; (line = text_next_line(&cursor));)
+        add_wrapped(&sheet->text, line, "", "    ");
 }
 
 void sheet_free(struct sheet *sheet)
