@@ -1,4 +1,4 @@
-/* Scratch folders in the cache's work/. Each is locked while its process lives. */
+/* Scratch folders, named pgboot-XXXXXX. Each is locked while its process lives. */
 #ifndef PGBOOT_COMMON_WORKDIR_H
 #define PGBOOT_COMMON_WORKDIR_H
 
@@ -6,15 +6,16 @@
 
 /* Start from {0}. */
 struct workdir {
-    char *path;
+    char *path; /* free of links */
     int lock;
 };
 
-/* Makes a new one, and on the way removes those that killed processes have left. */
+/* Makes one in the cache's work/, which it sweeps on the way. */
 struct error *workdir_open(struct workdir *workdir);
+struct error *workdir_open_in(const char *parent, struct workdir *workdir);
 /* Removes it, with all that it holds. */
 void workdir_free(struct workdir *workdir);
-/* Removes those whose process is gone, and no others. */
-struct error *workdir_sweep(void);
+/* Removes this user's whose process is gone, and nothing else. */
+struct error *workdir_sweep(const char *parent);
 
 #endif

@@ -24,18 +24,24 @@ static void leave_one_behind(void)
 TEST(only_the_folders_of_dead_processes_are_swept)
 {
     setenv("PGBOOT_CACHE", scratch_path("cache"), 1);
-    assert_ok(workdir_sweep());
+    assert_ok(workdir_sweep(scratch_path("cache/work")));
     struct workdir live = {0};
     assert_ok(workdir_open(&live));
     leave_one_behind();
     assert_int_equal(count_folders(), 2);
     leave_one_behind();
     assert_int_equal(count_folders(), 2);
-    assert_ok(workdir_sweep());
+    assert_ok(workdir_sweep(scratch_path("cache/work")));
     assert_int_equal(count_folders(), 1);
     assert_true(dir_exists(live.path));
     workdir_free(&live);
     assert_int_equal(count_folders(), 0);
+
+    scratch_file("cache/work/pgboot-notes/mine", "");
+    scratch_file("cache/work/pgboot-readme", "");
+    assert_int_equal(symlink("pgboot-notes", scratch_path("cache/work/pgboot-latest")), 0);
+    assert_ok(workdir_sweep(scratch_path("cache/work")));
+    assert_int_equal(count_folders(), 3);
 }
 
 int main(void)
