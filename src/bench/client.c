@@ -21,7 +21,7 @@ struct error *client_open(struct client *client, struct loop *loop, int64_t id, 
     *client = (struct client){.loop = loop, .id = id, .scope.debug = print_debug};
     client->scope.rng.state = rng_next(seeds);
     client->script_rng.state = rng_next(seeds);
-    client->scope.variables = xcalloc(workload->names->count, sizeof(struct variable));
+    client->scope.variables = xcalloc(workload->names.count, sizeof(struct variable));
     workload_set_variables(workload, loop->options, id, client->scope.variables);
     session_init(&client->session, loop, client, &client->scope);
     loop->running++;
@@ -282,7 +282,7 @@ void client_free(struct client *client)
         return;
     session_free(&client->session);
     shell_free(&client->shell);
-    for (size_t slot = 0; slot < client->loop->workload->names->count; slot++)
+    for (size_t slot = 0; slot < client->loop->workload->names.count; slot++)
         variable_free(&client->scope.variables[slot]);
     free(client->scope.variables);
 }

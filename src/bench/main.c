@@ -4,6 +4,7 @@
 #include "bench/tables.h"
 #include "common/file.h"
 #include "common/text.h"
+#include "common/version.h"
 #include "script/builtin.h"
 
 #include <inttypes.h>
@@ -128,8 +129,9 @@ static struct error *dispatch(const struct options *options, struct buf *text)
         return NULL;
     }
     if (options->version) {
-        buf_printf(text, "pgboot-bench (PostgreSQL) %d.%d\n", PQlibVersion() / 10000,
-                   PQlibVersion() % 10000);
+        /* As in a distribution's pgbench, so that the third word stays PostgreSQL's version. */
+        buf_printf(text, "pgboot-bench (PostgreSQL) %d.%d (pgboot " PGBOOT_VERSION ")\n",
+                   PQlibVersion() / 10000, PQlibVersion() % 10000);
         return NULL;
     }
     if (fields_equal(&options->scripts, "builtin", "list")) {
@@ -139,7 +141,7 @@ static struct error *dispatch(const struct options *options, struct buf *text)
     if (options->show_script)
         return show_builtin(options->show_script, text);
     if (options->initialize)
-        return tables_load(options, &options->load);
+        return tables_load(options);
     AUTO(workload) workload = {0};
     TRY(workload_load(&workload, options));
     return options->check ? NULL : run(options, &workload, text);

@@ -14,10 +14,18 @@
 #include <strings.h>
 #include <unistd.h>
 
+enum {
+    MOST_CLIENTS = 100000,
+    MOST_SCALE = 1000000, /* 15 TB */
+    MOST_PARTITIONS = 100000,
+    MOST_SECONDS = 1000000000,
+};
+
 enum use {
     FOR_BOTH,
     FOR_LOAD,
     FOR_RUN,
+    FOR_OUTPUT, /* of a run */
     USES
 };
 
@@ -64,39 +72,65 @@ static struct error *set_count_or_0(void *field, const char *value)
     return set_number(field, value, 0, INT32_MAX);
 }
 
+static struct error *set_clients(void *field, const char *value)
+{
+    return set_number(field, value, 1, MOST_CLIENTS);
+}
+
+static struct error *set_scale(void *field, const char *value)
+{
+    return set_number(field, value, 1, MOST_SCALE);
+}
+
+static struct error *set_partitions(void *field, const char *value)
+{
+    return set_number(field, value, 0, MOST_PARTITIONS);
+}
+
 static struct error *set_fillfactor(void *field, const char *value)
 {
     return set_number(field, value, 10, 100);
 }
 
-static struct error *set_seconds(void *field, const char *value)
+static struct error *set_real(double *number, const char *value, const char *unit, double least,
+                              double most)
+{
+    if (!text_to_double(value, number) || *number < least || *number > most)
+        return error_input("\"%s\" is not a number of %s from %.10g to %.10g, such as 10 or 0.5",
+                           value, unit, least, most);
+    return NULL;
+}
+
+static struct error *set_time(int64_t *nanoseconds, const char *value, double least)
 {
     double seconds = 0;
-    if (!text_to_double(value, &seconds) || seconds < 0 || seconds > 1e9)
-        return error_input("\"%s\" is not a number of seconds, such as 10 or 0.5", value);
-    *(int64_t *)field = llround(seconds * 1e6) * 1000;
+    TRY(set_real(&seconds, value, "seconds", least, MOST_SECONDS));
+    /* In whole microseconds, but not down to the 0 that means "none". */
+    *nanoseconds = MAX_OF(llround(seconds * 1e6), seconds > 0) * 1000;
     return NULL;
+}
+
+static struct error *set_seconds(void *field, const char *value)
+{
+    return set_time(field, value, 0);
 }
 
 static struct error *set_duration(void *field, const char *value)
 {
-    TRY(set_seconds(field, value));
-    return *(int64_t *)field ? NULL : error_input("the time must be above 0");
+    return set_time(field, value, 0.001);
 }
 
 static struct error *set_rate(void *field, const char *value)
 {
-    double *rate = field;
-    if (!text_to_double(value, rate) || *rate <= 0)
-        return error_input("\"%s\" is not a number above 0, such as 100 or 0.5", value);
-    return NULL;
+    return set_real(field, value, "transactions a second", 0.001, 1e9);
 }
 
 static struct error *set_milliseconds(void *field, const char *value)
 {
     double milliseconds = 0;
-    TRY(set_rate(&milliseconds, value));
-    *(int64_t *)field = llround(ceil(MIN_OF(milliseconds, 1e12) * 1e6));
+    if (!text_to_double(value, &milliseconds) || milliseconds <= 0)
+        return error_input("\"%s\" is not a number above 0, such as 100 or 0.5", value);
+    *(int64_t *)field = llround(ceil(MIN_OF(milliseconds, MOST_SECONDS * 1e3) * 1e6));
     return NULL;
 }
 
@@ -131,6 +165,23 @@ static struct error *set_dialect(void *field, const char *value)
     return NULL;
 }
 
+static struct error *set_steps(void *field, const char *value)
+{
+    if (!strpbrk(value, "dtgGvpf") || value[strspn(value, "dtgGvpf ")])
+        return error_input("in \"%s\", the steps are d (drop), t (create), g (generate here), G "
+                           "(generate in the server), v (vacuum), p (primary keys) and f (foreign "
+                           "keys)",
+                           value);
+    return set_text(field, value);
+}
+
+static struct error *set_partition_method(void *field, const char *value)
+{
+    if (strcasecmp(value, "range") != 0 && strcasecmp(value, "hash") != 0)
+        return error_input("\"%s\" is not range or hash", value);
+    return set_text(field, value);
+}
+
 static struct error *add_file(void *field, const char *value)
 {
     fields_add(field, "file", value);
@@ -159,7 +210,7 @@ static struct error *add_define(void *field, const char *value)
     if (!length || value[length] != '=')
         return error_input("\"%s\" is not NAME=VALUE with a name of letters, digits and _", value);
     AUTO_FREE char *name = xstrndup(value, length);
-    fields_set(field, name, value + length + 1);
+    fields_add(field, name, value + length + 1);
     return NULL;
 }
 
@@ -192,86 +243,104 @@ static struct error *set_seed(void *field, const char *value)
 #define AT(field) offsetof(struct options, field)
 
 static const struct flag flags[] = {
+    {"host", 'h', "HOST", FOR_BOTH, set_text, AT(host),
+     "the server's name, address or socket folder (/tmp)"},
+    {"port", 'p', "PORT", FOR_BOTH, set_text, AT(port), "the server's port (5432)"},
+    {"username", 'U', "NAME", FOR_BOTH, set_text, AT(user), "the user to connect as"},
+    {"dbname", 'd', "DBNAME", FOR_BOTH, set_text, AT(database),
+     "the database; -d without one is --debug"},
+    {"scale", 's', "N", FOR_BOTH, set_scale, AT(scale),
+     "load N times 100,000 accounts; or :scale for -f (1)"},
+    {"jobs", 'j', "N", FOR_BOTH, set_clients, AT(threads),
+     "threads of a run (1); server processes of a load (one for each CPU)"},
+    {"no-vacuum", 'n', NULL, FOR_BOTH, set_switch, AT(no_vacuum),
+     "do not vacuum after a load or before a run"},
+    {"timeout", 0, "SECONDS", FOR_BOTH, set_seconds, AT(timeout_ns),
+     "the longest wait to connect (30), or for an answer in a run (300); 0 is no limit"},
+    {"debug", 0, NULL, FOR_BOTH, set_switch, AT(debug),
+     "print each command of a script as it starts"},
+    {"version", 'V', NULL, FOR_BOTH, set_switch, AT(version),
+     "show the versions of libpq and pgboot"},
+    {"help", 0, NULL, FOR_BOTH, set_switch, AT(help), "show this help; also -?"},
+
     {"initialize", 'i', NULL, FOR_LOAD, set_switch, AT(initialize),
-     "make and fill pgbench's tables, instead of a run"},
-    {"init-steps", 'I', "STEPS", FOR_LOAD, set_text, AT(load.steps),
-     "some of dtgGvpf, in the order given (dtgvp)"},
+     "drop, create and fill pgbench's tables, instead of a run"},
+    {"init-steps", 'I', "STEPS", FOR_LOAD, set_steps, AT(load.steps),
+     "d drop, t create, g or G fill, v vacuum, p primary keys, f foreign keys (dtgvp)"},
     {"fillfactor", 'F', "PERCENT", FOR_LOAD, set_fillfactor, AT(load.fillfactor),
      "how full to make the pages (100)"},
-    {"quiet", 'q', NULL, FOR_LOAD, set_switch, AT(load.quiet), "tell of progress less often"},
-    {"unlogged-tables", 0, NULL, FOR_LOAD, set_switch, AT(load.unlogged), "make them unlogged"},
+    {"quiet", 'q', NULL, FOR_LOAD, set_switch, AT(load.quiet),
+     "show progress only every 5 seconds"},
+    {"unlogged-tables", 0, NULL, FOR_LOAD, set_switch, AT(load.unlogged),
+     "make the tables unlogged"},
     {"foreign-keys", 0, NULL, FOR_LOAD, set_switch, AT(load.foreign_keys), "add foreign keys"},
-    {"partitions", 0, "N", FOR_LOAD, set_count_or_0, AT(load.partitions),
-     "cut the accounts into this many (0)"},
-    {"partition-method", 0, "HOW", FOR_LOAD, set_text, AT(load.partition_method),
-     "range or hash (range)"},
+    {"partitions", 0, "N", FOR_LOAD, set_partitions, AT(load.partitions),
+     "split the accounts into N partitions (0)"},
+    {"partition-method", 0, "HOW", FOR_LOAD, set_partition_method, AT(load.partition_method),
+     "partition by range or hash (range)"},
     {"tablespace", 0, "NAME", FOR_LOAD, set_text, AT(load.tablespace), "where the tables go"},
     {"index-tablespace", 0, "NAME", FOR_LOAD, set_text, AT(load.index_tablespace),
      "where the indexes go"},
 
     {"builtin", 'b', "NAME[@W]", FOR_RUN, add_builtin, AT(scripts),
-     "add a built-in, with weight W; \"list\" names them"},
-    {"file", 'f', "FILE[@W]", FOR_RUN, add_file, AT(scripts), "add a script; - is standard input"},
+     "add a built-in script with weight W (1); -b list names them"},
+    {"file", 'f', "FILE[@W]", FOR_RUN, add_file, AT(scripts),
+     "add a script with weight W (1); - is standard input"},
     {"select-only", 'S', NULL, FOR_RUN, add_select_only, AT(scripts), "short for -b select-only"},
     {"skip-some-updates", 'N', NULL, FOR_RUN, add_simple_update, AT(scripts),
      "short for -b simple-update"},
-    {"define", 'D', "NAME=VALUE", FOR_RUN, add_define, AT(defines), "set a variable"},
+    {"define", 'D', "NAME=VALUE", FOR_RUN, add_define, AT(defines),
+     "set a variable of the scripts"},
     {"dialect", 0, "9.5|auto", FOR_RUN, set_dialect, AT(old_dialect),
-     "with 9.5, each line of SQL is a statement"},
-    {"check", 0, NULL, FOR_RUN, set_switch, AT(check), "only parse the scripts"},
-    {"show-script", 0, "NAME", FOR_RUN, set_text, AT(show_script), "only print a built-in"},
-    {"client", 'c', "N", FOR_RUN, set_count, AT(clients), "connections (1)"},
+     "with 9.5, each line of SQL is a statement (auto)"},
+    {"check", 0, NULL, FOR_RUN, set_switch, AT(check),
+     "only parse the scripts, without connecting"},
+    {"show-script", 0, "NAME", FOR_RUN, set_text, AT(show_script), "only print a built-in script"},
+    {"client", 'c', "N", FOR_RUN, set_clients, AT(clients), "clients, each with a connection (1)"},
     {"connect", 'C', NULL, FOR_RUN, set_switch, AT(reconnect), "connect anew for each transaction"},
     {"time", 'T', "SECONDS", FOR_RUN, set_duration, AT(duration_ns), "measure for this long"},
     {"transactions", 't', "N", FOR_RUN, set_count, AT(transactions),
-     "or measure this many for each client (10)"},
+     "without -T, measure N transactions for each client (10)"},
     {"warmup", 0, "SECONDS", FOR_RUN, set_seconds, AT(warmup_ns),
      "first run unmeasured for this long (0)"},
-    {"rate", 'R', "TPS", FOR_RUN, set_rate, AT(rate), "start transactions on a random schedule"},
+    {"rate", 'R', "TPS", FOR_RUN, set_rate, AT(rate),
+     "start this many transactions a second in all, at random times"},
     {"latency-limit", 'L', "MS", FOR_RUN, set_milliseconds, AT(latency_limit_ns),
-     "count slower ones as late; with -R, skip those too late"},
+     "count slower transactions as late; with -R, skip those that would start later"},
     {"max-tries", 0, "N", FOR_RUN, set_count_or_0, AT(max_tries),
-     "on a deadlock or serialization failure; 0 is no limit (1)"},
+     "tries of a transaction that deadlocks or fails to serialize (1); 0 is no limit"},
     {"protocol", 'M', "MODE", FOR_RUN, set_protocol, AT(protocol),
-     "simple, extended or prepared (simple)"},
-    {"random-seed", 0, "SEED", FOR_RUN, set_seed, 0, "a number, time or rand (time)"},
-    {"vacuum-all", 'v', NULL, FOR_RUN, set_switch, AT(vacuum_all), "first vacuum the accounts too"},
+     "send statements as simple, extended or prepared (simple)"},
+    {"random-seed", 0, "SEED", FOR_RUN, set_seed, 0,
+     "seed the random numbers: a number, time or rand (time)"},
+    {"vacuum-all", 'v', NULL, FOR_RUN, set_switch, AT(vacuum_all),
+     "vacuum the accounts too before the run"},
     {"exit-on-abort", 0, NULL, FOR_RUN, set_switch, AT(exit_on_abort),
      "end the run if a client fails, as is always done"},
-    {"progress", 'P', "SECONDS", FOR_RUN, set_duration, AT(progress_ns),
-     "print a line this often, on standard error"},
-    {"progress-timestamp", 0, NULL, FOR_RUN, set_switch, AT(progress_timestamp),
-     "with Unix time in it"},
-    {"report-per-command", 'r', NULL, FOR_RUN, set_switch, AT(per_command),
-     "show each command's mean latency"},
-    {"report-latencies", 0, NULL, FOR_RUN, set_switch, AT(per_command), NULL}, /* up to 14 */
-    {"failures-detailed", 0, NULL, FOR_RUN, set_switch, AT(failures_detailed),
-     "tell deadlocks from serialization failures"},
-    {"verbose-errors", 0, NULL, FOR_RUN, set_switch, AT(verbose_errors), "print each of those"},
-    {"log", 'l', NULL, FOR_RUN, set_switch, AT(log), "log each transaction to PREFIX.PID[.THREAD]"},
-    {"log-prefix", 0, "PREFIX", FOR_RUN, set_text, AT(log_prefix), "of those files (pgbench_log)"},
-    {"sampling-rate", 0, "FRACTION", FOR_RUN, set_fraction, AT(sampling_rate),
-     "log only this share of them"},
-    {"aggregate-interval", 0, "SECONDS", FOR_RUN, set_count, AT(aggregate_seconds),
-     "or log their sums this often"},
-    {"json", 0, NULL, FOR_RUN, set_switch, AT(json), "print all results as JSON, instead of text"},
-    {"report", 0, "FILE", FOR_RUN, set_text, AT(report), "on success, write one line for programs"},
 
-    {"scale", 's', "N", FOR_BOTH, set_count, AT(scale), "the size to load, or :scale for -f (1)"},
-    {"jobs", 'j', "N", FOR_BOTH, set_count, AT(threads),
-     "threads of a run (1), or processes of a load (all CPUs)"},
-    {"no-vacuum", 'n', NULL, FOR_BOTH, set_switch, AT(no_vacuum),
-     "no vacuum after a load or before a run"},
-    {"host", 'h', "HOST", FOR_BOTH, set_text, AT(host), "the server's name or socket folder"},
-    {"port", 'p', "PORT", FOR_BOTH, set_text, AT(port), "its port"},
-    {"username", 'U', "NAME", FOR_BOTH, set_text, AT(user), "the user to connect as"},
-    {"dbname", 'd', "DBNAME", FOR_BOTH, set_text, AT(database),
-     "the database; -d without one is --debug"},
-    {"timeout", 0, "SECONDS", FOR_BOTH, set_seconds, AT(timeout_ns),
-     "fail if an answer takes longer; 0 is no limit (300)"},
-    {"debug", 0, NULL, FOR_BOTH, set_switch, AT(debug), "print each command as it starts"},
-    {"version", 'V', NULL, FOR_BOTH, set_switch, AT(version), "show the version of libpq"},
-    {"help", 0, NULL, FOR_BOTH, set_switch, AT(help), "show this help; also -?"},
+    {"progress", 'P', "SECONDS", FOR_OUTPUT, set_duration, AT(progress_ns),
+     "print tps and latency this often, on standard error"},
+    {"progress-timestamp", 0, NULL, FOR_OUTPUT, set_switch, AT(progress_timestamp),
+     "give Unix time in the lines of -P"},
+    {"report-per-command", 'r', NULL, FOR_OUTPUT, set_switch, AT(per_command),
+     "show each command's mean latency"},
+    {"report-latencies", 0, NULL, FOR_OUTPUT, set_switch, AT(per_command), NULL}, /* up to 14 */
+    {"failures-detailed", 0, NULL, FOR_OUTPUT, set_switch, AT(failures_detailed),
+     "count deadlocks and serialization failures apart"},
+    {"verbose-errors", 0, NULL, FOR_OUTPUT, set_switch, AT(verbose_errors),
+     "print each deadlock and serialization failure"},
+    {"log", 'l', NULL, FOR_OUTPUT, set_switch, AT(log),
+     "log each transaction to PREFIX.PID[.THREAD]"},
+    {"log-prefix", 0, "PREFIX", FOR_OUTPUT, set_text, AT(log_prefix),
+     "the start of the logs' names (pgbench_log)"},
+    {"sampling-rate", 0, "FRACTION", FOR_OUTPUT, set_fraction, AT(sampling_rate),
+     "log only this share of the transactions"},
+    {"aggregate-interval", 0, "SECONDS", FOR_OUTPUT, set_count, AT(aggregate_seconds),
+     "log sums this often, instead of each transaction"},
+    {"json", 0, NULL, FOR_OUTPUT, set_switch, AT(json),
+     "print all results as JSON, instead of text"},
+    {"report", 0, "FILE", FOR_OUTPUT, set_text, AT(report),
+     "on success, write the results as one line of NAME=VALUE"},
 };
 
 /* What getopt_long() returns for a flag. */
@@ -303,9 +372,16 @@ static struct error *refuse(const char *word)
     if (optopt)
         return error_input("unknown option -%c; see pgboot-bench --help", optopt);
     AUTO(strings) names = {0};
-    for (size_t i = 0; i < COUNT_OF(flags); i++)
-        strings_addf(&names, "--%s", flags[i].name);
+    AUTO(strings) matches = {0};
     AUTO_FREE char *name = xstrndup(word, strcspn(word, "="));
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        strings_addf(&names, "--%s", flags[i].name);
+        if (strlen(name) > 2 && text_after(names.items[i], name))
+            strings_add(&matches, names.items[i]);
+    }
+    AUTO_FREE char *list = strings_join(&matches, " or ");
+    if (matches.count > 1)
+        return error_input("%s could be %s", name, list);
     AUTO_FREE char *hint = text_suggest(name, &names);
     return error_input("unknown option %s%s", name, *hint ? hint : "; see pgboot-bench --help");
 }
@@ -373,6 +449,8 @@ static struct error *check_together(const struct options *options)
     } rules[] = {
         {options->transactions && options->duration_ns,
          "give either a time (-T) or a number of transactions (-t)"},
+        {options->load.partition_method && !options->load.partitions,
+         "--partition-method needs --partitions"},
         {options->check && !options->scripts.count, "--check needs a script; add -f FILE"},
         {options->sampling_rate > 0 && !options->log, "--sampling-rate is for a log; add -l"},
         {options->aggregate_seconds && !options->log, "--aggregate-interval is for a log; add -l"},
@@ -387,14 +465,14 @@ static struct error *check_together(const struct options *options)
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (rules[i].wrong)
             return error_input("%s", rules[i].message);
-    return tables_options_check(&options->load);
+    return NULL;
 }
 
 static struct error *fill_defaults(struct options *options)
 {
-    options->load.scale = options->scale;
-    options->load.no_vacuum = options->no_vacuum;
-    options->load.jobs = options->threads;
+    struct load_options *load = &options->load;
+    load->scale = MAX_OF(options->scale, 1);
+    load->jobs = options->threads ? options->threads : MAX_OF(sysconf(_SC_NPROCESSORS_ONLN), 1);
     options->clients = MAX_OF(options->clients, 1);
     options->threads = MIN_OF(MAX_OF(options->threads, 1), options->clients);
     if (!options->transactions && !options->duration_ns)
@@ -411,13 +489,16 @@ static struct error *fill_defaults(struct options *options)
 struct error *options_parse(struct options *options, int argc, char **argv)
 {
     const struct flag *last[USES] = {0};
+    options->load.steps = "dtgvp";
+    options->load.fillfactor = 100;
     options->max_tries = 1;
     options->timeout_ns = -1;
     TRY(read_flags(options, argc, argv, last));
     if (options->help || options->version)
         return NULL;
-    if (options->initialize && last[FOR_RUN])
-        return blame(last[FOR_RUN], error_input("it is for a run, and cannot go with -i"));
+    const struct flag *for_run = last[FOR_RUN] ? last[FOR_RUN] : last[FOR_OUTPUT];
+    if (options->initialize && for_run)
+        return blame(for_run, error_input("it is for a run, and cannot go with -i"));
     if (!options->initialize && last[FOR_LOAD])
         return blame(last[FOR_LOAD], error_input("it is for a load; add -i"));
     TRY(check_together(options));
@@ -426,11 +507,16 @@ struct error *options_parse(struct options *options, int argc, char **argv)
 
 void options_format_help(struct buf *text)
 {
-    static const char *const headings[] = {"For both", "For a load", "For a run"};
-    buf_add_text(text, "pgboot-bench: run pgbench's workloads and scripts against PostgreSQL\n\n"
-                       "Usage: pgboot-bench [OPTION]... [DBNAME]\n\n"
-                       "DBNAME may be a connection string, and libpq's PG* variables apply.\n"
-                       "Without -b or -f, the workload is tpcb-like.\n");
+    static const char *const headings[USES] = {"General options", "Options for a load",
+                                               "Options for a run", "Options for a run's output"};
+    buf_add_text(text,
+                 "pgboot-bench: run pgbench's workloads and scripts against PostgreSQL\n\n"
+                 "Usage: pgboot-bench [OPTION]... [DBNAME]\n\n"
+                 "With -i it loads pgbench's tables. Otherwise it runs the scripts of -b and -f,\n"
+                 "or else tpcb-like, and prints their transactions a second and latencies. Unless\n"
+                 "-n is given, a run first empties the table pgbench_history.\n\n"
+                 "DBNAME may be a connection string. Connections are never encrypted.\n"
+                 "Defaults stand in parentheses.\n");
     for (const struct flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
         if (!flag->help)
             continue;
@@ -438,9 +524,16 @@ void options_format_help(struct buf *text)
             buf_printf(text, "\n%s:\n", headings[flag->use]);
         char letter[] = {'-', flag->letter, ',', '\0'};
         AUTO_FREE char *name = xformat("--%s %s", flag->name, flag->value ? flag->value : "");
-        buf_printf(text, "  %3s %-28s %s\n", flag->letter ? letter : "", name, flag->help);
+        buf_printf(text, "  %3s %-28s  %s\n", flag->letter ? letter : "", name, flag->help);
     }
-    buf_add_text(text, "\nExample:\n"
+    buf_add_text(text, "\nEnvironment:\n"
+                       "  PGHOST, PGPASSWORD, ...  libpq's variables for connecting\n"
+                       "  PGBENCH_RANDOM_SEED      the default of --random-seed\n"
+                       "\nExit status:\n"
+                       "  0  success\n"
+                       "  1  the load or run failed; no tps is printed\n"
+                       "  2  bad usage, or a script that does not parse\n"
+                       "\nExample:\n"
                        "  pgboot-bench -i -s 10 postgres\n"
                        "  pgboot-bench -S -c 16 -j 2 -M prepared --warmup 2 -T 10 postgres\n");
 }

@@ -2,7 +2,6 @@
 #ifndef PGBOOT_BENCH_OPTIONS_H
 #define PGBOOT_BENCH_OPTIONS_H
 
-#include "bench/tables_options.h"
 #include "common/fields.h"
 #include "common/strings.h"
 
@@ -10,6 +9,21 @@ enum protocol {
     PROTOCOL_SIMPLE,
     PROTOCOL_EXTENDED,
     PROTOCOL_PREPARED,
+};
+
+/* What -i is asked to do. */
+struct load_options {
+    const char *steps;
+    int64_t scale;
+    int64_t fillfactor;
+    bool quiet;
+    bool unlogged;
+    bool foreign_keys;
+    int64_t partitions;
+    const char *partition_method; /* "range" or "hash", in any letter case */
+    const char *tablespace;
+    const char *index_tablespace;
+    int64_t jobs; /* the most server processes to keep busy */
 };
 
 /* Start from {0}. Plain pointers lead into argv, and are NULL for an option that is absent. */
@@ -28,10 +42,10 @@ struct options {
     int64_t scale; /* 0 if it is absent */
     bool no_vacuum;
     bool vacuum_all;
-    struct tables_options load;
+    struct load_options load;
 
     struct fields scripts; /* "builtin" or "file", each with NAME[@WEIGHT], in order */
-    struct fields defines;
+    struct fields defines; /* in order, so the last of a name counts */
     bool old_dialect;
     enum protocol protocol;
     int64_t clients;

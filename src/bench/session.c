@@ -75,11 +75,17 @@ void session_close(struct session *session)
     memset(session->prepared, UNPREPARED, session->loop->workload->instructions);
 }
 
+/* Its place among the instructions of all scripts. */
+static size_t number_of(const struct session *session, const struct instruction *sql)
+{
+    const struct workload_script *script = session->script;
+    return script->first_instruction + (size_t)(sql - script->script->instructions);
+}
+
 /* It is prepared when it is first met, since an earlier statement may create its table. */
 static const char *queue_prepare(struct session *session, const struct instruction *sql)
 {
-    const struct workload_script *script = session->script;
-    size_t number = script->first_instruction + (size_t)(sql - script->script->instructions);
+    size_t number = number_of(session, sql);
     const char *name = session->loop->workload->prepared_names.items[number];
     if (session->prepared[number] == PREPARED)
         return name;
@@ -102,7 +108,7 @@ struct error *session_queue(struct session *session, const struct workload_scrip
     if (loop->options->protocol == PROTOCOL_SIMPLE) {
         const struct buf *text = &statement->text;
         if (statement->count) {
-            evaluate_text(statement, session->scope, &loop->text);
+            TRY(evaluate_text(script->script, sql, session->scope, &loop->text));
             text = &loop->text;
         }
         wire_add_query(&session->out, buf_text(text), text->length);
@@ -118,6 +124,10 @@ struct error *session_queue(struct session *session, const struct workload_scrip
     wire_add_execute(&session->out, name, loop->parameters, statement->count);
     if (!in_pipeline)
         session_queue_sync(session);
+    else if (session->out.length > SCRIPT_MOST_FILLED_BYTES)
+        return source_blame(&script->script->source, sql->at,
+                            error_failed("here the pipeline gets longer than the limit of %dMB",
+                                         SCRIPT_MOST_FILLED_BYTES >> 20));
     return NULL;
 }
 
@@ -184,7 +194,6 @@ static void keep(struct buf *buf, struct span body)
 
 static struct error *capture_last_result(struct session *session)
 {
-    const struct workload *workload = session->loop->workload;
     const struct script *script = session->script->script;
     const struct instruction *sql = session->statements[0];
     const struct session_result *result = &session->last_result;
@@ -195,8 +204,7 @@ static struct error *capture_last_result(struct session *session)
         const char *column = NULL;
         struct span value = {0};
         TRY(blame(session, wire_row_next(&row, &column, &value)));
-        TRY(evaluate_capture(script, sql, workload->scripts[workload->count - 1].script, column,
-                             value, session->scope));
+        TRY(evaluate_capture(script, sql, column, value, session->scope));
     }
     return NULL;
 }
@@ -220,10 +228,11 @@ static struct error *end_result(struct session *session)
 
 static void settle_preparations(struct session *session)
 {
-    for (size_t i = 0; i < session->loop->workload->instructions; i++)
-        if (session->prepared[i] == PARSE_SENT)
-            session->prepared[i] =
-                session->parses_done == session->parses_sent ? PREPARED : IN_DOUBT;
+    for (size_t i = 0; i < session->queued; i++) {
+        uint8_t *state = &session->prepared[number_of(session, session->statements[i])];
+        if (*state == PARSE_SENT)
+            *state = session->parses_done == session->parses_sent ? PREPARED : IN_DOUBT;
+    }
 }
 
 static struct error *take_ready(struct session *session, struct span body)
@@ -307,6 +316,11 @@ static struct error *take_message(void *context, char type, struct span body)
     }
 }
 
+struct error *session_digest(struct session *session, const char *data, size_t length)
+{
+    return wire_read(&session->reader, data, length, take_message, session);
+}
+
 struct error *session_serve(struct session *session)
 {
     if (session->blocked)
@@ -314,7 +328,7 @@ struct error *session_serve(struct session *session)
     char input[32 << 10];
     ssize_t length = recv(session->fd, input, sizeof(input), 0);
     if (length > 0)
-        return wire_read(&session->reader, input, (size_t)length, take_message, session);
+        return session_digest(session, input, (size_t)length);
     if (length == 0)
         return lost(session, error_failed("the server closed it without a word; see its log"));
     return errno == EAGAIN || errno == EINTR ? NULL : lost(session, error_system("cannot receive"));

@@ -54,6 +54,8 @@ void session_queue_rollback(struct session *session);
 struct error *session_send(struct session *session);
 /* For each event of an open session. */
 struct error *session_serve(struct session *session);
+/* What that does with the bytes that it has received. */
+struct error *session_digest(struct session *session, const char *data, size_t length);
 
 void session_free(struct session *session);
 

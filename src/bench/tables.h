@@ -3,10 +3,9 @@
 #define PGBOOT_BENCH_TABLES_H
 
 #include "bench/connection.h"
-#include "bench/tables_options.h"
 
-/* Takes the steps of -i, and tells stderr of each. options only say where to connect. */
-struct error *tables_load(const struct options *options, const struct tables_options *wanted);
+/* Takes the steps of -i, and tells stderr of each. */
+struct error *tables_load(const struct options *options);
 /* The scale at which they were loaded. */
 struct error *tables_read_scale(PGconn *connection, int64_t *scale);
 /* How the accounts are partitioned. *method is static text, or NULL if they are not. */

@@ -11,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 #define ALL_TABLES "pgbench_accounts, pgbench_branches, pgbench_history, pgbench_tellers"
 #define PARTITION "pgbench_accounts_%" PRId64
@@ -26,7 +25,7 @@ enum {
 
 struct load {
     struct crew crew;
-    struct tables_options options; /* with the defaults filled in */
+    struct load_options options;
     int version;
     bool by_hash;
     char *table_place; /* a clause that names the tablespace, or "" */
@@ -74,7 +73,7 @@ static char *partition_bounds(const struct load *load, int64_t partition)
 
 static struct error *create_tables(struct load *load)
 {
-    const struct tables_options *options = &load->options;
+    const struct load_options *options = &load->options;
     PGconn *connection = load->crew.connection;
     const char *create = options->unlogged ? "CREATE UNLOGGED TABLE" : "CREATE TABLE";
     /* From 18 a partitioned table is always logged, and so is all that its keys may refer to. */
@@ -266,11 +265,8 @@ static struct error *find_place(PGconn *connection, const char *name, const char
 /* Connects, and finds what the server would refuse only after the old tables are gone. */
 static struct error *prepare(struct load *load)
 {
-    struct tables_options *options = &load->options;
-    options->scale = MAX_OF(options->scale, 1);
-    options->fillfactor = options->fillfactor ? options->fillfactor : 100;
-    options->jobs = options->jobs ? options->jobs : sysconf(_SC_NPROCESSORS_ONLN);
-    load->crew.size = options->jobs = MAX_OF(MIN_OF(options->jobs, CREW_MOST_MEMBERS), 1);
+    struct load_options *options = &load->options;
+    load->crew.size = options->jobs = MIN_OF(options->jobs, CREW_MOST_MEMBERS);
     load->by_hash = options->partition_method && strcasecmp(options->partition_method, "hash") == 0;
     load->progress.total = options->scale * ACCOUNTS_PER_BRANCH;
     load->progress.quiet = options->quiet;
@@ -286,19 +282,18 @@ static struct error *prepare(struct load *load)
                       &load->index_place);
 }
 
-struct error *tables_load(const struct options *options, const struct tables_options *wanted)
+struct error *tables_load(const struct options *options)
 {
-    TRY(tables_options_check(wanted));
-    AUTO(load) load = {.crew.options = options, .options = *wanted};
+    AUTO(load) load = {.crew.options = options, .options = options->load};
     TRY(prepare(&load));
-    const char *given = wanted->steps ? wanted->steps : "dtgvp";
+    const char *given = load.options.steps;
     AUTO_FREE char *letters =
-        xformat("%s%s", given, wanted->foreign_keys && !strchr(given, 'f') ? "f" : "");
+        xformat("%s%s", given, load.options.foreign_keys && !strchr(given, 'f') ? "f" : "");
     AUTO(strings) times = {0};
     int64_t began_us = clock_now_us();
     for (const char *letter = letters; *letter; letter++) {
         for (const struct step *step = steps; step < steps + COUNT_OF(steps); step++) {
-            if (step->letter != *letter || (*letter == 'v' && wanted->no_vacuum))
+            if (step->letter != *letter || (*letter == 'v' && options->no_vacuum))
                 continue;
             fprintf(stderr, "%s...\n", step->doing);
             int64_t step_us = clock_now_us();

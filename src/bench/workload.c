@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    MOST_SCRIPT_BYTES = 64 << 20
+    MOST_SCRIPTS = 1000
 };
 
 /* Cuts "@WEIGHT" off the name. A file may have an "@" in its path. */
@@ -51,7 +51,7 @@ struct error *workload_read_builtin(const char *start, struct buf *title, struct
 static struct error *read_file(const char *path, struct buf *title, struct buf *text)
 {
     buf_add_text(title, path);
-    return file_read_text(text_equal(path, "-") ? "/dev/stdin" : path, MOST_SCRIPT_BYTES, text);
+    return file_read_text(text_equal(path, "-") ? "/dev/stdin" : path, SCRIPT_MOST_BYTES, text);
 }
 
 static struct error *survey_script(struct workload *workload, const struct script *script,
@@ -76,20 +76,19 @@ static struct error *add_script(struct workload *workload, const struct field *g
 {
     enum dialect dialect = options->old_dialect ? DIALECT_LINES : DIALECT_AUTO;
     bool is_file = text_equal(given->name, "file");
-    struct workload_script added = {.first_instruction = workload->instructions};
+    struct workload_script added = {.weight_before = workload->total_weight,
+                                    .first_instruction = workload->instructions};
     AUTO_FREE char *name = xstrdup(given->value);
     AUTO(buf) title = {0};
     AUTO(buf) text = {0};
     TRY(split_weight(name, is_file, &added.weight));
     TRY(is_file ? read_file(name, &title, &text) : workload_read_builtin(name, &title, &text));
-    const struct script *earlier =
-        workload->count ? workload->scripts[workload->count - 1].script : NULL;
-    TRY(script_compile_after(earlier, dialect, buf_text(&title), buf_text(&text), &added.script));
+    TRY(script_compile_with(&workload->names, dialect, buf_text(&title), buf_text(&text),
+                            &added.script));
 
     *ARRAY_PUSH(workload->scripts, workload->count) = added;
     workload->total_weight += added.weight;
     workload->instructions += added.script->count;
-    workload->names = &added.script->names;
     workload->has_builtin |= !is_file;
     /* --check alone does not say which protocol is meant. */
     if (options->protocol == PROTOCOL_SIMPLE && added.weight && !options->check)
@@ -99,6 +98,9 @@ static struct error *add_script(struct workload *workload, const struct field *g
 
 struct error *workload_load(struct workload *workload, const struct options *options)
 {
+    if (options->scripts.count > MOST_SCRIPTS)
+        return error_input("%zu scripts are beyond the limit of %d in a run",
+                           options->scripts.count, MOST_SCRIPTS);
     FOR_EACH_FIELD (given, &options->scripts)
         TRY(add_script(workload, given, options));
     workload->scale = MAX_OF(options->scale, 1);
@@ -109,11 +111,17 @@ size_t workload_choose(const struct workload *workload, struct rng *rng)
 {
     if (workload->count == 1)
         return 0;
-    size_t index = 0;
     int64_t ticket = (int64_t)rng_below(rng, (uint64_t)workload->total_weight);
-    while ((ticket -= workload->scripts[index].weight) >= 0)
-        index++;
-    return index;
+    /* The last script whose tickets do not start after it. */
+    size_t low = 0;
+    for (size_t high = workload->count; high - low > 1;) {
+        size_t middle = (low + high) / 2;
+        if (workload->scripts[middle].weight_before <= ticket)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 void workload_set_variables(const struct workload *workload, const struct options *options,
@@ -125,11 +133,10 @@ void workload_set_variables(const struct workload *workload, const struct option
     variable_set(&variables[SLOT_CLIENT_ID], INT_VALUE(client_id));
     variable_set(&variables[SLOT_DEFAULT_SEED], INT_VALUE((int64_t)rng_next(&hashes)));
     variable_set(&variables[SLOT_RANDOM_SEED], INT_VALUE((int64_t)options->seed));
-    for (size_t slot = 0; slot < workload->names->count; slot++) {
-        const char *text = fields_get(&options->defines, workload->names->items[slot]);
-        if (text)
-            variable_set_text(&variables[slot], text);
-    }
+    size_t slot = 0;
+    FOR_EACH_FIELD (define, &options->defines)
+        if (slot_find(&workload->names, span_of(define->name), &slot))
+            variable_set_text(&variables[slot], define->value);
 }
 
 void workload_free(struct workload *workload)
@@ -137,5 +144,6 @@ void workload_free(struct workload *workload)
     for (size_t i = 0; i < workload->count; i++)
         script_free(workload->scripts[i].script);
     free(workload->scripts);
+    pool_free(&workload->names);
     strings_free(&workload->prepared_names);
 }

@@ -8,17 +8,18 @@
 struct workload_script {
     struct script *script;
     int64_t weight;
+    int64_t weight_before;    /* of the scripts before it */
     size_t first_instruction; /* numbers the instructions of all scripts in one sequence */
 };
 
-/* Start from {0}. It owns its scripts, and does not change during a run. */
+/* Start from {0}. It owns its scripts, must not move, and does not change during a run. */
 struct workload {
     struct workload_script *scripts;
     size_t count;
     int64_t total_weight;
     size_t instructions;
     size_t most_references;        /* in one statement */
-    const struct strings *names;   /* of all scripts' variables, by slot */
+    struct pool names;             /* of all scripts' variables, by slot */
     struct strings prepared_names; /* for each instruction */
     bool has_builtin;
     bool has_setshell;

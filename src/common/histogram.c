@@ -1,7 +1,6 @@
 #include "common/histogram.h"
 
-/* Each power of two is cut into 128 buckets, so a bucket's middle is within 1/256 of its samples.
- */
+/* Each power of two has 128 buckets, so a bucket's middle is within 1/256 of its samples. */
 enum {
     STEP_BITS = 7,
     STEPS = 1 << STEP_BITS,
@@ -14,7 +13,6 @@ struct histogram {
     int64_t least;
     int64_t most;
     double sum;
-    double sum_of_squares;
     int64_t buckets[BUCKETS];
 };
 
@@ -49,7 +47,6 @@ void histogram_add(struct histogram *histogram, int64_t nanoseconds)
     histogram->least = MIN_OF(histogram->least, sample);
     histogram->most = MAX_OF(histogram->most, sample);
     histogram->sum += (double)sample;
-    histogram->sum_of_squares += (double)sample * (double)sample;
     histogram->buckets[bucket_of((uint64_t)sample)]++;
 }
 
@@ -59,7 +56,6 @@ void histogram_merge(struct histogram *histogram, const struct histogram *from)
     histogram->least = MIN_OF(histogram->least, from->least);
     histogram->most = MAX_OF(histogram->most, from->most);
     histogram->sum += from->sum;
-    histogram->sum_of_squares += from->sum_of_squares;
     for (size_t i = 0; i < BUCKETS; i++)
         histogram->buckets[i] += from->buckets[i];
 }
@@ -72,15 +68,6 @@ int64_t histogram_count(const struct histogram *histogram)
 double histogram_mean(const struct histogram *histogram)
 {
     return histogram->count ? histogram->sum / (double)histogram->count : 0;
-}
-
-double histogram_variance(const struct histogram *histogram)
-{
-    if (!histogram->count)
-        return 0;
-    double mean = histogram_mean(histogram);
-    double variance = histogram->sum_of_squares / (double)histogram->count - mean * mean;
-    return MAX_OF(variance, 0);
 }
 
 int64_t histogram_percentile(const struct histogram *histogram, int64_t per_million)

@@ -35,8 +35,7 @@ static struct error *refuse_word(const struct compiler *compiler, struct span wo
     const struct source *source = &compiler->script->source;
     if (!word.length)
         return source_error(source, word.start, "%s is missing", wanted);
-    return source_error(source, word.start, "expected %s, not \"%.*s\"", wanted, (int)word.length,
-                        word.start);
+    return source_unexpected(source, word, wanted);
 }
 
 static struct error *parse_target(struct compiler *compiler, struct instruction *set)
@@ -119,8 +118,8 @@ static struct error *parse_shell(struct compiler *compiler, struct instruction *
         } else if (word.start[0] == ':') {
             if (!rest.length || source_name_length(rest.start) != rest.length)
                 return refuse_word(compiler, word, "a variable, or \"::\" for a plain colon");
-            *ARRAY_PUSH(line->references, line->count) = (struct reference){
-                line->text.length, word.length, script_slot(compiler->script, rest)};
+            script_add_reference(compiler->script, line, line->text.length, rest);
+            TRY(script_check_limits(compiler->script, word.start));
         }
         buf_add(&line->text, word.start, word.length);
     }
@@ -143,8 +142,12 @@ static struct error *parse_capture(struct compiler *compiler, const char *at, en
         return source_error(&script->source, at, "\\%s must follow an SQL statement",
                             capture == CAPTURE_GSET ? "gset" : "aset");
     struct span prefix = take_word(compiler);
-    if (source_name_length(prefix.start) != prefix.length || prefix.length > MOST_PREFIX_BYTES)
+    if (source_name_length(prefix.start) != prefix.length)
         return refuse_word(compiler, prefix, "a prefix for the names of variables");
+    if (prefix.length > SCRIPT_MOST_PREFIX_BYTES)
+        return source_error(&script->source, prefix.start,
+                            "this prefix is longer than the limit of %d bytes",
+                            SCRIPT_MOST_PREFIX_BYTES);
     sql->statement.capture = capture;
     sql->statement.prefix = xstrndup(prefix.start, prefix.length);
     return NULL;
@@ -206,7 +209,7 @@ static struct error *parse_meta_command(struct compiler *compiler)
     AUTO(strings) known = {0};
     for (size_t i = 0; i < COUNT_OF(meta_commands); i++)
         strings_addf(&known, "\\%s", meta_commands[i].name);
-    AUTO_FREE char *word = xformat("\\%.*s", (int)name.length, name.start);
+    AUTO_FREE char *word = xformat("\\%.*s", span_quoted_length(name), name.start);
     AUTO_FREE char *hint = text_suggest(word, &known);
     return source_error(&compiler->script->source, at, "unknown meta-command \"%s\"%s", word, hint);
 }
@@ -233,32 +236,35 @@ static bool skip_blanks(struct compiler *compiler)
 static struct error *parse_instructions(struct compiler *compiler)
 {
     struct script *script = compiler->script;
-    for (compiler->cursor = script->source.text; skip_blanks(compiler);)
-        TRY(statement_stops_at(compiler->cursor) ? parse_meta_command(compiler)
-                                                 : parse_sql(compiler));
+    for (compiler->cursor = script->source.text; skip_blanks(compiler);) {
+        const char *at = compiler->cursor;
+        TRY(statement_stops_at(at) ? parse_meta_command(compiler) : parse_sql(compiler));
+        TRY(script_check_limits(script, at));
+    }
     if (!script->count)
         return source_error(&script->source, script->source.text, "the script has no commands");
     TRY(flow_link_branches(script));
     return flow_check_pipelines(script);
 }
 
-struct error *script_compile_after(const struct script *earlier, enum dialect dialect,
-                                   const char *name, const char *text, struct script **script)
+struct error *script_compile_with(struct pool *names, enum dialect dialect, const char *name,
+                                  const char *text, struct script **script)
 {
     AUTO_PTR(script) made = xcalloc(1, sizeof(*made));
     made->source = (struct source){xstrdup(name), xstrdup(text)};
+    made->names = names ? names : &made->own_names;
     static const char *const automatic[AUTOMATIC_SLOTS] = {"scale", "client_id", "default_seed",
                                                            "random_seed"};
     for (size_t slot = 0; slot < AUTOMATIC_SLOTS; slot++)
         script_slot(made, span_of(automatic[slot]));
-    for (size_t slot = 0; earlier && slot < earlier->names.count; slot++)
-        script_slot(made, span_of(earlier->names.items[slot]));
 
     struct compiler compiler = {.script = made, .dialect = dialect};
     AUTO_PTR(error) error = parse_instructions(&compiler);
     /* Only parsing can tell a \setrandom from the same letters in a string or comment. */
-    if (compiler.met_setrandom && dialect == DIALECT_AUTO)
-        return script_compile_after(earlier, DIALECT_LINES, name, text, script);
+    if (compiler.met_setrandom && dialect == DIALECT_AUTO) {
+        script_free(TAKE(made));
+        return script_compile_with(names, DIALECT_LINES, name, text, script);
+    }
     if (!error)
         *script = TAKE(made);
     return TAKE(error);
@@ -266,5 +272,5 @@ struct error *script_compile_after(const struct script *earlier, enum dialect di
 
 struct error *script_compile(const char *name, const char *text, struct script **script)
 {
-    return script_compile_after(NULL, DIALECT_AUTO, name, text, script);
+    return script_compile_with(NULL, DIALECT_AUTO, name, text, script);
 }

@@ -61,9 +61,9 @@ static struct error *evaluate(const struct script *script, const struct expr *ex
 {
     switch (expr->kind) {
     case EXPR_VARIABLE:
-        return source_blame(
-            &script->source, expr->at,
-            variable_value(&scope->variables[expr->slot], script->names.items[expr->slot], value));
+        return source_blame(&script->source, expr->at,
+                            variable_value(&scope->variables[expr->slot],
+                                           script_slot_name(script, expr->slot), value));
     case EXPR_CALL:
         return evaluate_call(script, expr, scope, value);
     case EXPR_AND:
@@ -119,8 +119,25 @@ struct error *evaluate_branch(const struct script *script, const struct instruct
     return NULL;
 }
 
-void evaluate_text(const struct statement *statement, struct scope *scope, struct buf *text)
+static struct error *too_long(const struct script *script, const struct instruction *instruction)
 {
+    return source_blame(&script->source, instruction->at,
+                        error_failed("with the values of its variables, this is longer than the "
+                                     "limit of %dMB",
+                                     SCRIPT_MOST_FILLED_BYTES >> 20));
+}
+
+static struct error *not_set(const struct script *script, const struct instruction *instruction,
+                             size_t slot)
+{
+    return source_blame(&script->source, instruction->at,
+                        variable_missing(script_slot_name(script, slot)));
+}
+
+struct error *evaluate_text(const struct script *script, const struct instruction *sql,
+                            struct scope *scope, struct buf *text)
+{
+    const struct statement *statement = &sql->statement;
     size_t copied = 0;
     buf_truncate(text, 0);
     for (size_t i = 0; i < statement->count; i++) {
@@ -128,25 +145,29 @@ void evaluate_text(const struct statement *statement, struct scope *scope, struc
         const struct buf *value = variable_text(&scope->variables[reference->slot]);
         if (!value)
             continue;
+        if (text->length + value->length > SCRIPT_MOST_FILLED_BYTES)
+            return too_long(script, sql);
         buf_add(text, statement->text.data + copied, reference->offset - copied);
         buf_add(text, value->data, value->length);
         copied = reference->offset + reference->length;
     }
     buf_add(text, statement->text.data + copied, statement->text.length - copied);
+    return text->length > SCRIPT_MOST_FILLED_BYTES ? too_long(script, sql) : NULL;
 }
 
 struct error *evaluate_parameters(const struct script *script, const struct instruction *sql,
                                   struct scope *scope, const char **values)
 {
+    size_t length = sql->statement.text.length;
     for (size_t i = 0; i < sql->statement.count; i++) {
         size_t slot = sql->statement.references[i].slot;
         const struct buf *value = variable_text(&scope->variables[slot]);
         if (!value)
-            return source_blame(&script->source, sql->at,
-                                variable_missing(script->names.items[slot]));
+            return not_set(script, sql, slot);
         values[i] = value->data;
+        length += value->length;
     }
-    return NULL;
+    return length > SCRIPT_MOST_FILLED_BYTES ? too_long(script, sql) : NULL;
 }
 
 struct error *evaluate_rows(const struct script *script, const struct instruction *sql, size_t rows,
@@ -160,19 +181,18 @@ struct error *evaluate_rows(const struct script *script, const struct instructio
 }
 
 struct error *evaluate_capture(const struct script *script, const struct instruction *sql,
-                               const struct script *last, const char *column, struct span text,
-                               struct scope *scope)
+                               const char *column, struct span text, struct scope *scope)
 {
     /* A server cuts the name of a column to 63 bytes, unless it was built for longer ones. */
-    char joined[2 * MOST_PREFIX_BYTES + 1];
+    char joined[2 * SCRIPT_MOST_PREFIX_BYTES + 1];
     char *end = stpcpy(joined, sql->statement.prefix);
-    size_t length = strnlen(column, MOST_PREFIX_BYTES);
+    size_t length = strnlen(column, SCRIPT_MOST_PREFIX_BYTES);
     memcpy(end, column, length);
     end[length] = '\0';
     struct span name = {joined, (size_t)(end - joined) + length};
     size_t slot = 0;
     /* A variable that no script reads has no slot, and needs none. */
-    if (script_find_slot(last, name, &slot))
+    if (slot_find(script->names, name, &slot))
         variable_set_bytes(&scope->variables[slot], text.start, text.length);
     else if (!name.length || source_name_length(joined) != name.length)
         return source_blame(
@@ -188,11 +208,9 @@ struct error *evaluate_command(const struct script *script, const struct instruc
     for (size_t i = 0; i < shell->statement.count; i++) {
         size_t slot = shell->statement.references[i].slot;
         if (!variable_text(&scope->variables[slot]))
-            return source_blame(&script->source, shell->at,
-                                variable_missing(script->names.items[slot]));
+            return not_set(script, shell, slot);
     }
-    evaluate_text(&shell->statement, scope, line);
-    return NULL;
+    return evaluate_text(script, shell, scope, line);
 }
 
 struct error *evaluate_output(const struct script *script, const struct instruction *setshell,
@@ -205,7 +223,8 @@ struct error *evaluate_output(const struct script *script, const struct instruct
     if (errno || end == output || end + strspn(end, " \t\r") != output + line_length)
         return source_blame(&script->source, setshell->at,
                             error_failed("the command must print an integer, not \"%.*s\"",
-                                         (int)MIN_OF(line_length, 60), output));
+                                         span_quoted_length((struct span){output, line_length}),
+                                         output));
     variable_set(&scope->variables[setshell->slot], INT_VALUE(number));
     return NULL;
 }

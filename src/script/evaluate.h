@@ -14,7 +14,8 @@ struct error *evaluate_branch(const struct script *script, const struct instruct
                               struct scope *scope, size_t *position);
 
 /* Replaces text with the statement, its variables filled in. One that is not set stays as it is. */
-void evaluate_text(const struct statement *statement, struct scope *scope, struct buf *text);
+struct error *evaluate_text(const struct script *script, const struct instruction *sql,
+                            struct scope *scope, struct buf *text);
 /* Stores a text for each reference of the statement. They belong to the variables. */
 struct error *evaluate_parameters(const struct script *script, const struct instruction *sql,
                                   struct scope *scope, const char **values);
@@ -25,13 +26,9 @@ struct error *evaluate_parameters(const struct script *script, const struct inst
  */
 struct error *evaluate_rows(const struct script *script, const struct instruction *sql, size_t rows,
                             bool *wanted);
-/*
- * Captures one column of that row; SQL's NULL is an empty text. last is the run's last compiled
- * script, which has the names of all.
- */
+/* Captures one column of that row; SQL's NULL is an empty text. */
 struct error *evaluate_capture(const struct script *script, const struct instruction *sql,
-                               const struct script *last, const char *column, struct span text,
-                               struct scope *scope);
+                               const char *column, struct span text, struct scope *scope);
 
 /* Replaces line with what \shell or \setshell gives to "/bin/sh -c". */
 struct error *evaluate_command(const struct script *script, const struct instruction *shell,

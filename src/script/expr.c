@@ -5,11 +5,6 @@
 #include <ctype.h>
 #include <string.h>
 
-/* Parser and evaluator recurse, and must stay within a thread's stack. */
-enum {
-    MOST_DEPTH = 500
-};
-
 enum precedence {
     BINDS_NOT_AT_ALL,
     BINDS_OR,
@@ -101,8 +96,7 @@ static struct error *expected(const struct parser *parser, const char *what)
     struct span token = parser->token;
     if (!token.length)
         return source_error(source, token.start, "expected %s before the end of the line", what);
-    return source_error(source, token.start, "expected %s, not \"%.*s\"", what, (int)token.length,
-                        token.start);
+    return source_unexpected(source, token, what);
 }
 
 static struct expr *make_constant(struct parser *parser, const char *at, struct value value)
@@ -155,7 +149,8 @@ static struct error *parse_number(struct parser *parser, const char *sign, struc
     if (value.type == VALUE_INT ? text_to_int(text, &(*expr)->constant.integer)
                                 : text_to_double(text, &(*expr)->constant.real))
         return NULL;
-    return source_error(&parser->script->source, token.start, "%s does not fit in 64 bits", text);
+    return source_error(&parser->script->source, token.start, "%s%.*s does not fit in 64 bits",
+                        sign, span_quoted_length(token), token.start);
 }
 
 static struct error *parse_variable(struct parser *parser, struct expr **expr)
@@ -197,7 +192,7 @@ static struct error *parse_case(struct parser *parser, struct expr **expr)
 static struct error *unknown_word(const struct parser *parser, struct span name)
 {
     const struct source *source = &parser->script->source;
-    AUTO_FREE char *word = xstrndup(name.start, name.length);
+    AUTO_FREE char *word = xstrndup(name.start, (size_t)span_quoted_length(name));
     if (!span_is(parser->token, "("))
         return source_error(source, name.start,
                             "expected a value, not \"%s\"; a variable is written :%s", word, word);
@@ -324,24 +319,30 @@ static struct error *parse_infix(struct parser *parser, struct expr **expr)
     return NULL;
 }
 
-static struct error *check_depth(const struct parser *parser, size_t depth)
+static struct error *check_size(const struct parser *parser, size_t depth)
 {
-    if (depth <= MOST_DEPTH)
-        return NULL;
+    if (depth <= SCRIPT_MOST_DEPTH)
+        return script_check_limits(parser->script, parser->token.start);
     return source_error(&parser->script->source, parser->token.start,
-                        "the expression is more than %d levels deep", MOST_DEPTH);
+                        "the expression is deeper than the limit of %d levels, where each operator "
+                        "in a row is one; split it with \\set",
+                        SCRIPT_MOST_DEPTH);
 }
 
 /* The longest expression whose operators bind more tightly than floor. */
 static struct error *parse_above(struct parser *parser, enum precedence floor, struct expr **expr)
 {
-    TRY(check_depth(parser, ++parser->depth));
+    TRY(check_size(parser, ++parser->depth));
     TRY(parse_operand(parser, expr));
-    while (next_precedence(parser) > floor)
+    for (;;) {
+        /* A long sum makes a deep tree without any recursion here. */
+        TRY(check_size(parser, *expr ? (*expr)->height : 0));
+        if (next_precedence(parser) <= floor)
+            break;
         TRY(parse_infix(parser, expr));
+    }
     parser->depth--;
-    /* A long sum makes a deep tree without any recursion here. */
-    return check_depth(parser, *expr ? (*expr)->height : 0);
+    return NULL;
 }
 
 static struct parser parser_at(struct script *script, const char *at)

@@ -23,6 +23,7 @@ struct error *flow_link_branches(struct script *script)
 {
     struct instruction *all = script->instructions;
     size_t open = 0;
+    size_t depth = 0;
     for (size_t i = 0; i < script->count; i++) {
         all[i].within = open;
         if (all[i].kind != INSTRUCTION_BRANCH)
@@ -30,19 +31,18 @@ struct error *flow_link_branches(struct script *script)
         if (all[i].branch != BRANCH_IF)
             TRY(end_branch(script, open, i));
         open = all[i].branch == BRANCH_ENDIF ? all[i].within : i + 1;
+        depth = depth + (all[i].branch == BRANCH_IF) - (all[i].branch == BRANCH_ENDIF);
+        if (depth > SCRIPT_MOST_DEPTH)
+            return source_error(&script->source, all[i].at,
+                                "this \\if is nested deeper than the limit of %d levels",
+                                SCRIPT_MOST_DEPTH);
     }
     if (open)
         return source_error(&script->source, all[open - 1].at, "this branch has no \\endif");
 
-    size_t pipeline_end = script->count;
-    for (size_t i = script->count; i-- > 0;) {
+    for (size_t i = script->count; i-- > 0;)
         if (all[i].kind == INSTRUCTION_BRANCH)
             all[i].end = all[i].branch == BRANCH_ENDIF ? i : all[all[i].otherwise].end;
-        else if (all[i].kind == INSTRUCTION_END_PIPELINE)
-            pipeline_end = i;
-        else if (all[i].kind == INSTRUCTION_START_PIPELINE)
-            all[i].end = pipeline_end;
-    }
     return NULL;
 }
 

@@ -7,34 +7,44 @@
 #include <string.h>
 #include <strings.h>
 
+/* In these lists each word has a space on both sides. */
 #define READING_STARTS                                                                             \
-    "select with values table show begin start end commit rollback abort savepoint release"
+    " select with values table show begin start end commit rollback abort savepoint release "
 /* These cover FOR UPDATE, FOR SHARE, SELECT INTO, a WITH that writes, and COMMIT PREPARED. */
-#define WRITING_WORDS "insert update delete merge into share prepared"
+#define WRITING_WORDS " insert update delete merge into share prepared "
 /* Keywords and types that a parenthesis can follow, then functions that change nothing. */
 #define HARMLESS_BEFORE_PARENTHESIS                                                                \
-    "all and any array as between by case cast distinct else except exists filter from group "     \
+    " all and any array as between by case cast distinct else except exists filter from group "    \
     "having in intersect join lateral like limit materialized not offset on or over row select "   \
     "some then union using values when where "                                                     \
     "char decimal numeric timestamp varchar "                                                      \
     "abs array_agg avg ceil clock_timestamp coalesce concat count date_trunc dense_rank exp "      \
     "extract floor generate_series greatest least left length ln lower lpad max md5 min mod now "  \
     "nullif pg_backend_pid pg_sleep power random rank repeat replace right round row_number rpad " \
-    "sqrt string_agg substr substring sum to_char trim trunc unnest upper version"
+    "sqrt string_agg substr substring sum to_char trim trunc unnest upper version "
 
 static bool is_among(struct sql_token token, const char *words)
 {
-    if (token.kind != SQL_WORD)
+    char word[32] = " ";
+    if (token.kind != SQL_WORD || token.text.length > sizeof(word) - 3)
         return false;
-    AUTO_FREE char *word = xstrndup(token.text.start, token.text.length);
-    return text_has_word(words, text_lower(word));
+    memcpy(word + 1, token.text.start, token.text.length);
+    word[token.text.length + 1] = ' ';
+    return strstr(words, text_lower(word)) != NULL;
+}
+
+/* Whether a parenthesis after this token could call a function that is not known. */
+static bool could_be_call(struct sql_token token, bool after_dot)
+{
+    return (token.kind == SQL_WORD || token.kind == SQL_QUOTED_NAME) &&
+           (after_dot || !is_among(token, HARMLESS_BEFORE_PARENTHESIS));
 }
 
 static bool text_only_reads(const char *cursor)
 {
     bool at_start = true;
-    bool could_be_call = false; /* of a function that is not known, if a parenthesis follows */
-    bool after_dot = false;
+    struct sql_token previous = {.text = span_of("")};
+    bool previous_after_dot = false;
     for (struct sql_token token; (token = sql_next(&cursor)).kind != SQL_END;) {
         if (token.kind == SQL_BLANK || token.kind == SQL_COMMENT)
             continue;
@@ -42,25 +52,20 @@ static bool text_only_reads(const char *cursor)
         bool ends = span_is(token.text, ";");
         if (at_start && !opens && !ends && !is_among(token, READING_STARTS))
             return false;
-        if (is_among(token, WRITING_WORDS) || (opens && could_be_call))
+        if (token.kind == SQL_UNCLOSED || is_among(token, WRITING_WORDS) ||
+            (opens && could_be_call(previous, previous_after_dot)))
             return false;
         at_start = ends || (at_start && opens);
-        could_be_call = (token.kind == SQL_WORD || token.kind == SQL_QUOTED_NAME) &&
-                        (after_dot || !is_among(token, HARMLESS_BEFORE_PARENTHESIS));
-        after_dot = span_is(token.text, ".");
+        previous_after_dot = span_is(previous.text, ".");
+        previous = token;
     }
     return true;
-}
-
-static bool sets_slot(const struct instruction *instruction)
-{
-    return instruction->kind == INSTRUCTION_SET || instruction->kind == INSTRUCTION_SETSHELL;
 }
 
 bool script_only_reads(const struct script *script)
 {
     /* For each slot, the index up to which it is sure to hold a number, a boolean or NULL. */
-    AUTO_FREE size_t *plain_until = xcalloc(script->names.count, sizeof(*plain_until));
+    AUTO_FREE size_t *plain_until = xcalloc(script->names->count, sizeof(*plain_until));
     for (size_t slot = 0; slot < AUTOMATIC_SLOTS; slot++)
         plain_until[slot] = script->count;
     for (size_t i = 0; i < script->count; i++) {
@@ -107,37 +112,64 @@ struct error *script_check_pgbench(const struct script *script)
     return NULL;
 }
 
-/* Marks the variables that every evaluation reads. */
-static void mark_read(const struct expr *expr, bool *read)
+/* A walk through a script, in search of variables that are read before they can have been set. */
+struct search {
+    const struct script *script;
+    bool *settled;        /* for each slot: it may have been set so far, or has been found */
+    bool captures_all;    /* there has been a \gset or \aset without a prefix */
+    struct pool prefixes; /* of the others */
+    struct strings *found;
+};
+
+static void search_free(struct search *search)
+{
+    free(search->settled);
+    pool_free(&search->prefixes);
+}
+
+static bool may_be_captured(const struct search *search, const char *name)
+{
+    for (size_t length = strnlen(name, SCRIPT_MOST_PREFIX_BYTES); length > 0; length--)
+        if (pool_find(&search->prefixes, name, length))
+            return true;
+    return search->captures_all;
+}
+
+static void note_read(struct search *search, size_t slot)
+{
+    const char *name = script_slot_name(search->script, slot);
+    if (slot >= AUTOMATIC_SLOTS && !search->settled[slot] && !may_be_captured(search, name))
+        strings_add(search->found, name);
+    search->settled[slot] = true;
+}
+
+/* Notes the variables that every evaluation reads. */
+static void note_expr(struct search *search, const struct expr *expr)
 {
     if (expr->kind == EXPR_VARIABLE)
-        read[expr->slot] = true;
+        note_read(search, expr->slot);
     size_t sure = expr->kind == EXPR_CALL ? expr->count : MIN_OF(expr->count, 1);
     for (size_t i = 0; i < sure; i++)
-        mark_read(expr->operands[i], read);
+        note_expr(search, expr->operands[i]);
 }
 
 void script_free_variables(const struct script *script, bool with_parameters, struct strings *names)
 {
-    size_t slots = script->names.count;
-    AUTO_FREE bool *read = xcalloc(slots, sizeof(*read));
-    /* Whether it may have been set so far, or has been added. */
-    AUTO_FREE bool *settled = xcalloc(slots, sizeof(*settled));
+    AUTO(search) search = {script, xcalloc(script->names->count, sizeof(bool)), .found = names};
     for (size_t i = 0; i < script->count; i++) {
         const struct instruction *instruction = &script->instructions[i];
         const struct statement *statement = &instruction->statement;
         bool always = !instruction->within && instruction->branch != BRANCH_ELIF;
         if (always && instruction->expr)
-            mark_read(instruction->expr, read);
+            note_expr(&search, instruction->expr);
         if (always && (with_parameters || instruction->kind != INSTRUCTION_SQL))
             for (size_t j = 0; j < statement->count; j++)
-                read[statement->references[j].slot] = true;
-        for (size_t slot = AUTOMATIC_SLOTS; slot < slots; slot++) {
-            const char *name = script->names.items[slot];
-            if (read[slot] && !settled[slot])
-                strings_add_once(names, name);
-            settled[slot] |= read[slot] || (sets_slot(instruction) && instruction->slot == slot) ||
-                             (statement->capture && text_after(name, statement->prefix));
-        }
+                note_read(&search, statement->references[j].slot);
+        if (instruction->kind == INSTRUCTION_SET || instruction->kind == INSTRUCTION_SETSHELL)
+            search.settled[instruction->slot] = true;
+        if (statement->capture && *statement->prefix)
+            pool_add(&search.prefixes, statement->prefix, strlen(statement->prefix));
+        else if (statement->capture)
+            search.captures_all = true;
     }
 }

@@ -2,19 +2,16 @@
 
 #include <stdlib.h>
 
-bool script_find_slot(const struct script *script, struct span name, size_t *slot)
+bool slot_find(const struct pool *names, struct span name, size_t *slot)
 {
-    size_t code = pool_find(&script->slots, name.start, name.length);
+    size_t code = pool_find(names, name.start, name.length);
     *slot = code - 1;
     return code != 0;
 }
 
 size_t script_slot(struct script *script, struct span name)
 {
-    size_t code = pool_add(&script->slots, name.start, name.length);
-    if (code > script->names.count)
-        strings_add_owned(&script->names, xstrndup(name.start, name.length));
-    return code - 1;
+    return pool_add(script->names, name.start, name.length) - 1;
 }
 
 struct expr *script_add_node(struct script *script, enum expr_kind kind, const char *at)
@@ -29,6 +26,33 @@ void script_add_operand(struct expr *expr, struct expr *operand)
 {
     *ARRAY_PUSH(expr->operands, expr->count) = operand;
     expr->height = MAX_OF(expr->height, operand->height + 1);
+}
+
+void script_add_reference(struct script *script, struct statement *statement, size_t offset,
+                          struct span name)
+{
+    *ARRAY_PUSH(statement->references, statement->count) =
+        (struct reference){offset, name.length + 1, script_slot(script, name)};
+    script->reference_count++;
+}
+
+struct error *script_check_limits(const struct script *script, const char *at)
+{
+    const struct {
+        size_t count;
+        size_t most;
+        const char *what;
+    } limits[] = {
+        {script->count, SCRIPT_MOST_COMMANDS, "commands in a script"},
+        {script->names->count - AUTOMATIC_SLOTS, SCRIPT_MOST_VARIABLES, "variables in a run"},
+        {script->node_count + script->reference_count, SCRIPT_MOST_TERMS,
+         "values and operators in a script"},
+    };
+    for (size_t i = 0; i < COUNT_OF(limits); i++)
+        if (limits[i].count > limits[i].most)
+            return source_error(&script->source, at, "this is beyond the limit of %zu %s",
+                                limits[i].most, limits[i].what);
+    return NULL;
 }
 
 void script_free(struct script *script)
@@ -49,8 +73,7 @@ void script_free(struct script *script)
     }
     free(script->instructions);
     free(script->nodes);
-    pool_free(&script->slots);
-    strings_free(&script->names);
+    pool_free(&script->own_names);
     free(script->source.name);
     free(script->source.text);
     free(script);

@@ -43,10 +43,6 @@ struct reference {
     size_t slot;
 };
 
-enum {
-    MOST_PREFIX_BYTES = 255
-};
-
 /* What becomes of a statement's rows; see evaluate_capture(). */
 enum capture {
     CAPTURE_NONE,
@@ -103,18 +99,18 @@ struct instruction {
     size_t within;              /* 1 + the index of the branch that holds it; 0 if none does */
     enum branch branch;
     size_t otherwise; /* the index of a branch's next \elif, \else or \endif */
-    /* The index of a branch's \endif; for \startpipeline, of the next \endpipeline. */
-    size_t end;
+    size_t end;       /* the index of its \endif */
 };
 
 struct script {
     struct source source;
-    struct strings names; /* of the variables */
-    struct pool slots;    /* the same names, each with 1 + its slot as its code */
+    struct pool *names;    /* of the variables, each with 1 + its slot as its code */
+    struct pool own_names; /* unless it shares them with other scripts */
     struct instruction *instructions;
     size_t count;
     struct expr **nodes; /* owns the nodes of all expressions */
     size_t node_count;
+    size_t reference_count; /* in all statements */
 };
 
 enum dialect {
@@ -123,18 +119,31 @@ enum dialect {
 };
 
 /*
- * script_compile() with choices. The script's names start with those of earlier, which may be
- * NULL, so that one array of variables serves all the scripts of a run.
+ * script_compile() with choices. The scripts of a run share their names, so that one array of
+ * variables serves them all; the pool must outlive them. With NULL the script has its own.
  */
-struct error *script_compile_after(const struct script *earlier, enum dialect dialect,
-                                   const char *name, const char *text, struct script **script);
+struct error *script_compile_with(struct pool *names, enum dialect dialect, const char *name,
+                                  const char *text, struct script **script);
 
 /* Whether a variable has this name, and its slot if so. */
-bool script_find_slot(const struct script *script, struct span name, size_t *slot);
+bool slot_find(const struct pool *names, struct span name, size_t *slot);
+
+static inline const char *script_slot_name(const struct script *script, size_t slot)
+{
+    return pool_text(script->names, (uint32_t)slot + 1);
+}
+
+/* The rest is for the compiler. */
+
 /* The slot of a name, which is added if it is new. */
 size_t script_slot(struct script *script, struct span name);
 /* Adds a node, which the script owns. */
 struct expr *script_add_node(struct script *script, enum expr_kind kind, const char *at);
 void script_add_operand(struct expr *expr, struct expr *operand);
+/* Notes that the colon and name of a variable stand at this offset in the statement's text. */
+void script_add_reference(struct script *script, struct statement *statement, size_t offset,
+                          struct span name);
+/* Blames this place if what has been added so far is beyond a limit. */
+struct error *script_check_limits(const struct script *script, const char *at);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "common/error.h"
 #include "common/strings.h"
+#include "script/limits.h"
 
 struct script;
 
@@ -25,8 +26,8 @@ struct error *script_check_simple(const struct script *script);
 struct error *script_check_pgbench(const struct script *script);
 
 /*
- * Adds, once each, the variables without whose -D the first transaction is sure to fail. Those in
- * statements count only with_parameters: the simple protocol leaves them as they stand.
+ * Appends, once each, the variables without whose -D the first transaction is sure to fail. Those
+ * in statements count only with_parameters: the simple protocol leaves them as they stand.
  */
 void script_free_variables(const struct script *script, bool with_parameters,
                            struct strings *names);

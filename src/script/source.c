@@ -6,14 +6,22 @@
 #include <string.h>
 #include <strings.h>
 
+enum {
+    MOST_QUOTED_BYTES = 80
+};
+
+static bool continues_utf8(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
 void source_locate(const struct source *source, const char *at, struct error *error)
 {
     size_t line = 1;
     size_t column = 1;
     for (const char *c = source->text; c < at; c++) {
-        bool continues_utf8 = (*c & 0xc0) == 0x80;
         line += *c == '\n';
-        column = *c == '\n' ? 1 : column + !continues_utf8;
+        column = *c == '\n' ? 1 : column + !continues_utf8(*c);
     }
     error_wrap(error, "%s:%zu:%zu", source->name, line, column);
 }
@@ -37,7 +45,21 @@ struct span span_of(const char *text)
 
 bool span_is(struct span span, const char *word)
 {
-    return strlen(word) == span.length && strncasecmp(span.start, word, span.length) == 0;
+    return strncasecmp(span.start, word, span.length) == 0 && word[span.length] == '\0';
+}
+
+int span_quoted_length(struct span span)
+{
+    size_t length = MIN_OF(span.length, MOST_QUOTED_BYTES);
+    while (length && length < span.length && continues_utf8(span.start[length]))
+        length--;
+    return (int)length;
+}
+
+struct error *source_unexpected(const struct source *source, struct span word, const char *wanted)
+{
+    return source_error(source, word.start, "expected %s, not \"%.*s\"", wanted,
+                        span_quoted_length(word), word.start);
 }
 
 size_t source_name_length(const char *text)

@@ -36,6 +36,11 @@ struct span {
 struct span span_of(const char *text);
 /* Whether it is this word, in any letter case. */
 bool span_is(struct span span, const char *word);
+/* The precision for "%.*s" that quotes it in a message: a long one is cut, between letters. */
+int span_quoted_length(struct span span);
+/* An ERROR_INPUT that says "expected WANTED, not WORD", at that word of the source. */
+struct error *source_unexpected(const struct source *source, struct span word, const char *wanted)
+    __attribute__((returns_nonnull, warn_unused_result));
 /* The length of the name of a variable or function at text: 0 if none starts there. */
 size_t source_name_length(const char *text);
 /* Skips what separates the words of a meta-command: blanks, and a backslash with its newline. */

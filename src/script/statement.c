@@ -78,31 +78,33 @@ static struct error *read_text(const struct source *source, enum dialect dialect
 }
 
 /* Quotes hide nothing: scripts rely on ':id' and on table_:n. Only a cast's "::" is passed over. */
-static void find_references(struct script *script, struct statement *statement)
+static struct error *find_references(struct script *script, const char *at,
+                                     struct statement *statement)
 {
     const char *text = buf_text(&statement->text);
     const char *copied = text;
-    struct buf numbered = {0};
+    AUTO(buf) numbered = {0};
     for (const char *colon = strchr(text, ':'); colon; colon = strchr(colon, ':')) {
         struct span name = {colon + 1, source_name_length(colon + 1)};
         if (!name.length) {
             colon += strspn(colon, ":");
             continue;
         }
-        *ARRAY_PUSH(statement->references, statement->count) =
-            (struct reference){(size_t)(colon - text), name.length + 1, script_slot(script, name)};
+        script_add_reference(script, statement, (size_t)(colon - text), name);
+        TRY(script_check_limits(script, at));
         buf_add(&numbered, copied, (size_t)(colon - copied));
         buf_printf(&numbered, "$%zu", statement->count);
         colon = copied = name.start + name.length;
     }
     buf_add_text(&numbered, copied);
     statement->with_parameters = buf_take(&numbered);
+    return NULL;
 }
 
 struct error *statement_parse(struct script *script, enum dialect dialect, const char **cursor,
                               struct statement *statement)
 {
+    const char *at = *cursor;
     TRY(read_text(&script->source, dialect, cursor, &statement->text));
-    find_references(script, statement);
-    return NULL;
+    return find_references(script, at, statement);
 }

@@ -1,5 +1,7 @@
 #include "script/value.h"
 
+#include "script/source.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <float.h>
@@ -176,10 +178,11 @@ struct error *variable_value(struct variable *variable, const char *name, struct
     if (!variable->has_value) {
         if (!variable->has_text)
             return variable_missing(name);
-        if (!parse_value(buf_text(&variable->text), &variable->value))
-            return error_failed("the variable \"%s\" holds \"%s\", which is not a 64-bit number, a "
-                                "boolean or NULL",
-                                name, buf_text(&variable->text));
+        const char *text = buf_text(&variable->text);
+        if (!parse_value(text, &variable->value))
+            return error_failed("the variable \"%s\" holds \"%.*s\", which is not a 64-bit number, "
+                                "a boolean or NULL",
+                                name, span_quoted_length(span_of(text)), text);
         variable->has_value = true;
     }
     *value = variable->value;

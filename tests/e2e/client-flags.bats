@@ -173,7 +173,7 @@ stumbling_script() {
         sed 's/-d, //; s/ /_/g'); do
         contains "$(<ours)" " $(tr -s _ ' ' <<<"$option" | xargs) "
     done
-    [[ $(pgboot-bench -V) =~ ^pgboot-bench\ \(PostgreSQL\)\ [0-9]+\.[0-9]+$ ]]
+    [[ $(pgboot-bench -V) =~ ^pgboot-bench\ \(PostgreSQL\)\ [0-9]+\.[0-9]+\ \(pgboot\ [0-9.]+\)$ ]]
     before=$(sql "SELECT last_analyze FROM pg_stat_user_tables WHERE relname = 'pgbench_accounts'")
     pgboot-bench -v -S -t 1 --exit-on-abort --report-latencies
     equals "$(sql "SELECT last_analyze > '$before' FROM pg_stat_user_tables

@@ -200,6 +200,15 @@ WARNING:  there is no transaction in progress"
 -c 0|-c, --client: "0" is not a whole number
 -T 2,5|"2,5" is not a number of seconds
 -R 2,5|"2,5" is not a number
+-R 1e-300|transactions a second from 0.001 to 1000000000
+-R 1e300|transactions a second from 0.001 to 1000000000
+-T 1e10|seconds from 0.001 to 1000000000
+-c 100001|--client: "100001" is not a whole number from 1 to 100000
+-j 99999999999999999999|from 1 to 100000
+-i -s 1000001|--scale: "1000001" is not a whole number from 1 to 1000000
+-i --partitions 100001|from 0 to 100000
+-i --json|cannot go with -i
+--ti 1|--ti could be --timeout or --time
 -L 2,5|--latency-limit: "2,5" is not a number
 -L 0|"0" is not a number above 0
 -i -F 9|from 10 to 100

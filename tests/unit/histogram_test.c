@@ -62,13 +62,12 @@ TEST(each_field_has_its_own_rank)
                         "latency_p9999_ms=0.000005 latency_max_ms=0.000005");
 }
 
-TEST(mean_and_variance_are_exact_and_extremes_fit)
+TEST(the_mean_is_exact_and_extremes_fit)
 {
     AUTO_PTR(histogram) histogram = histogram_new();
     histogram_add(histogram, -5);
     histogram_add(histogram, 2000002);
     assert_true(fabs(histogram_mean(histogram) - 1000001) < 1e-6);
-    assert_true(fabs(sqrt(histogram_variance(histogram)) - 1000001) < 1e-6);
     histogram_add(histogram, INT64_MAX);
     histogram_add(histogram, INT64_MAX);
     assert_int_equal(histogram_percentile(histogram, 250000), 0);
@@ -81,7 +80,7 @@ int main(void)
         cmocka_unit_test(one_sample_of_150_seconds_is_every_figure),
         cmocka_unit_test(percentiles_of_merged_halves_are_close_to_the_sorted_samples),
         cmocka_unit_test(each_field_has_its_own_rank),
-        cmocka_unit_test(mean_and_variance_are_exact_and_extremes_fit),
+        cmocka_unit_test(the_mean_is_exact_and_extremes_fit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

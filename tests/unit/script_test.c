@@ -23,8 +23,7 @@ static struct error *capture(const struct script *script, const struct instructi
     bool wanted = false;
     TRY(evaluate_rows(script, sql, strchr(text, '=') != NULL, &wanted));
     for (size_t i = 0; wanted && i + 1 < words.count; i += 2)
-        TRY(evaluate_capture(script, sql, script, words.items[i], span_of(words.items[i + 1]),
-                             scope));
+        TRY(evaluate_capture(script, sql, words.items[i], span_of(words.items[i + 1]), scope));
     return NULL;
 }
 
@@ -56,7 +55,7 @@ static struct error *run_instructions(const struct script *script, struct scope 
             TRY(evaluate_output(script, instruction, buf_text(&text), scope));
             break;
         case INSTRUCTION_SQL:
-            evaluate_text(&instruction->statement, scope, &text);
+            TRY(evaluate_text(script, instruction, scope, &text));
             if (instruction->statement.capture)
                 TRY(capture(script, instruction, buf_text(&text), scope));
             else
@@ -78,13 +77,13 @@ static char *trace(const char *text)
         assert_int_equal(refusal->kind, ERROR_INPUT);
         return xstrdup(refusal->message);
     }
-    AUTO_FREE struct variable *variables = xcalloc(script->names.count, sizeof(*variables));
+    AUTO_FREE struct variable *variables = xcalloc(script->names->count, sizeof(*variables));
     variable_set_text(&variables[SLOT_SCALE], "3");
     variable_set(&variables[SLOT_DEFAULT_SEED], INT_VALUE(5432));
     AUTO(strings) sent = {0};
     AUTO_PTR(error) error =
         run_instructions(script, &(struct scope){.variables = variables}, &sent);
-    for (size_t slot = 0; slot < script->names.count; slot++)
+    for (size_t slot = 0; slot < script->names->count; slot++)
         variable_free(&variables[slot]);
     return error ? xformat("running %s", error->message) : strings_join(&sent, "|");
 }
@@ -146,7 +145,7 @@ TEST(a_line_is_a_statement_only_in_the_old_dialect)
         {0},
     });
     AUTO_PTR(script) script = NULL;
-    assert_ok(script_compile_after(NULL, DIALECT_LINES, "f", "a\nb\n", &script));
+    assert_ok(script_compile_with(NULL, DIALECT_LINES, "f", "a\nb\n", &script));
     assert_int_equal(script->count, 2);
 }
 
@@ -194,18 +193,20 @@ TEST(many_names_keep_their_slots_from_script_to_script)
     AUTO(buf) text = {0};
     for (int i = 0; i < 1000; i++)
         buf_printf(&text, ":v%d ", i);
+    AUTO(pool) names = {0};
     AUTO_PTR(script) first = NULL;
     AUTO_PTR(script) second = NULL;
-    assert_ok(script_compile("f", buf_text(&text), &first));
-    assert_ok(script_compile_after(first, DIALECT_AUTO, "g", ":v :v7", &second));
-    assert_int_equal(second->names.count, AUTOMATIC_SLOTS + 1001);
+    assert_ok(script_compile_with(&names, DIALECT_AUTO, "f", buf_text(&text), &first));
+    assert_ok(script_compile_with(&names, DIALECT_AUTO, "g", ":v :v7", &second));
+    assert_int_equal(names.count, AUTOMATIC_SLOTS + 1001);
     size_t slot = 0;
     for (size_t i = 0; i < 1000; i++) {
         AUTO_FREE char *name = xformat("v%zu", i);
-        assert_true(script_find_slot(second, span_of(name), &slot));
+        assert_true(slot_find(&names, span_of(name), &slot));
         assert_int_equal(slot, AUTOMATIC_SLOTS + i);
     }
-    assert_false(script_find_slot(first, span_of("v"), &slot));
+    assert_int_equal(second->instructions->statement.references[1].slot, AUTOMATIC_SLOTS + 7);
+    assert_false(slot_find(&names, span_of("w"), &slot));
 }
 
 TEST(shell_commands_take_whole_words_as_variables)
@@ -228,7 +229,6 @@ TEST(a_pipeline_may_depend_on_a_condition)
     assert_string_equal(found, "\\startpipeline|a;|\\syncpipeline|\\endpipeline");
     AUTO_PTR(script) script = NULL;
     assert_ok(script_compile("f", text, &script));
-    assert_int_equal(script->instructions[1].end, 6);
     assert_ok(script_check_simple(script));
     assert_fails(script_check_pgbench(script), "f:6:1: pgbench 15 has no \\syncpipeline");
     AUTO_PTR(script) always = NULL;
@@ -431,7 +431,57 @@ TEST(deep_expressions_are_refused_before_the_stack_runs_out)
             buf_add_text(&text, pieces[i]);
         buf_add_char(&text, '1');
         AUTO_FREE char *found = value_of(buf_text(&text));
-        assert_contains(found, "levels deep");
+        assert_contains(found, "deeper than the limit of 500 levels");
+    }
+}
+
+/* The script is head, then piece this often, with its number for any "#". */
+static struct error *compile_repeated(const char *head, const char *piece, int times)
+{
+    AUTO(buf) text = {0};
+    buf_add_text(&text, head);
+    const char *mark = strchr(piece, '#');
+    for (int i = 0; i < times; i++) {
+        if (mark)
+            buf_printf(&text, "%.*s%d", (int)(mark - piece), piece, i);
+        buf_add_text(&text, mark ? mark + 1 : piece);
+    }
+    AUTO_PTR(script) script = NULL;
+    return script_compile("f", buf_text(&text), &script);
+}
+
+TEST(a_limit_may_be_reached_but_not_passed)
+{
+    static const struct {
+        const char *head;
+        const char *piece;
+        int most;
+        const char *refusal;
+    } limits[] = {
+        {"", ";\n", 100000, "f:100001:1: this is beyond the limit of 100000 commands"},
+        {"\n", ":v# ", 100000, "f:2:1: this is beyond the limit of 100000 variables"},
+        {"\\set a 1", "+1", 500, "f:1:1011: the expression is deeper than the limit of 500"},
+        {"a \\gset ", "p", 255, "f:1:9: this prefix is longer than the limit of 255 bytes"},
+    };
+    for (size_t i = 0; i < COUNT_OF(limits); i++) {
+        assert_ok(compile_repeated(limits[i].head, limits[i].piece, limits[i].most));
+        assert_fails(compile_repeated(limits[i].head, limits[i].piece, limits[i].most + 1),
+                     limits[i].refusal);
+    }
+    assert_fails(compile_repeated("", "\\if 1\n", 500), "f:500:1: this branch has no \\endif");
+    assert_fails(compile_repeated("", "\\if 1\n", 501),
+                 "f:501:1: this \\if is nested deeper than the limit of 500 levels");
+    assert_ok(compile_repeated("", "\\if 1\n\\else\n\\endif\n", 501));
+}
+
+TEST(a_message_quotes_only_the_start_of_a_long_word)
+{
+    const char *heads[] = {"\\", "\\set a ", "\\set a 1 x", "\\sleep 1 x"};
+    for (size_t i = 0; i < COUNT_OF(heads); i++) {
+        AUTO_PTR(error) error = compile_repeated(heads[i], "ö", 1000);
+        AUTO_FREE char *valid = text_valid_utf8(error->message);
+        assert_string_equal(error->message, valid);
+        assert_in_range(strlen(valid), 80, 300);
     }
 }
 
@@ -516,6 +566,7 @@ TEST(free_variables_are_those_that_are_sure_to_be_read_first)
                          "a f");
     check_free_variables("select :p_a \\gset p_\n\\setshell s x\n\\set n :p_b + :q + :s", true,
                          "p_a q");
+    check_free_variables("\\set n :a\nselect 1 \\aset\n\\set n :b", true, "a");
 }
 
 int main(void)
@@ -530,6 +581,8 @@ int main(void)
         cmocka_unit_test(overflow_and_wrong_types_are_errors),
         cmocka_unit_test(a_defined_variable_is_read_as_a_value_or_refused),
         cmocka_unit_test(deep_expressions_are_refused_before_the_stack_runs_out),
+        cmocka_unit_test(a_limit_may_be_reached_but_not_passed),
+        cmocka_unit_test(a_message_quotes_only_the_start_of_a_long_word),
         cmocka_unit_test(random_text_is_run_or_blamed_on_a_place),
         cmocka_unit_test(only_plain_reads_count_as_reads),
         cmocka_unit_test(free_variables_are_those_that_are_sure_to_be_read_first),
