@@ -5,7 +5,7 @@
 #include "common/text.h"
 #include "results/heading.h"
 #include "results/pgbench.h"
-#include "results/sheet.h"
+#include "results/spreadsheet.h"
 
 #include <ctype.h>
 #include <iconv.h>
@@ -14,11 +14,36 @@
 
 #define WARNINGS_MAX 20
 
+struct error *foreign_check_size(const struct foreign *file, size_t line, size_t rows,
+                                 size_t columns)
+{
+    if (rows > FOREIGN_MAX_ROWS)
+        return error_input("%s:%zu: more than the limit of %d rows or runs; split the file",
+                           file->path, line, FOREIGN_MAX_ROWS);
+    if (columns > FOREIGN_MAX_COLUMNS)
+        return error_input("%s:%zu: more than the limit of %d columns", file->path, line,
+                           FOREIGN_MAX_COLUMNS);
+    if (rows * columns > FOREIGN_MAX_VALUES)
+        return error_input("%s:%zu: %zu rows of %zu columns are more than the limit of %d values; "
+                           "split the file",
+                           file->path, line, rows, columns, FOREIGN_MAX_VALUES);
+    return NULL;
+}
+
+struct error *foreign_check_setting(const struct foreign *file, size_t line, const char *name,
+                                    const char *value)
+{
+    if (strnlen(value, FOREIGN_MAX_SETTING + 1) <= FOREIGN_MAX_SETTING)
+        return NULL;
+    return error_input("%s:%zu: the setting %s is longer than the limit of %d bytes", file->path,
+                       line, name, FOREIGN_MAX_SETTING);
+}
+
 struct error *foreign_add_run(const struct foreign *file, size_t line, size_t *row)
 {
-    if (file->runs->rows == FOREIGN_MAX_ROWS)
-        return error_input("%s:%zu: more than %d runs; split the file", file->path, line,
-                           FOREIGN_MAX_ROWS);
+    /* The columns status and imported_from are not the file's. */
+    size_t columns = MAX_OF(file->runs->column_count, 2) - 2;
+    TRY(foreign_check_size(file, line, file->runs->rows + 1, columns));
     *row = frame_add_row(file->runs);
     if (file->cite) {
         AUTO_FREE char *place = xformat("%s:%zu", file->path, line);
@@ -93,12 +118,24 @@ static void soften_spaces(struct buf *text)
     buf_truncate(text, kept);
 }
 
+static struct error *check_lines(const char *path, const char *text)
+{
+    for (size_t line = 1; *text; line++) {
+        const char *end = strchrnul(text, '\n');
+        if (end - text > FOREIGN_MAX_LINE)
+            return error_input("%s:%zu: the line is longer than the limit of %dMB", path, line,
+                               FOREIGN_MAX_LINE >> 20);
+        text = end + (*end != '\0');
+    }
+    return NULL;
+}
+
 /* The files that people would try, and what to do about each. */
 static struct error *refuse_others(const char *path, const char *text)
 {
     if (strstr(text, RECORD_START))
         return error_input("%s is a console log; `pgboot collect` reads it", path);
-    if (text_after(text, "{\"version\""))
+    if (*text == '{' && text_after(text + 1 + strspn(text + 1, " \n"), "\"version\""))
         return error_input("%s is JSON; use `pgboot export --format csv`", path);
     return NULL;
 }
@@ -135,18 +172,19 @@ struct error *foreign_read(struct foreign *file)
         return error_input("%s is a workbook or an archive; save the sheet as CSV", path);
     }
     TRY(error);
-    decode(&text);
+    buf_add(&text, "", 0);
 
     /* An export may quote pgbench in its column of errors. */
-    bool exported = memmem(buf_text(&text), strcspn(buf_text(&text), "\n"), "image_sha256",
-                           strlen("image_sha256"));
-    if (!exported && (error = refuse_others(file->path, buf_text(&text)))) {
-        file->unrecognized = true;
-        return error;
-    }
+    bool exported = *text.data != '{' && memmem(text.data, strcspn(text.data, "\n"), "image_sha256",
+                                                strlen("image_sha256"));
+    error = exported ? NULL : refuse_others(file->path, text.data);
+    error = error ? error : check_lines(file->path, text.data);
+    file->unrecognized = error != NULL;
+    TRY(error);
+    decode(&text);
     if (!exported)
         soften_spaces(&text);
     bool pgbench = !exported && pgbench_recognize(buf_text(&text));
-    TRY(pgbench ? pgbench_read(file, text.data) : sheet_read(file, buf_text(&text)));
+    TRY(pgbench ? pgbench_read(file, text.data) : spreadsheet_read(file, buf_text(&text)));
     return apply_given(file, pgbench);
 }

@@ -1,16 +1,20 @@
 #include "results/grid.h"
 
 #include "common/text.h"
-#include "results/cells.h"
+#include "results/foreign.h"
 
 #include <csv.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* With room for the header and what is above it. */
+#define MOST_CELLS (FOREIGN_MAX_VALUES + FOREIGN_MAX_ROWS)
+
 struct splitter {
     struct grid *grid;
     struct grid_row row;
-    bool open; /* a row has begun, and may go on over several lines */
+    const char *start; /* of its first line */
+    bool open;         /* a row has begun, and may go on over several lines */
 };
 
 static void add_cell(void *text, size_t length, void *context)
@@ -18,6 +22,12 @@ static void add_cell(void *text, size_t length, void *context)
     struct splitter *splitter = context;
     struct grid *grid = splitter->grid;
     size_t index = splitter->row.stated++;
+    /* One cell beyond the limit stands for all that have a value, so that the row is refused. */
+    if (index >= FOREIGN_MAX_COLUMNS) {
+        if (length == 0 || splitter->row.count > FOREIGN_MAX_COLUMNS)
+            return;
+        index = FOREIGN_MAX_COLUMNS;
+    }
     if (grid->cell_count == grid->cell_capacity) {
         grid->cell_capacity = 2 * grid->cell_capacity + 256;
         grid->cells = xrealloc(grid->cells, grid->cell_capacity * sizeof(*grid->cells));
@@ -26,6 +36,8 @@ static void add_cell(void *text, size_t length, void *context)
     *cell = 0;
     if (length == 0)
         return;
+    if (!splitter->row.count)
+        splitter->row.empty = index;
     splitter->row.count = index + 1;
     const struct grid_row *above = grid->row_count ? &grid->rows[grid->row_count - 1] : NULL;
     if (above && index < above->count) {
@@ -146,6 +158,7 @@ static const char *begin_row(struct splitter *splitter, const char *line, const 
         return NULL;
     splitter->row = (struct grid_row){
         .first = splitter->grid->cell_count, .line = number, .indent = indent, .comment = comment};
+    splitter->start = line;
     splitter->open = true;
     return line;
 }
@@ -183,9 +196,18 @@ struct error *grid_split(struct grid *grid, const char *text, char dialect, size
         const char *line = splitter.open ? text : begin_row(&splitter, text, end, number, dialect);
         if (line)
             split_line(&splitter, &parser, line, (size_t)(end - line), dialect);
+        if (grid->cell_count > MOST_CELLS ||
+            (splitter.open && end - splitter.start > FOREIGN_MAX_LINE))
+            break;
         text = end + (*end != '\0');
     }
     csv_free(&parser);
+    if (grid->cell_count > MOST_CELLS)
+        return error_input("%zu: more than the limit of %d values; split the file",
+                           splitter.row.line, FOREIGN_MAX_VALUES);
+    if (splitter.open && *text)
+        return error_input("%zu: a quote is not closed within the limit of %dMB", splitter.row.line,
+                           FOREIGN_MAX_LINE >> 20);
     return splitter.open ? error_input("%zu: a quote is never closed", splitter.row.line) : NULL;
 }
 

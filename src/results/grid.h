@@ -17,6 +17,7 @@ struct grid_row {
     size_t first;  /* in cells */
     size_t count;  /* without the empty ones at its end */
     size_t stated; /* with them */
+    size_t empty;  /* the empty ones at its start */
     size_t line;
     size_t indent;
     bool comment; /* it started with "#", which is taken off */
@@ -33,7 +34,10 @@ struct grid {
     size_t cell_capacity;
 };
 
-/* Stops after at_most rows. An error starts with the line's number. */
+/*
+ * Stops after at_most rows, and keeps at most one cell of a row more than FOREIGN_MAX_COLUMNS. An
+ * error starts with the line's number.
+ */
 struct error *grid_split(struct grid *grid, const char *text, char dialect, size_t at_most);
 
 /* "" beyond the row's end. */

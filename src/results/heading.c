@@ -28,6 +28,7 @@ static const struct {
     {"run", "repeat repetition rep iteration iter trial sample run_no run_number run_id"},
     {"boot", "boot_id"},
     {"status", "ok"},
+    {"transactions_failed", "failed_transactions number_of_failed_transactions"},
     {"tps", "throughput transactions_per_second transactions_per_sec transactions_s tx_s"},
 };
 

@@ -4,6 +4,9 @@
 
 #include "common/fields.h"
 
+/* The bytes of a heading. */
+#define HEADING_MAX 200
+
 enum role {
     ROLE_UNKNOWN, /* its values must tell */
     ROLE_SETTING,

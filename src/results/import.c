@@ -55,21 +55,33 @@ static void encode_run(const struct frame *runs, size_t row, struct sha256 *hash
                                fields_equal(&fields, "status", "ok"), sha256_finish(&copy)};
 }
 
+static struct error *beyond_limit(const char *path, int limit, const char *unit)
+{
+    return error_input("%s: more than the limit of %d%s for one import; import it in parts", path,
+                       limit, unit);
+}
+
 static struct error *keep_runs(struct import *import, const char *path, const struct frame *runs)
 {
     import->run_count += runs->rows;
-    if (import->file_count == IMPORT_MAX_FILES || import->run_count > FOREIGN_MAX_ROWS)
-        return error_input("%s: one import takes %d files and %d runs; import the rest apart", path,
-                           IMPORT_MAX_FILES, FOREIGN_MAX_ROWS);
+    if (import->file_count == IMPORT_MAX_FILES)
+        return beyond_limit(path, IMPORT_MAX_FILES, " files");
+    if (import->run_count > FOREIGN_MAX_ROWS)
+        return beyond_limit(path, FOREIGN_MAX_ROWS, " runs");
     struct import_file *file = ARRAY_PUSH(import->files, import->file_count);
     file->path = xstrdup(path);
     struct sha256 hash = sha256_start();
     for (size_t row = 0; row < runs->rows; row++) {
         struct import_run *run = ARRAY_PUSH(file->runs, file->count);
         encode_run(runs, row, &hash, run);
-        if (strlen(run->body) > RECORD_MAX_LENGTH - RECORD_OVERHEAD)
-            return error_input("%s: run %zu is longer than %d kB", path, row + 1,
-                               RECORD_MAX_LENGTH >> 10);
+        size_t length = strlen(run->body) + RECORD_OVERHEAD;
+        import->bytes += length;
+        if (length > RECORD_MAX_LENGTH)
+            return error_input("%s: the run is longer than the limit of %dkB",
+                               frame_get(runs, "imported_from", row), RECORD_MAX_LENGTH >> 10);
+        if (import->bytes > IMPORT_MAX_BYTES)
+            return beyond_limit(frame_get(runs, "imported_from", row), IMPORT_MAX_BYTES >> 20,
+                                "MB of runs");
     }
     return NULL;
 }
@@ -145,6 +157,8 @@ static struct error *list_files(const char *top, struct strings *files)
                 strings_add(&folders, path);
             else if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
                 strings_add(files, path);
+            if (MAX_OF(files->count, folders.count) > IMPORT_MAX_FILES)
+                return beyond_limit(top, IMPORT_MAX_FILES, " files or folders");
         }
     }
     strings_sort(files);

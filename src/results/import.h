@@ -8,6 +8,8 @@
 #include "results/foreign.h"
 
 #define IMPORT_MAX_FILES 100000
+/* Of the records. A wide table repeats a row's settings in many runs. */
+#define IMPORT_MAX_BYTES (512 << 20)
 
 /* Set the first group. It owns that too, except for pattern. */
 struct import {
@@ -23,6 +25,7 @@ struct import {
     struct import_file *files;
     size_t file_count;
     size_t run_count;
+    size_t bytes;
 };
 
 /* Reads a file, or all files in a folder and below it. */

@@ -137,6 +137,7 @@ static struct error *add_run(const struct foreign *file, const struct pgbench_ru
     size_t row = 0;
     TRY(foreign_add_run(file, run->line, &row));
     FOR_EACH_FIELD (setting, settings) {
+        TRY(foreign_check_setting(file, run->line, setting->name, setting->value));
         AUTO_FREE char *value = heading_spell(setting->name, setting->value);
         frame_column(file->runs, setting->name)->setting = true;
         set(file, row, setting->name, value);
@@ -152,6 +153,7 @@ static struct error *add_run(const struct foreign *file, const struct pgbench_ru
         foreign_warn(file, run->line, "this run has only the tps that includes connecting");
     set(file, row, "tps", tps);
     set(file, row, "transactions_done", fields_get(&run->figures, "done"));
+    set(file, row, "transactions_failed", fields_get(&run->figures, "failed"));
     if (number(&run->figures, "latency") > 0) /* 9.4 and 9.5 print 0 under -t */
         set(file, row, "latency_mean_ms", fields_get(&run->figures, "latency"));
     AUTO_FREE char *timeline = pgbench_progress_format(&run->progress);
@@ -231,6 +233,7 @@ struct error *pgbench_read(struct foreign *file, char *text)
     AUTO_PTR(error) error = pgbench_scan(&scan, text, FOREIGN_MAX_ROWS);
     if (error)
         return error_input("%s:%s", file->path, error->message);
+    TRY(foreign_check_size(file, scan.line, scan.count, 0));
     file->unrecognized = scan.count == 0;
     if (file->unrecognized)
         return error_input("%s seems to be pgbench's output, but has no run", file->path);

@@ -6,6 +6,8 @@
 
 /* The short options that take a value. -d has one only from version 17 on, and it is a name. */
 #define WITH_VALUE "bcDfFhIjLMpPRstTU"
+/* A longer line is taken for no command. What one asks for is copied to each run after it. */
+#define COMMAND_MAX 4096
 
 static const struct option {
     char letter;
@@ -101,7 +103,7 @@ static const char *find_arguments(const char *line)
 const char *pgbench_read_command(const char *line, struct fields *settings)
 {
     const char *arguments = find_arguments(line);
-    if (!arguments)
+    if (!arguments || strlen(arguments) > COMMAND_MAX)
         return NULL;
     AUTO(strings) words = {0};
     strings_split_quoted(&words, arguments, "'\"");

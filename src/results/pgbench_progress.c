@@ -1,41 +1,34 @@
 #include "results/pgbench_progress.h"
 
-#include "common/buf.h"
+#include "common/course.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 char *pgbench_progress_format(const struct pgbench_progress *progress)
 {
     const struct pgbench_report *reports = progress->reports;
-    struct buf text = {0};
-    if (progress->count < 2)
-        return progress->count ? xformat("%.1f", reports[0].tps) : xstrdup("");
+    if (!progress->count)
+        return xstrdup("");
     /* A stalled pgbench leaves reports out, so the usual step is the shortest. */
     double step = INFINITY;
     for (size_t i = 1; i < progress->count; i++)
         step = fmin(step, reports[i].seconds - reports[i - 1].seconds);
-    step = fmax(round(step), 1);
+    step = progress->count > 1 ? fmax(round(step), 1) : reports[0].seconds;
     bool dated = reports[0].seconds > 1e8;
     double start = dated ? reports[0].seconds - step : 0;
-    double span = reports[progress->count - 1].seconds - start;
-    size_t slices = (size_t)fmax(fmin(round(span / step), PGBENCH_MAX_SLICES), 1);
 
-    double width = span / (double)slices;
-    double at = start;
-    for (size_t slice = 0, i = 0; slice < slices; slice++) {
-        double end = start + width * (double)(slice + 1);
-        double transactions = 0;
-        while (i < progress->count && at < end) {
-            double until = fmin(end, reports[i].seconds);
-            transactions += reports[i].tps * (until - at);
-            at = until;
-            i += until >= reports[i].seconds;
-        }
-        buf_printf(&text, "%s%.1f", slice ? " " : "", transactions / width);
+    /* Time is counted in steps, so that no slice is finer than what pgbench reported. */
+    AUTO(course) course = {0};
+    double before = 0;
+    for (size_t i = 0; i < progress->count; i++) {
+        double steps = (reports[i].seconds - start) / step;
+        course_add(&course, steps, reports[i].tps * (steps - before));
+        before = steps;
     }
-    return buf_take(&text);
+    AUTO(fields) out = {0};
+    course_report(&course, &out);
+    return xstrdup(fields_get_or(&out, "timeline", ""));
 }
 
 void pgbench_progress_free(struct pgbench_progress *progress)

@@ -4,8 +4,6 @@
 
 #include <stddef.h>
 
-#define PGBENCH_MAX_SLICES 120
-
 struct pgbench_progress {
     struct pgbench_report {
         double seconds; /* since the start, or since 1970; they rise */

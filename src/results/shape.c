@@ -7,8 +7,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define SAMPLE_ROWS 200
-
 struct candidate {
     struct shape shape;
     size_t known; /* names in its header */
@@ -18,8 +16,8 @@ struct candidate {
 struct sample {
     struct grid grid;
     const struct strings *columns;
-    size_t known[SAMPLE_ROWS + 1];
-    bool numbers[SAMPLE_ROWS + 1];
+    size_t known[SHAPE_SAMPLE_ROWS + 1];
+    bool numbers[SHAPE_SAMPLE_ROWS + 1];
 };
 
 static void sample_free(struct sample *sample)
@@ -54,7 +52,7 @@ static size_t count_known(const struct sample *sample, const struct grid_row *ro
     for (size_t i = 0; i < MIN_OF(row->count, FOREIGN_MAX_COLUMNS); i++) {
         const char *cell = grid_cell(&sample->grid, row, i);
         echoed += echoes(sample->columns, i, cell);
-        if (!*cell || strnlen(cell, 200) == 200 || cells_is_number(cell) ||
+        if (!*cell || strlen(cell) > HEADING_MAX || cells_is_number(cell) ||
             (text_equal(cell, "ok") && sample->numbers[row - sample->grid.rows]))
             continue;
         AUTO(heading) heading = {0};
@@ -115,7 +113,7 @@ static struct candidate try_start(const struct sample *sample, char dialect, siz
 static struct candidate try_dialect(const char *text, const struct strings *columns, char dialect)
 {
     AUTO(sample) sample = {.columns = columns};
-    error_free(grid_split(&sample.grid, text, dialect, SAMPLE_ROWS));
+    error_free(grid_split(&sample.grid, text, dialect, SHAPE_SAMPLE_ROWS));
     for (size_t i = 0; i < sample.grid.row_count; i++) {
         sample.numbers[i] = shape_count_numbers(&sample.grid, &sample.grid.rows[i]) > 0;
         sample.known[i] = count_known(&sample, &sample.grid.rows[i]);

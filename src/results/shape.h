@@ -5,6 +5,9 @@
 #include "common/strings.h"
 #include "results/grid.h"
 
+/* The table must start within so many rows. */
+#define SHAPE_SAMPLE_ROWS 200
+
 struct shape {
     char dialect;
     size_t start; /* the grid's row that has the header, or else the first values */

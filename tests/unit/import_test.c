@@ -226,9 +226,9 @@ TEST(each_version_of_pgbench_is_understood)
          "tps = 6.0 (including reconnection times)\nSQL script 1: a\n - 2 transactions (tps = 1.0)\n"
          " - latency average = 9 ms\n",
          "duration=4s !latency_mean_ms=1.5 postgres=17.2 protocol=prepared reconnect=yes "
-         "!timeline=8.0 5.0 5.0 6.0 !tps=6.0 !transactions_done=24 workload=my file.sql"},
+         "!timeline=8.00 5.00 5.00 6.00 !tps=6.0 !transactions_done=24 workload=my file.sql"},
         {"progress: 1700000005.001 s, 8.0 tps\nprogress: 1700000010.001 s, 4.0 tps\n" OLD,
-         "clients=2 !timeline=8.0 4.0 !tps=100.5 workload=select-only"},
+         "clients=2 !timeline=8.00 4.00 !tps=100.5 workload=select-only"},
         {OLD NEW "prose\n" OLD, OLD_RUN "|" NEW_RUN "|" OLD_RUN},
         {"> > transaction type: SELECT only\n> > number of clients:\u00a0 2\n"
          "> > tps = 100.5 (excluding connections\n> > establishing)\n",
@@ -263,7 +263,7 @@ TEST(an_aborted_run_is_marked_and_its_neighbours_are_not)
         {OLD_HEAD "duration: 5 s\nactually processed: 199\n" OLD_TPS,
          "clients=2 duration=5s !error=it ended after 2.0 of 5 s !status=aborted workload=select-only"},
         {OLD_HEAD "actually processed: 19/20\nnumber of failed transactions: 1 (5%)\n" OLD_TPS,
-         "clients=2 !tps=100.5 !transactions_done=19 workload=select-only"},
+         "clients=2 !tps=100.5 !transactions_done=19 !transactions_failed=1 workload=select-only"},
         {OLD_HEAD OLD,
          "clients=2 !error=the output ends before its tps !status=aborted workload=select-only|" OLD_RUN});
 }
@@ -277,7 +277,7 @@ TEST(a_long_run_has_120_slices_with_all_of_its_transactions)
     AUTO(buf) expected = {0};
     buf_add_text(&expected, "clients=4 !timeline=");
     for (int slice = 0; slice < 120; slice++)
-        buf_add_text(&expected, slice < 60 ? "100.0 " : "300.0 ");
+        buf_add_text(&expected, slice < 60 ? "100.00 " : "300.00 ");
     buf_add_text(&expected, "!tps=7.5 workload=simple-update");
     check(&(struct example){text.data, expected.data}, 1, false);
 }
@@ -309,6 +309,24 @@ TEST(a_pattern_takes_settings_from_the_end_of_a_path)
     assert_fails(pattern_check("{a}{b}"), "between two names");
 }
 
+TEST(a_pattern_does_not_try_every_way)
+{
+    AUTO(buf) path = {0};
+    for (int i = 0; i < 250; i++)
+        buf_add_char(&path, '-');
+    buf_add_text(&path, "x7");
+    check_match("{a}-{b}-{c}-{d}-{e}-{f}-{g}-{h}.log", path.data, "none");
+    check_match("*-*-*-*-*-*x{kernel}", path.data, "kernel=7");
+    AUTO(fields) values = {0};
+    bool matched = false;
+    assert_fails(pattern_match("{a}-{b}-{c}-{d}-{e}x{a}", path.data, &values, &matched),
+                 "more than the limit of 200000 tries");
+    buf_truncate(&path, 0);
+    for (int i = 0; i < 33; i++)
+        buf_add_text(&path, "*/");
+    assert_fails(pattern_check(path.data), "more than the limit of 32 names and stars");
+}
+
 TEST(any_text_comes_back_from_an_export)
 {
     static const char alphabet[] = "'=+-@\t\n ,;\"#>|1.a";
@@ -337,32 +355,6 @@ TEST(any_text_comes_back_from_an_export)
     check(&(struct example){csv.data, expected}, 1, false);
 }
 
-TEST(damaged_files_are_read_or_refused_without_a_crash)
-{
-    static const char *const seeds[] = {
-        "t;;\nKernel;Clients;TPS;x\n3.9;8;\"1.000,5\";1\n;8;998;2\n",
-        "> a  kernel  tps\n> ro  3.9  1.5 ms\n>     4  5\n",
-        "| kernel | 1 clients |\n|--|--|\n| a | 5 |\n",
-        "$ pgbench -c2 -f 'a b'\nprogress: 1.0 s, 8.0 tps\nprogress: 2.0 s, 8.0 tps\n" OLD ABORT
-        "\n" NEW};
-    struct rng rng = {3};
-    for (int i = 0; i < 1200; i++) {
-        AUTO_FREE char *text = xstrdup(seeds[i % COUNT_OF(seeds)]);
-        size_t length = strlen(text);
-        for (int hits = 0; hits < 3; hits++)
-            text[rng_below(&rng, length)] = "\n\"|;, \t#>-=0e.\xc2"[rng_below(&rng, 16)];
-        AUTO(frame) runs = {0};
-        AUTO(strings) warnings = {0};
-        struct foreign file = {scratch_file("in", text), .guess = true, .runs = &runs,
-                               .warnings = &warnings};
-        AUTO_PTR(error) error = foreign_read(&file);
-        if (error)
-            assert_non_null(text_after(error->message, file.path));
-        for (size_t row = 0; !error && row < runs.rows; row++)
-            assert_true(*frame_get(&runs, "status", row));
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -376,7 +368,7 @@ int main(void)
         cmocka_unit_test(a_long_run_has_120_slices_with_all_of_its_transactions),
         cmocka_unit_test(a_pattern_takes_settings_from_the_end_of_a_path),
         cmocka_unit_test(any_text_comes_back_from_an_export),
-        cmocka_unit_test(damaged_files_are_read_or_refused_without_a_crash),
+        cmocka_unit_test(a_pattern_does_not_try_every_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

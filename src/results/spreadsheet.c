@@ -1,4 +1,4 @@
-#include "results/sheet.h"
+#include "results/spreadsheet.h"
 
 #include "common/settings.h"
 #include "common/text.h"
@@ -8,17 +8,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void sheet_free(struct sheet *sheet)
+static void spreadsheet_free(struct spreadsheet *sheet)
 {
     for (size_t c = 0; sheet->columns && c < sheet->shape.width; c++)
         heading_free(&sheet->columns[c].heading);
     free(sheet->columns);
     free(sheet->rows);
+    free(sheet->plain);
     grid_free(&sheet->grid);
 }
 
 /* Whether it does from this column on. */
-static bool repeats_header(const struct sheet *sheet, const struct grid_row *row, size_t from)
+static bool repeats_header(const struct spreadsheet *sheet, const struct grid_row *row, size_t from)
 {
     const struct grid_row *header = &sheet->grid.rows[sheet->shape.start];
     for (size_t c = from; c < header->count; c++)
@@ -35,14 +36,14 @@ static bool is_footer(const char *cell)
 }
 
 /* A cell without its brackets. The caller frees it. */
-static char *read_unit(const struct sheet *sheet, const struct grid_row *row, size_t column)
+static char *read_unit(const struct spreadsheet *sheet, const struct grid_row *row, size_t column)
 {
     const char *cell = grid_cell(&sheet->grid, row, column);
     cell += strspn(cell, "([");
     return xstrndup(cell, strcspn(cell, ")]"));
 }
 
-static bool has_units(const struct sheet *sheet, const struct grid_row *row)
+static bool has_units(const struct spreadsheet *sheet, const struct grid_row *row)
 {
     bool any = false;
     bool all = true;
@@ -54,7 +55,7 @@ static bool has_units(const struct sheet *sheet, const struct grid_row *row)
     return sheet->shape.has_header && (any || all) && !shape_count_numbers(&sheet->grid, row);
 }
 
-static void apply_units(struct sheet *sheet)
+static void apply_units(struct spreadsheet *sheet)
 {
     for (size_t c = 0; sheet->units && c < sheet->shape.width; c++) {
         AUTO_FREE char *unit = read_unit(sheet, sheet->units, c);
@@ -63,26 +64,24 @@ static void apply_units(struct sheet *sheet)
     }
 }
 
-static bool is_summary(const struct sheet *sheet, const struct grid_row *row)
+static bool is_summary(const struct spreadsheet *sheet, const struct grid_row *row)
 {
-    size_t c = 0;
-    while (!*grid_cell(&sheet->grid, row, c))
-        c++;
-    AUTO_FREE char *word = xstrndup(grid_cell(&sheet->grid, row, c), 16);
+    AUTO_FREE char *word = xstrndup(grid_cell(&sheet->grid, row, row->empty), 16);
     word[strcspn(word, ":")] = '\0';
     return text_has_word("total totals sum average avg mean median", text_lower(word));
 }
 
 /* The cells that an aligned row leaves blank at its start, under those of the last full one. */
-static size_t count_blank_cells(const struct sheet *sheet, const struct grid_row *row,
+static size_t count_blank_cells(const struct spreadsheet *sheet, const struct grid_row *row,
                                 const struct grid_row *full)
 {
     bool indented = full && row->indent > full->indent + strlen(grid_cell(&sheet->grid, full, 0));
     return indented && row->count < sheet->shape.width ? sheet->shape.width - row->count : 0;
 }
 
-static struct error *wrong_width(const struct sheet *sheet, const struct grid_row *row)
+static struct error *wrong_width(const struct spreadsheet *sheet, const struct grid_row *row)
 {
+    TRY(foreign_check_size(sheet->file, row->line, 1, row->count));
     const char *fix = shape_is_aligned(&sheet->shape)
                           ? "; put two spaces between cells, and \"-\" in an empty one"
                       : sheet->shape.dialect == ',' && row->count > sheet->shape.width
@@ -94,7 +93,7 @@ static struct error *wrong_width(const struct sheet *sheet, const struct grid_ro
 }
 
 /* Keeps the rows with values, and says so where another might have had some. */
-static struct error *choose_rows(struct sheet *sheet)
+static struct error *choose_rows(struct spreadsheet *sheet)
 {
     const struct grid *grid = &sheet->grid;
     bool aligned = shape_is_aligned(&sheet->shape);
@@ -125,23 +124,23 @@ static struct error *choose_rows(struct sheet *sheet)
         if (row->count > sheet->shape.width || (aligned && row->count + shift < sheet->shape.width))
             return wrong_width(sheet, row);
         full = shift ? full : row;
-        *ARRAY_PUSH(sheet->rows, sheet->row_count) = (struct sheet_row){row, shift};
+        *ARRAY_PUSH(sheet->rows, sheet->row_count) = (struct spreadsheet_row){row, shift};
     }
     return sheet->row_count ? NULL : error_input("%s: the table has no rows", sheet->file->path);
 }
 
-static struct error *cannot_be(const struct sheet *sheet, size_t row, size_t column)
+static struct error *cannot_be(const struct spreadsheet *sheet, size_t row, size_t column)
 {
     return error_input("%s:%zu: %s cannot be \"%.60s\"", sheet->file->path,
                        sheet->rows[row].cells->line, sheet->columns[column].heading.name,
-                       sheet_cell(sheet, row, column));
+                       spreadsheet_cell(sheet, row, column));
 }
 
-static struct error *read_figure(struct sheet *sheet, size_t row, size_t column,
+static struct error *read_figure(struct spreadsheet *sheet, size_t row, size_t column,
                                  struct numeral *number)
 {
     const struct heading *heading = &sheet->columns[column].heading;
-    TRY(sheet_read_number(sheet, row, column, number));
+    TRY(spreadsheet_read_number(sheet, row, column, number));
     double unit_ms = *number->unit ? heading_unit_ms(number->unit) : heading->unit_ms;
     bool tps = text_equal(heading->name, "tps");
     bool bad_unit = tps ? *number->unit && strcasecmp(number->unit, "tps") != 0
@@ -165,14 +164,16 @@ static char *spell_status(const char *cell)
 }
 
 /* A setting stays text, unless it counts something: a kernel 3.10 is not 3.1. */
-static struct error *read_setting(struct sheet *sheet, size_t row, size_t column, char **value)
+static struct error *read_setting(struct spreadsheet *sheet, size_t row, size_t column,
+                                  char **value)
 {
     const struct heading *heading = &sheet->columns[column].heading;
-    const char *cell = cells_unguard(sheet_cell(sheet, row, column));
+    const char *cell = cells_unguard(spreadsheet_cell(sheet, row, column));
+    TRY(foreign_check_setting(sheet->file, sheet->rows[row].cells->line, heading->name, cell));
     bool number = cells_is_number(cell);
     if (heading->whole && number) {
         struct numeral count;
-        TRY(sheet_read_number(sheet, row, column, &count));
+        TRY(spreadsheet_read_number(sheet, row, column, &count));
         *value = xformat("%.17g", strtod(count.plain, NULL));
         return NULL;
     }
@@ -191,11 +192,12 @@ static struct error *read_setting(struct sheet *sheet, size_t row, size_t column
     return NULL;
 }
 
-static struct error *read_value(struct sheet *sheet, size_t row, size_t column, uint32_t *code)
+static struct error *read_value(struct spreadsheet *sheet, size_t row, size_t column,
+                                uint32_t *code)
 {
-    struct sheet_column *own = &sheet->columns[column];
+    struct spreadsheet_column *own = &sheet->columns[column];
     const struct heading *heading = &own->heading;
-    const char *cell = sheet_cell(sheet, row, column);
+    const char *cell = spreadsheet_cell(sheet, row, column);
     const char *value = cells_unguard(cell);
     struct numeral number;
     AUTO_FREE char *spelled = NULL;
@@ -214,10 +216,10 @@ static struct error *read_value(struct sheet *sheet, size_t row, size_t column, 
     return NULL;
 }
 
-static struct error *copy_cell(struct sheet *sheet, size_t row, size_t column, size_t run)
+static struct error *copy_cell(struct spreadsheet *sheet, size_t row, size_t column, size_t run)
 {
-    struct sheet_column *own = &sheet->columns[column];
-    const char *cell = sheet_cell(sheet, row, column);
+    struct spreadsheet_column *own = &sheet->columns[column];
+    const char *cell = spreadsheet_cell(sheet, row, column);
     if (!*cell)
         return NULL;
     if (!own->target) {
@@ -232,13 +234,14 @@ static struct error *copy_cell(struct sheet *sheet, size_t row, size_t column, s
 }
 
 /* People write a kernel once for its rows, and merged cells are saved so. */
-static void mend_gaps(struct sheet *sheet, size_t row, size_t run)
+static void mend_gaps(struct spreadsheet *sheet, size_t row, size_t run)
 {
-    bool leading = true;
-    for (size_t c = 0; c < sheet->shape.width; c++) {
-        struct sheet_column *own = &sheet->columns[c];
-        leading &= !*sheet_cell(sheet, row, c);
-        if (*sheet_cell(sheet, row, c) || own->heading.role != ROLE_SETTING)
+    const struct grid_row *cells = sheet->rows[row].cells;
+    for (size_t i = 0; i < sheet->plain_count; i++) {
+        size_t c = sheet->plain[i];
+        struct spreadsheet_column *own = &sheet->columns[c];
+        bool leading = c < sheet->rows[row].shift + cells->empty;
+        if (*spreadsheet_cell(sheet, row, c) || own->heading.role != ROLE_SETTING)
             continue;
         /* To leave another setting empty is a way to say "none". */
         const struct setting *setting = setting_find(own->heading.name);
@@ -247,18 +250,19 @@ static void mend_gaps(struct sheet *sheet, size_t row, size_t run)
         if (leading && own->target)
             frame_set_code(own->target, run, own->last_code);
         if (!own->gap_told)
-            foreign_warn(
-                sheet->file, sheet->rows[row].cells->line, "%s is empty%s", own->heading.name,
-                leading && own->target ? "; here and below it is taken from the row above" : "");
+            foreign_warn(sheet->file, cells->line, "%s is empty%s", own->heading.name,
+                         leading && own->target ? "; here and below it is taken from the row above"
+                                                : "");
         own->gap_told = true;
     }
 }
 
-static struct error *settle_status(struct sheet *sheet, size_t row, size_t run)
+static struct error *settle_status(struct spreadsheet *sheet, size_t row, size_t run, bool figure)
 {
-    bool figure = false;
-    for (size_t c = 0; c < sheet->shape.width && !figure; c++)
-        figure = sheet->columns[c].heading.numeric && frame_code(sheet->columns[c].target, run);
+    for (size_t i = 0; i < sheet->plain_count && !figure; i++) {
+        const struct spreadsheet_column *own = &sheet->columns[sheet->plain[i]];
+        figure = own->heading.numeric && frame_code(own->target, run);
+    }
     const struct grid_row *cells = sheet->rows[row].cells;
     if (!figure && cells->stated + sheet->rows[row].shift < sheet->shape.width)
         return wrong_width(sheet, cells);
@@ -272,73 +276,81 @@ static struct error *settle_status(struct sheet *sheet, size_t row, size_t run)
 }
 
 /* wide is the one column of ROLE_WIDE that this run takes its tps from, or NULL. */
-static struct error *add_run(struct sheet *sheet, size_t row, const struct sheet_column *wide)
+static struct error *add_run(struct spreadsheet *sheet, size_t row,
+                             const struct spreadsheet_column *wide)
 {
     size_t run = 0;
     TRY(foreign_add_run(sheet->file, sheet->rows[row].cells->line, &run));
     if (!sheet->exported)
         mend_gaps(sheet, row, run);
-    for (size_t c = 0; c < sheet->shape.width; c++) {
-        enum role role = sheet->columns[c].heading.role;
-        if (role != ROLE_SKIPPED && (role != ROLE_WIDE || wide == &sheet->columns[c]))
-            TRY(copy_cell(sheet, row, c, run));
-    }
+    for (size_t i = 0; i < sheet->plain_count; i++)
+        TRY(copy_cell(sheet, row, sheet->plain[i], run));
+    if (wide)
+        TRY(copy_cell(sheet, row, (size_t)(wide - sheet->columns), run));
     for (size_t i = 0; wide && i < wide->heading.settings.count; i++) {
         const struct field *setting = &wide->heading.settings.items[i];
         struct frame_column *column = frame_column(sheet->file->runs, setting->name);
         column->setting = !tables_find_column(run_columns, setting->name);
         frame_set(column, run, setting->value);
     }
-    return settle_status(sheet, row, run);
+    return settle_status(sheet, row, run, wide != NULL);
 }
 
-static struct error *add_runs(struct sheet *sheet)
+static struct error *add_runs(struct spreadsheet *sheet)
 {
     bool wide = false;
-    for (size_t c = 0; c < sheet->shape.width; c++)
-        wide |= sheet->columns[c].heading.role == ROLE_WIDE;
+    for (size_t c = 0; c < sheet->shape.width; c++) {
+        enum role role = sheet->columns[c].heading.role;
+        wide |= role == ROLE_WIDE;
+        if (role != ROLE_WIDE && role != ROLE_SKIPPED)
+            *ARRAY_PUSH(sheet->plain, sheet->plain_count) = c;
+    }
     for (size_t row = 0; row < sheet->row_count; row++) {
         if (!wide)
             TRY(add_run(sheet, row, NULL));
         for (size_t c = 0; wide && c < sheet->shape.width; c++)
             if (sheet->columns[c].heading.role == ROLE_WIDE &&
-                !cells_is_missing(sheet_cell(sheet, row, c)))
+                !cells_is_missing(spreadsheet_cell(sheet, row, c)))
                 TRY(add_run(sheet, row, &sheet->columns[c]));
     }
     return NULL;
 }
 
 /* Prose and logs can look like a table, but not like one with a column of figures. */
-static bool names_a_figure(const struct sheet *sheet)
+static bool names_a_figure(const struct spreadsheet *sheet)
 {
     const struct grid_row *header = &sheet->grid.rows[sheet->shape.start];
     bool found = sheet->file->columns.count;
     for (size_t c = 0; sheet->shape.has_header && c < header->count && !found; c++) {
+        AUTO_FREE char *name = xstrndup(grid_cell(&sheet->grid, header, c), HEADING_MAX);
         AUTO(heading) heading = {0};
-        heading_read(grid_cell(&sheet->grid, header, c), &heading);
+        heading_read(name, &heading);
         found = heading.numeric && heading.role != ROLE_WIDE; /* logs are full of "a=1" */
     }
     return found;
 }
 
-struct error *sheet_read(struct foreign *file, const char *text)
+struct error *spreadsheet_read(struct foreign *file, const char *text)
 {
-    AUTO(sheet) sheet = {.file = file};
+    AUTO(spreadsheet) sheet = {.file = file};
     file->unrecognized = !shape_find(text, &file->columns, &sheet.shape);
     if (file->unrecognized && file->columns.count)
         return error_input("%s has no rows of numbers with the %zu cells that --columns names",
                            file->path, file->columns.count);
     if (file->unrecognized)
         return error_input("%s has neither a table with numbers nor pgbench's output", file->path);
-    if (sheet.shape.width > FOREIGN_MAX_COLUMNS)
-        return error_input("%s has more than %d columns", file->path, FOREIGN_MAX_COLUMNS);
-    AUTO_PTR(error) error = grid_split(&sheet.grid, text, sheet.shape.dialect, SIZE_MAX);
+    size_t most = MIN_OF(FOREIGN_MAX_ROWS, FOREIGN_MAX_VALUES / sheet.shape.width);
+    size_t above = sheet.shape.start + sheet.shape.has_header;
+    AUTO_PTR(error) error = grid_split(&sheet.grid, text, sheet.shape.dialect, above + most + 1);
     file->unrecognized = !names_a_figure(&sheet);
+    TRY(foreign_check_size(file, sheet.grid.rows[sheet.shape.start].line, 0, sheet.shape.width));
     if (error)
         return error_input("%s:%s", file->path, error->message);
+    TRY(foreign_check_size(file, sheet.grid.rows[sheet.grid.row_count - 1].line,
+                           sheet.grid.row_count - above, sheet.shape.width));
     sheet.columns = xcalloc(sheet.shape.width, sizeof(*sheet.columns));
     TRY(choose_rows(&sheet));
-    TRY(sheet_name_columns(&sheet));
+    TRY(spreadsheet_name_columns(&sheet));
     apply_units(&sheet);
     return add_runs(&sheet);
 }

@@ -1,6 +1,6 @@
 /* Decides what each column of a table is: by its name, and where that says nothing by its values.
  */
-#include "results/sheet.h"
+#include "results/spreadsheet.h"
 
 #include "common/text.h"
 
@@ -29,12 +29,12 @@ static bool is_date(const char *text)
            (dashes >= 2 || dotted || strchr(text, ':'));
 }
 
-static struct survey survey_column(const struct sheet *sheet, size_t column)
+static struct survey survey_column(const struct spreadsheet *sheet, size_t column)
 {
     struct survey survey = {.numbers = true, .dates = true, .versions = true};
     AUTO(pool) seen = {0};
     for (size_t row = 0; row < sheet->row_count; row++) {
-        const char *cell = sheet_cell(sheet, row, column);
+        const char *cell = spreadsheet_cell(sheet, row, column);
         if (cells_is_missing(cell))
             continue;
         survey.values++;
@@ -55,13 +55,13 @@ static bool repeats(const struct survey *survey)
     return survey->distinct <= 1 || 2 * survey->distinct <= survey->values;
 }
 
-static size_t first_line(const struct sheet *sheet)
+static size_t first_line(const struct spreadsheet *sheet)
 {
     return sheet->grid.rows[sheet->shape.start].line;
 }
 
 /* Whether the column counts from 1, equally often to each number, and tps does not follow it. */
-static bool numbers_repeats(const struct sheet *sheet, size_t column, size_t distinct)
+static bool numbers_repeats(const struct spreadsheet *sheet, size_t column, size_t distinct)
 {
     double logs[REPEATS_MAX] = {0};
     size_t counts[REPEATS_MAX] = {0};
@@ -70,9 +70,9 @@ static bool numbers_repeats(const struct sheet *sheet, size_t column, size_t dis
     for (size_t row = 0; row < sheet->row_count; row++) {
         int64_t run = 0;
         double tps = 0;
-        if (!text_to_int(sheet_cell(sheet, row, column), &run) || run < 1 ||
+        if (!text_to_int(spreadsheet_cell(sheet, row, column), &run) || run < 1 ||
             (size_t)run > distinct ||
-            !text_to_double(sheet_cell(sheet, row, sheet->shape.width - 1), &tps) || tps <= 0)
+            !text_to_double(spreadsheet_cell(sheet, row, sheet->shape.width - 1), &tps) || tps <= 0)
             return false;
         logs[run - 1] += log(tps);
         counts[run - 1]++;
@@ -85,9 +85,10 @@ static bool numbers_repeats(const struct sheet *sheet, size_t column, size_t dis
 }
 
 /* Names for a table without a header. False unless just its last column looks measured. */
-static bool guess_names(const struct sheet *sheet, struct strings *names)
+static bool guess_names(const struct spreadsheet *sheet, struct strings *names)
 {
     bool safe = sheet->shape.width > 1;
+    bool numbered = false;
     for (size_t c = 0; c < sheet->shape.width; c++) {
         struct survey survey = survey_column(sheet, c);
         bool last = c + 1 == sheet->shape.width;
@@ -95,15 +96,16 @@ static bool guess_names(const struct sheet *sheet, struct strings *names)
         safe &= last == (survey.numbers && !repeats(&survey) && !kernel);
         if (last || kernel)
             strings_add(names, last ? "tps" : "kernel");
-        else if (!strings_contain(names, "run") && numbers_repeats(sheet, c, survey.distinct))
+        else if (!numbered && numbers_repeats(sheet, c, survey.distinct))
             strings_add(names, "run");
         else
             strings_addf(names, "column%zu", c + 1);
+        numbered |= text_equal(names->items[c], "run");
     }
     return safe;
 }
 
-static struct error *name_without_header(const struct sheet *sheet, struct strings *names)
+static struct error *name_without_header(const struct spreadsheet *sheet, struct strings *names)
 {
     bool safe = guess_names(sheet, names);
     AUTO_FREE char *list = strings_join(names, ",");
@@ -118,7 +120,7 @@ static struct error *name_without_header(const struct sheet *sheet, struct strin
     return NULL;
 }
 
-static struct error *gather_names(const struct sheet *sheet, struct strings *names)
+static struct error *gather_names(const struct spreadsheet *sheet, struct strings *names)
 {
     const struct strings *given = &sheet->file->columns;
     if (!given->count && !sheet->shape.has_header)
@@ -126,7 +128,12 @@ static struct error *gather_names(const struct sheet *sheet, struct strings *nam
     for (size_t c = 0; c < sheet->shape.width; c++) {
         const char *cell = grid_cell(&sheet->grid, &sheet->grid.rows[sheet->shape.start], c);
         const char *name = given->count ? given->items[MIN_OF(c, given->count - 1)] : NULL;
-        if (name && text_ends_with(name, "=*"))
+        bool completed = name && text_ends_with(name, "=*");
+        if ((!name || completed) && strlen(cell) > HEADING_MAX)
+            return error_input("%s:%zu: the heading of column %zu is longer than the limit of %d "
+                               "bytes",
+                               sheet->file->path, first_line(sheet), c + 1, HEADING_MAX);
+        if (completed)
             strings_addf(names, "%.*s%s", (int)strlen(name) - 1, name, cell);
         else if (!name && cells_is_number(cell))
             return error_input("%s:%zu: what is the heading \"%s\"? If it counts clients, import "
@@ -138,7 +145,7 @@ static struct error *gather_names(const struct sheet *sheet, struct strings *nam
     return NULL;
 }
 
-static void read_headings(struct sheet *sheet, const struct strings *names)
+static void read_headings(struct spreadsheet *sheet, const struct strings *names)
 {
     sheet->exported = strings_contain(names, "boot") && strings_contain(names, "image_sha256") &&
                       strings_contain(names, "derived");
@@ -157,22 +164,27 @@ static void read_headings(struct sheet *sheet, const struct strings *names)
     }
 }
 
-static struct error *check_names(const struct sheet *sheet, const struct strings *names)
+static struct error *check_names(const struct spreadsheet *sheet, const struct strings *names)
 {
     bool figure = false;
+    AUTO(pool) seen = {0};
+    AUTO_FREE size_t *firsts = xcalloc(names->count + 1, sizeof(*firsts)); /* by code */
     for (size_t c = 0; c < names->count; c++) {
-        const struct heading *a = &sheet->columns[c].heading;
-        figure |= a->numeric;
-        for (size_t d = 0; d < c && a->role != ROLE_SKIPPED; d++) {
-            const struct heading *b = &sheet->columns[d].heading;
-            if (text_equal(a->name, b->name) && b->role != ROLE_SKIPPED &&
-                (a->role != ROLE_WIDE || b->role != ROLE_WIDE))
-                return error_input(
-                    "%s:%zu: both \"%s\" and \"%s\" are %s; import it with --columns, and there "
-                    "leave one out as \"-\", or say what each is the tps of, as in \"cpus=32\"",
-                    sheet->file->path, first_line(sheet), names->items[d], names->items[c],
-                    a->name);
-        }
+        const struct heading *heading = &sheet->columns[c].heading;
+        figure |= heading->numeric;
+        if (heading->role == ROLE_SKIPPED)
+            continue;
+        uint32_t known = seen.count;
+        uint32_t code = pool_add(&seen, heading->name, strlen(heading->name));
+        if (code > known)
+            firsts[code] = c;
+        else if (heading->role != ROLE_WIDE ||
+                 sheet->columns[firsts[code]].heading.role != ROLE_WIDE)
+            return error_input(
+                "%s:%zu: both \"%s\" and \"%s\" are %s; import it with --columns, and there "
+                "leave one out as \"-\", or say what each is the tps of, as in \"cpus=32\"",
+                sheet->file->path, first_line(sheet), names->items[firsts[code]], names->items[c],
+                heading->name);
     }
     if (figure)
         return NULL;
@@ -182,7 +194,7 @@ static struct error *check_names(const struct sheet *sheet, const struct strings
                        sheet->file->path, first_line(sheet), list);
 }
 
-static void decide_role(struct sheet *sheet, size_t column, bool *varies)
+static void decide_role(struct spreadsheet *sheet, size_t column, bool *varies)
 {
     struct heading *heading = &sheet->columns[column].heading;
     struct survey survey = survey_column(sheet, column);
@@ -198,7 +210,7 @@ static void decide_role(struct sheet *sheet, size_t column, bool *varies)
                  setting ? "out" : "set", heading->name);
 }
 
-static void decide_roles(struct sheet *sheet)
+static void decide_roles(struct spreadsheet *sheet)
 {
     bool varies = false;
     for (size_t c = 0; c < sheet->shape.width && !varies; c++)
@@ -227,7 +239,7 @@ static void decide_roles(struct sheet *sheet)
     }
 }
 
-struct error *sheet_name_columns(struct sheet *sheet)
+struct error *spreadsheet_name_columns(struct spreadsheet *sheet)
 {
     AUTO(strings) names = {0};
     TRY(gather_names(sheet, &names));

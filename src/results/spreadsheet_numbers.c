@@ -1,21 +1,14 @@
 /* Decides what "1.234" and "1,234" mean, from the other numbers of the table. */
-#include "results/sheet.h"
+#include "results/spreadsheet.h"
 
 #include "common/text.h"
 
 #include <string.h>
 
-struct signs {
-    bool point; /* a number that only a decimal point explains */
-    bool comma;
-    bool hundreds;  /* "998", beside which "1.002" could be a thousand and two */
-    bool ungrouped; /* "44898" */
-};
-
-static void gather(const struct sheet *sheet, size_t column, struct signs *signs)
+static void gather(const struct spreadsheet *sheet, size_t column, struct signs *signs)
 {
     for (size_t row = 0; row < sheet->row_count; row++) {
-        const char *cell = sheet_cell(sheet, row, column);
+        const char *cell = spreadsheet_cell(sheet, row, column);
         struct numeral number;
         bool point = cells_read_number(cell, DECIMAL_POINT, &number);
         bool comma = cells_read_number(cell, DECIMAL_COMMA, &number);
@@ -27,8 +20,17 @@ static void gather(const struct sheet *sheet, size_t column, struct signs *signs
     }
 }
 
+static struct signs gather_all(struct spreadsheet *sheet)
+{
+    for (size_t c = 0; c < sheet->shape.width && !sheet->signs.gathered; c++)
+        if (sheet->columns[c].heading.numeric)
+            gather(sheet, c, &sheet->signs);
+    sheet->signs.gathered = true;
+    return sheet->signs;
+}
+
 /* sample is the ambiguous cell. */
-static enum decimal find_mark(const struct sheet *sheet, size_t column, const char *sample)
+static enum decimal find_mark(struct spreadsheet *sheet, size_t column, const char *sample)
 {
     bool dotted = strchr(sample, '.');
     if (sheet->columns[column].heading.whole)
@@ -37,10 +39,7 @@ static enum decimal find_mark(const struct sheet *sheet, size_t column, const ch
         return sheet->file->decimal;
     struct signs own = {0};
     gather(sheet, column, &own);
-    struct signs all = own;
-    for (size_t c = 0; c < sheet->shape.width && !own.point && !own.comma; c++)
-        if (sheet->columns[c].heading.numeric)
-            gather(sheet, c, &all);
+    struct signs all = own.point || own.comma ? own : gather_all(sheet);
     if (all.point || all.comma)
         return all.point == all.comma ? DECIMAL_UNKNOWN : all.point ? DECIMAL_POINT : DECIMAL_COMMA;
     /* Spreadsheets that write decimal commas part their cells with semicolons or tabs. */
@@ -49,11 +48,11 @@ static enum decimal find_mark(const struct sheet *sheet, size_t column, const ch
     return dotted && plain ? DECIMAL_POINT : DECIMAL_UNKNOWN;
 }
 
-struct error *sheet_read_number(struct sheet *sheet, size_t row, size_t column,
-                                struct numeral *number)
+struct error *spreadsheet_read_number(struct spreadsheet *sheet, size_t row, size_t column,
+                                      struct numeral *number)
 {
-    struct sheet_column *own = &sheet->columns[column];
-    const char *cell = sheet_cell(sheet, row, column);
+    struct spreadsheet_column *own = &sheet->columns[column];
+    const char *cell = spreadsheet_cell(sheet, row, column);
     size_t line = sheet->rows[row].cells->line;
     struct numeral other;
     bool point = cells_read_number(cell, DECIMAL_POINT, number);
@@ -62,9 +61,8 @@ struct error *sheet_read_number(struct sheet *sheet, size_t row, size_t column,
         return error_input("%s:%zu: %s is \"%.60s\", which is not a number", sheet->file->path,
                            line, own->heading.name, cell);
     if (point && comma && !text_equal(number->plain, other.plain)) {
-        if (!own->surveyed || own->heading.whole)
+        if (!own->mark || own->heading.whole)
             own->mark = find_mark(sheet, column, cell);
-        own->surveyed = true;
         if (!own->mark)
             return error_input("%s:%zu: %s is \"%s\", which may be %s or %s; import it with "
                                "--decimal point or --decimal comma",
