@@ -46,15 +46,28 @@ static struct error *refuse_key(const char *section, const char *name)
     return error_input("unknown key \"%s\"%s", name, hint);
 }
 
+static struct error *take_version(struct box *box, const char *value)
+{
+    int64_t version = 0;
+    if (!text_to_int(value, &version) || version < 1)
+        return error_input("version takes a whole number such as %d, not \"%s\"", BOX_VERSION,
+                           value);
+    box->too_new = version > BOX_VERSION;
+    if (box->too_new)
+        return error_input(
+            "this box file of version %s needs a newer pgboot; this one reads version %d", value,
+            BOX_VERSION);
+    return NULL;
+}
+
 struct error *box_set(struct box *box, const char *section, const char *name, const char *value,
                       const char *folder)
 {
+    if (box->too_new)
+        return NULL;
     AUTO_FREE char *lower = text_lower(xstrdup(name));
-    int64_t version = 0;
-    if (text_equal(section, "box") && text_equal(lower, "version")) {
-        bool known = text_to_int(value, &version) && version >= 1 && version <= BOX_VERSION;
-        return known ? NULL : error_input("this pgboot does not know version %s", value);
-    }
+    if (text_equal(section, "box") && text_equal(lower, "version"))
+        return take_version(box, value);
     const struct box_key *key = box_keys;
     while (key->name && !text_equal(name_in(key, section), lower))
         key++;
@@ -95,6 +108,8 @@ void box_complete(struct box *box, const char *oldest_kernel)
 
 void box_check(const struct box *box, const char *oldest_kernel, struct strings *problems)
 {
+    if (box->too_new)
+        return;
     const struct box_kind *kind = box_kind(box);
     FOR_EACH_FIELD (field, &box->values) {
         const struct box_key *key = box_key_find(field->name);
@@ -147,10 +162,13 @@ char *box_cmdline(const struct box *box)
 {
     const char *own = fields_get_or(&box->values, "cmdline", "");
     const char *device = fields_get(&box->values, "console.device");
-    if (!device || strstr(own, "console="))
+    const char *space = *own ? " " : "";
+    if (text_after(own, "console=") || strstr(own, " console="))
         return xstrdup(own);
     /* The screen too, for whoever walks up to a box that hangs. */
-    return xformat("console=tty0 console=%s%s%s", device, *own ? " " : "", own);
+    if (device)
+        return xformat("console=tty0 console=%s%s%s", device, space, own);
+    return xformat(QEMU_CONSOLE "%s%s", space, own);
 }
 
 size_t box_cmdline_room(const char *release)
@@ -172,6 +190,21 @@ void box_require(const struct box *box, const char *name, const char *reason,
     AUTO_FREE char *problem = xformat("the box file lacks %s, which %s needs", label, reason);
     if (!fields_get(&box->values, name))
         strings_add_once(problems, problem);
+}
+
+void box_allow(const struct box *box, const char *name, bool allowed, const char *reason,
+               struct strings *problems)
+{
+    AUTO_FREE char *label = box_key_label(name);
+    if (!allowed && fields_get(&box->values, name))
+        strings_addf(problems, "%s has no effect without %s", label, reason);
+}
+
+void box_add_problem(struct strings *problems, struct error *error)
+{
+    if (error)
+        strings_add_once(problems, error->message);
+    error_free(error);
 }
 
 void box_free(struct box *box)

@@ -16,6 +16,7 @@
  */
 struct box {
     struct fields values;
+    bool too_new; /* its version was refused, which makes further complaints pointless */
 };
 
 /* Takes one line of a box file. folder is what its paths are relative to. */
@@ -48,6 +49,11 @@ void box_identity(const struct box *box, struct fields *values);
 /* Adds a problem if the value is absent. reason is what needs it: "kind = ipmi". */
 void box_require(const struct box *box, const char *name, const char *reason,
                  struct strings *problems);
+/* Adds a problem if the value is there but not allowed. reason is what would allow it. */
+void box_allow(const struct box *box, const char *name, bool allowed, const char *reason,
+               struct strings *problems);
+/* Adds the message of an error, unless that is NULL or known, and frees it. */
+void box_add_problem(struct strings *problems, struct error *error);
 
 void box_free(struct box *box);
 

@@ -18,7 +18,7 @@ static void check_console(const struct box *box, struct strings *problems)
 static struct error *open_console(struct console_link *link)
 {
     AUTO(strings) argv = {0};
-    return console_link_run(link, command_of(link->box, "console.command", &argv));
+    return stream_run(&link->stream, command_of(link->box, "console.command", &argv));
 }
 
 const struct console_kind command_console = {"command", check_console, open_console, NULL};

@@ -1,6 +1,5 @@
 #include "box/console.h"
 
-#include "common/file.h"
 #include "common/notice.h"
 
 #include <signal.h>
@@ -24,13 +23,20 @@ static const struct console_kind *kind_of(const struct box *box)
 void console_link_check(const struct box *box, struct strings *problems)
 {
     box_require(box, "console.kind", "kind = pxe", problems);
-    if (kind_of(box))
-        kind_of(box)->check(box, problems);
+    const struct console_kind *kind = kind_of(box);
+    if (!kind)
+        return;
+    kind->check(box, problems);
+    bool networked = kind == &tcp_console || kind == &telnet_console;
+    box_allow(box, "console.path", kind == &serial_console, "kind = serial", problems);
+    box_allow(box, "console.host", networked, "kind = tcp or telnet", problems);
+    box_allow(box, "console.port", networked, "kind = tcp or telnet", problems);
+    box_allow(box, "console.command", kind == &command_console, "kind = command", problems);
 }
 
-struct console_link console_link_new(const struct box *box, const char *work_dir)
+struct console_link console_link_new(const struct box *box)
 {
-    return (struct console_link){.box = box, .work_dir = work_dir, .stream.fd = -1};
+    return (struct console_link){.box = box, .stream.fd = -1};
 }
 
 static void drop(struct console_link *link, const char *why)
@@ -44,7 +50,7 @@ static void drop(struct console_link *link, const char *why)
 struct error *console_link_open(struct console_link *link)
 {
     stream_close(&link->stream, SIGTERM);
-    link->telnet = 0;
+    link->telnet = (struct telnet){0};
     struct error *error = kind_of(link->box)->open(link);
     link->retry = deadline_in_ms(SOUND_AFTER_MS);
     if (error)
@@ -77,12 +83,6 @@ void console_link_read(struct console_link *link, int wait_ms, struct buf *data)
 bool console_link_is_down(const struct console_link *link)
 {
     return link->pause_ms > FIRST_PAUSE_MS;
-}
-
-struct error *console_link_run(struct console_link *link, struct child_spec spec)
-{
-    AUTO_FREE char *complaints = path_resolve(link->work_dir, "console.stderr");
-    return stream_run(&link->stream, spec, complaints);
 }
 
 void console_link_free(struct console_link *link)

@@ -4,17 +4,17 @@
 
 #include "box/box.h"
 #include "box/stream.h"
+#include "box/telnet.h"
 
-/* Start from console_link_new(). It borrows the box and the folder. */
+/* Start from console_link_new(). It borrows the box. */
 struct console_link {
     const struct box *box;
-    const char *work_dir;
     bool quiet; /* gives no warning when it drops */
     struct stream stream;
     char *trouble;         /* why it last dropped, until it has proved sound again; or NULL */
     struct deadline retry; /* when to reopen it; while it is open, when it counts as sound */
     int64_t pause_ms;
-    int telnet; /* how far into a telnet command */
+    struct telnet telnet;
 };
 
 struct console_kind {
@@ -29,7 +29,7 @@ extern const struct console_kind serial_console, ipmi_console, tcp_console, teln
 
 void console_link_check(const struct box *box, struct strings *problems);
 
-struct console_link console_link_new(const struct box *box, const char *work_dir);
+struct console_link console_link_new(const struct box *box);
 /* Opens it, or opens it anew. After a failure, reading goes on trying. */
 struct error *console_link_open(struct console_link *link);
 /* Appends what there is, or waits a while for some. */
@@ -37,8 +37,5 @@ void console_link_read(struct console_link *link, int wait_ms, struct buf *data)
 /* Whether it has dropped, and its last reopening has failed as well. */
 bool console_link_is_down(const struct console_link *link);
 void console_link_free(struct console_link *link);
-
-/* For the kinds that run a program. */
-struct error *console_link_run(struct console_link *link, struct child_spec spec);
 
 #endif

@@ -1,11 +1,9 @@
-/* A console on a terminal server such as ser2net: plain TCP, or telnet (RFC 854). */
+/* A console on a terminal server such as ser2net: plain TCP, or telnet. */
 #include "box/console.h"
 
-#include <arpa/telnet.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 
@@ -57,51 +55,12 @@ static struct error *open_socket(struct console_link *link)
     return error;
 }
 
-/* Besides these, the state is the command that awaits its option. */
-enum {
-    IN_DATA,
-    IN_SUBOPTION,
-    IN_SUBOPTION_AFTER_IAC,
-};
-
-/* Agrees to what makes the line transparent, and refuses all else. */
-static void answer(struct console_link *link, int command, unsigned char option)
-{
-    bool agreed = option == TELOPT_BINARY || option == TELOPT_SGA ||
-                  (option == TELOPT_ECHO && command == WILL);
-    unsigned char reply[] = {IAC, command == WILL ? (agreed ? DO : DONT) : (agreed ? WILL : WONT),
-                             option};
-    if (command == WILL || command == DO)
-        stream_write(&link->stream, reply, sizeof(reply));
-}
-
-/* Whether the byte is the console's own. */
-static bool is_data(struct console_link *link, unsigned char c)
-{
-    int state = link->telnet;
-    link->telnet = IN_DATA;
-    if (state == IN_DATA && c == IAC)
-        link->telnet = IAC;
-    else if (state == IN_DATA || (state == IAC && c == IAC))
-        return true;
-    else if (state == IAC)
-        link->telnet = c == SB ? IN_SUBOPTION : c >= WILL ? c : IN_DATA;
-    else if (state == IN_SUBOPTION)
-        link->telnet = c == IAC ? IN_SUBOPTION_AFTER_IAC : IN_SUBOPTION;
-    else if (state == IN_SUBOPTION_AFTER_IAC)
-        link->telnet = c == SE ? IN_DATA : IN_SUBOPTION;
-    else
-        answer(link, state, c);
-    return false;
-}
-
 static void filter_telnet(struct console_link *link, struct buf *data)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < data->length; i++)
-        if (is_data(link, (unsigned char)data->data[i]))
-            data->data[kept++] = data->data[i];
-    buf_truncate(data, kept);
+    AUTO(buf) answers = {0};
+    telnet_filter(&link->telnet, data, &answers);
+    if (answers.length)
+        stream_write(&link->stream, answers.data, answers.length);
 }
 
 const struct console_kind tcp_console = {"tcp", check, open_socket, NULL};

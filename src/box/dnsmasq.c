@@ -3,6 +3,7 @@
 #include "box/netboot.h"
 #include "common/file.h"
 #include "common/interrupt.h"
+#include "common/programs.h"
 #include "common/text.h"
 
 #include <arpa/inet.h>
@@ -22,23 +23,21 @@
 #define GRUB_MODULES "normal configfile linux tftp http test echo sleep reboot minicmd "
 #define LDLINUX "/usr/lib/syslinux/modules/bios/ldlinux.c32"
 
-/* What the firmware is given to run, from Debian's packages. The first row that fits is taken. */
+/* What the firmware is given to run. The first row that fits is taken. */
 static const struct program {
     const char *loader;
     bool uefi;
     bool needs_url;
     const char *file;
-    const char *package;
     const char *grub_format; /* GRUB is put together from the modules in the folder `file` */
     const char *grub_modules;
 } programs[] = {
-    {"pxelinux", false, true, "/usr/lib/PXELINUX/lpxelinux.0", "pxelinux", NULL, NULL},
-    {"pxelinux", false, false, "/usr/lib/PXELINUX/pxelinux.0", "pxelinux", NULL, NULL},
-    {"ipxe", false, false, "/usr/lib/ipxe/undionly.kpxe", "ipxe", NULL, NULL},
-    {"ipxe", true, false, "/usr/lib/ipxe/snponly.efi", "ipxe", NULL, NULL},
-    {"grub", false, false, "/usr/lib/grub/i386-pc", "grub-pc-bin", "i386-pc-pxe",
-     GRUB_MODULES "pxe linux16"},
-    {"grub", true, false, "/usr/lib/grub/x86_64-efi", "grub-efi-amd64-bin", "x86_64-efi",
+    {"pxelinux", false, true, "/usr/lib/PXELINUX/lpxelinux.0", NULL, NULL},
+    {"pxelinux", false, false, "/usr/lib/PXELINUX/pxelinux.0", NULL, NULL},
+    {"ipxe", false, false, "/usr/lib/ipxe/undionly.kpxe", NULL, NULL},
+    {"ipxe", true, false, "/usr/lib/ipxe/snponly.efi", NULL, NULL},
+    {"grub", false, false, "/usr/lib/grub/i386-pc", "i386-pc-pxe", GRUB_MODULES "pxe linux16"},
+    {"grub", true, false, "/usr/lib/grub/x86_64-efi", "x86_64-efi",
      GRUB_MODULES "efinet chain regexp part_gpt part_msdos fat"},
 };
 
@@ -51,12 +50,6 @@ static const struct program *find_program(const struct box *box)
             (program->needs_url && !fields_get(&box->values, "url"))))
         program++;
     return program;
-}
-
-/* An ordinary user's PATH lacks it. */
-static const char *dnsmasq_program(void)
-{
-    return child_program_exists("dnsmasq") ? "dnsmasq" : "/usr/sbin/dnsmasq";
 }
 
 struct network {
@@ -96,25 +89,16 @@ static struct error *find_network(const char *interface, struct network *network
     return NULL;
 }
 
-static void need(bool present, const char *what, const char *package, struct strings *problems)
-{
-    if (!present)
-        strings_addf(problems, "serving the box needs %s, of Debian's package %s", what, package);
-}
-
 void dnsmasq_check(const struct box *box, struct strings *problems)
 {
     struct network network;
-    AUTO_PTR(error) error = find_network(fields_get(&box->values, "interface"), &network);
-    if (error)
-        strings_add(problems, error->message);
+    box_add_problem(problems, find_network(fields_get(&box->values, "interface"), &network));
     const struct program *program = find_program(box);
-    need(child_program_exists(dnsmasq_program()), "dnsmasq", "dnsmasq-base", problems);
-    need(file_exists(program->file), program->file, program->package, problems);
-    if (text_equal(program->loader, "pxelinux"))
-        need(file_exists(LDLINUX), LDLINUX, "syslinux-common", problems);
-    if (program->grub_format)
-        need(child_program_exists("grub-mkimage"), "grub-mkimage", "grub-common", problems);
+    AUTO_FREE char *needed = xformat("dnsmasq %s %s", program->file,
+                                     program->grub_format                      ? "grub-mkimage"
+                                     : text_equal(program->loader, "pxelinux") ? LDLINUX
+                                                                               : "");
+    programs_check(needed, problems);
 }
 
 static const char *boot_file(const struct program *program)
@@ -147,8 +131,7 @@ static struct error *build_grub(const struct program *program, const char *view,
     strings_addf(&argv, "(tftp,%s)/grub", address);
     strings_split(&argv, program->grub_modules, " ");
     AUTO(buf) output = {0};
-    TRY(child_run(&(struct child_spec){.argv = &argv, .package = "grub-common"},
-                  deadline_in_ms(START_PATIENCE_MS), &output));
+    TRY(child_run(&(struct child_spec){.argv = &argv}, deadline_in_ms(START_PATIENCE_MS), &output));
     /* As root, dnsmasq hands out only what everybody may read. */
     return chmod(path, 0644) == 0 ? NULL : error_system("cannot make %s readable", path);
 }
@@ -242,7 +225,7 @@ struct error *dnsmasq_start(const struct box *box, const char *work_dir, struct 
     TRY(make_view(box, work_dir, network.address));
     AUTO(strings) argv = {0};
     AUTO(strings) env = {0};
-    strings_add(&argv, dnsmasq_program());
+    strings_add(&argv, "dnsmasq");
     add_options(box, &network, &argv);
     strings_add(&env, "LC_ALL=C");
 
@@ -254,7 +237,6 @@ struct error *dnsmasq_start(const struct box *box, const char *work_dir, struct 
     TRY(child_start(child, &(struct child_spec){.argv = &argv,
                                                 .env = &env,
                                                 .dir = work_dir,
-                                                .package = "dnsmasq-base",
                                                 .out_fd = log,
                                                 .err_fd = log,
                                                 .prepare = drop_capabilities}));

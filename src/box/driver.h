@@ -13,6 +13,12 @@ struct launch {
     int64_t limit_s;      /* a generous bound on the whole boot, for a box that needs one */
 };
 
+/*
+ * For a box that takes one initramfs: joins the archives into a file of the work folder, each at a
+ * multiple of 4. The caller frees *path.
+ */
+struct error *launch_join(const struct launch *launch, char **path);
+
 /* A box in use. Start from {0}. AUTO(driver) closes it, with a warning if that fails. */
 struct driver {
     const struct box *box;

@@ -1,43 +1,46 @@
 #include "box/http.h"
 
-#include "common/interrupt.h"
 #include "common/text.h"
+#include "common/transfer.h"
 
 #include <curl/curl.h>
 #include <string.h>
 
-#define BODY_MAX_BYTES ((size_t)256 << 20)
+#define HEADERS_MAX_BYTES (64 << 10)
 #define CONNECT_PATIENCE_S 20L
 #define REPLY_PATIENCE_S 120L
 
+/* A reply on its way in. A callback that returns 0 ends it. */
+struct transfer {
+    struct http_reply *reply;
+    size_t header_bytes;
+};
+
 static size_t take_body(char *data, size_t size, size_t count, void *context)
 {
-    struct buf *body = context;
-    buf_add(body, data, size * count);
-    return body->length > BODY_MAX_BYTES ? 0 : size * count;
+    struct http_reply *reply = ((struct transfer *)context)->reply;
+    size_t room = HTTP_BODY_MAX_BYTES - reply->body.length;
+    buf_add(&reply->body, data, MIN_OF(size * count, room));
+    reply->cut = size * count > room;
+    return reply->cut ? 0 : size * count;
 }
 
 static size_t take_header(char *data, size_t size, size_t count, void *context)
 {
+    struct transfer *transfer = context;
+    transfer->header_bytes += size * count;
+    if (transfer->header_bytes > HEADERS_MAX_BYTES)
+        return 0;
     AUTO_FREE char *line = xstrndup(data, size * count);
     char *value = line;
     char *name = strsep(&value, ":");
     if (value)
-        fields_set(context, text_lower(name), text_trim(value));
+        fields_set(&transfer->reply->headers, text_lower(name), text_trim(value));
     return size * count;
-}
-
-static int stop_on_interrupt(void *context, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
-{
-    (void)context, (void)a, (void)b, (void)c, (void)d;
-    return interrupted();
 }
 
 static void set_security(CURL *curl, const struct http_request *request)
 {
-    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "https,http");
-    curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR,
-                     text_after(request->url, "https:") ? "https" : "https,http");
     curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, (long)text_equal(request->method, "GET"));
     curl_easy_setopt(curl, CURLOPT_MAXREDIRS, 5L);
     curl_easy_setopt(curl, CURLOPT_USERNAME, request->user);
@@ -64,10 +67,11 @@ struct error *http_send(const struct http_request *request, struct http_reply *r
     CURL *curl = curl_easy_init();
     if (!curl)
         return error_failed("cannot start libcurl");
+    struct transfer transfer = {.reply = reply};
     char cause[CURL_ERROR_SIZE] = "";
     struct curl_slist *headers = list_headers(request);
+    transfer_prepare(curl, request->url, cause);
     set_security(curl, request);
-    curl_easy_setopt(curl, CURLOPT_URL, request->url);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     if (!text_equal(request->method, "GET")) {
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->json ? request->json : "");
@@ -77,19 +81,23 @@ struct error *http_send(const struct http_request *request, struct http_reply *r
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_PATIENCE_S);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT,
                      request->uninterruptible ? CONNECT_PATIENCE_S : REPLY_PATIENCE_S);
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, cause);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply->body);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
-    curl_easy_setopt(curl, CURLOPT_HEADERDATA, &reply->headers);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, stop_on_interrupt);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, &transfer);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, (long)request->uninterruptible);
     CURLcode code = curl_easy_perform(curl);
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply->status);
     curl_easy_cleanup(curl);
     curl_slist_free_all(headers);
-    if (code == CURLE_OK)
+    if (code == CURLE_OK || (reply->cut && request->may_cut))
         return NULL;
+    if (reply->cut)
+        return error_failed("%s: the answer is larger than the limit of %zuMB", request->url,
+                            HTTP_BODY_MAX_BYTES >> 20);
+    if (transfer.header_bytes > HEADERS_MAX_BYTES)
+        return error_failed("%s: the answer's headers are larger than the limit of %dkB",
+                            request->url, HEADERS_MAX_BYTES >> 10);
     return error_failed("%s: %s%s", request->url, *cause ? cause : curl_easy_strerror(code),
                         code == CURLE_PEER_FAILED_VERIFICATION
                             ? "; name its certificate with ca_file, or set verify = no"
@@ -100,5 +108,5 @@ void http_reply_free(struct http_reply *reply)
 {
     fields_free(&reply->headers);
     buf_free(&reply->body);
-    reply->status = 0;
+    *reply = (struct http_reply){0};
 }

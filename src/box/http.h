@@ -7,6 +7,8 @@
 #include "common/fields.h"
 #include "common/strings.h"
 
+#define HTTP_BODY_MAX_BYTES ((size_t)4 << 20)
+
 /* All but the method and the URL may be left out. Only a GET follows redirections. */
 struct http_request {
     const char *method;
@@ -18,6 +20,7 @@ struct http_request {
     const char *ca_file;
     bool unverified;      /* accepts any certificate */
     bool uninterruptible; /* for clearing up after Ctrl-C */
+    bool may_cut;         /* of a body beyond the limit, the start will do */
 };
 
 /* Start from {0}. */
@@ -25,6 +28,7 @@ struct http_reply {
     long status;
     struct fields headers; /* with their names in lower case */
     struct buf body;
+    bool cut;
 };
 
 /* Fails only if no reply came; any status is a reply. It replaces what the reply held. */

@@ -2,6 +2,7 @@
 #include "box/console.h"
 #include "box/power.h"
 #include "box/secret.h"
+#include "common/programs.h"
 #include "common/text.h"
 
 #include <string.h>
@@ -25,8 +26,7 @@ static void check(const struct box *box, struct strings *problems)
 {
     box_require(box, "ipmi.host", "kind = ipmi", problems);
     secret_check(box, "ipmi.password", problems);
-    if (!child_program_exists("ipmitool"))
-        strings_add_once(problems, "kind = ipmi needs ipmitool, of Debian's package ipmitool");
+    programs_check("ipmitool", problems);
 }
 
 static struct error *prepare(struct ipmitool *call, const struct box *box, const char *command)
@@ -45,7 +45,7 @@ static struct error *prepare(struct ipmitool *call, const struct box *box, const
             strings_add_all(&call->argv, options[i][0], fields_get(&box->values, options[i][1]),
                             NULL);
     strings_split(&call->argv, command, " ");
-    call->spec = (struct child_spec){.argv = &call->argv, .env = &call->env, .package = "ipmitool"};
+    call->spec = (struct child_spec){.argv = &call->argv, .env = &call->env};
     return NULL;
 }
 
@@ -72,7 +72,7 @@ static struct error *open_console(struct console_link *link)
         return TAKE(error);
     AUTO(ipmitool) call = {0};
     TRY(prepare(&call, link->box, "sol activate"));
-    return console_link_run(link, call.spec);
+    return stream_run(&link->stream, call.spec);
 }
 
 /* It would hide that the box itself has said nothing. */

@@ -10,6 +10,9 @@
 #include <unistd.h>
 
 #define REAL "pxe lava"
+/* So that sums of them cannot overflow. */
+#define LONGEST_MS (INT64_C(10000) * 3600 * 1000)
+#define LARGEST_BYTES (INT64_C(1) << 50)
 
 const struct box_key box_keys[] = {
     {"kind", NULL, KEY_CHOICE, false, "qemu", "qemu pxe lava"},
@@ -28,8 +31,8 @@ const struct box_key box_keys[] = {
     {"threads_per_core", "qemu", KEY_COUNT, false, NULL, NULL},
     {"numa_nodes", "qemu", KEY_COUNT, false, NULL, NULL},
     {"disk_bus", "qemu", KEY_CHOICE, false, NULL, "virtio ide"},
-    {"disk_iops", "qemu", KEY_COUNT, false, NULL, NULL},
-    {"wal_disk_iops", "qemu", KEY_COUNT, false, NULL, NULL},
+    {"disk_iops", "qemu", KEY_RATE, false, NULL, NULL},
+    {"wal_disk_iops", "qemu", KEY_RATE, false, NULL, NULL},
     {"accelerator", "qemu", KEY_CHOICE, false, "auto", "auto kvm tcg"},
     {"machine", "qemu", KEY_WORD, false, NULL, NULL},
     {"cpu_model", "qemu", KEY_WORD, false, NULL, NULL},
@@ -187,14 +190,18 @@ static char *parse(const struct box_key *key, const char *text, const char *fold
         return text_to_bool(word, &on) ? xstrdup(on ? "yes" : "no") : NULL;
     case KEY_COUNT:
         return parse_number(text, 4096);
+    case KEY_RATE:
+        return parse_number(text, 1000000000);
     case KEY_PORT:
         return parse_number(text, UINT16_MAX);
     case KEY_SIZE:
-        return text_to_size(text, &number) && number >= 16 << 20
+        return text_to_size(text, &number) && number >= 16 << 20 && number <= LARGEST_BYTES
                    ? text_from_size(number >> 20 << 20)
                    : NULL;
     case KEY_DURATION:
-        return text_to_duration(text, &number) && number > 0 ? text_from_duration(number) : NULL;
+        return text_to_duration(text, &number) && number > 0 && number <= LONGEST_MS
+                   ? text_from_duration(number)
+                   : NULL;
     case KEY_PATH:
         return parse_path(text, folder);
     case KEY_COMMAND:
@@ -217,9 +224,10 @@ struct error *box_key_parse(const struct box_key *key, const char *text, const c
         [KEY_CHOICE] = "one of",
         [KEY_SWITCH] = "yes or no",
         [KEY_COUNT] = "a whole number from 1 to 4096",
+        [KEY_RATE] = "a whole number from 1 to 1000000000",
         [KEY_PORT] = "a port from 1 to 65535",
-        [KEY_SIZE] = "a size of 16MB or more, such as 4GB",
-        [KEY_DURATION] = "a time such as 90s",
+        [KEY_SIZE] = "a size from 16MB to 1024TB, such as 4GB",
+        [KEY_DURATION] = "a time of up to 10000h, such as 90s",
         [KEY_PATH] = "a path",
         [KEY_COMMAND] = "a command whose quotes are closed",
         [KEY_MAC] = "an address such as 52:54:00:12:34:56",

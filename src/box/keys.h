@@ -11,6 +11,7 @@ enum key_type {
     KEY_CHOICE,
     KEY_SWITCH,
     KEY_COUNT,
+    KEY_RATE,
     KEY_PORT,
     KEY_SIZE,
     KEY_DURATION,

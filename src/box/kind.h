@@ -4,6 +4,8 @@
 
 #include "box/driver.h"
 
+#define QEMU_CONSOLE "console=ttyS0,115200"
+
 struct box_kind {
     const char *name;
     void (*complete)(struct box *box, const char *oldest_kernel);

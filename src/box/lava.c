@@ -1,4 +1,5 @@
 /* A lab of machines behind a LAVA server: each boot is a job, and its log is the console. */
+#include "box/answer.h"
 #include "box/kind.h"
 #include "box/lava_api.h"
 #include "box/lava_job.h"
@@ -11,7 +12,6 @@
 #include "common/interrupt.h"
 #include "common/notice.h"
 #include "common/text.h"
-#include "image/bundle.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -53,17 +53,16 @@ static void check(const struct box *box, const char *oldest_kernel, struct strin
         box_require(box, needed[i], "kind = lava", problems);
     if (fields_get(&box->values, "root"))
         store_check_root(fields_get(&box->values, "root"), problems);
-    if (fields_get(&box->values, "lava.kvm") && !lava_is_qemu(box))
-        strings_add(problems, "[lava] kvm is for method = qemu");
+    if (fields_get(&box->values, "url"))
+        box_add_problem(problems, menu_check_url(NULL, fields_get(&box->values, "url")));
+    box_allow(box, "lava.kvm", lava_is_qemu(box), "method = qemu", problems);
     secret_check(box, "lava.token", problems);
 }
 
 static void check_boot(const struct box *box, const char *release, const char *cmdline,
                        struct strings *problems)
 {
-    AUTO_PTR(error) error = lava_check_cmdline(box, cmdline, box_cmdline_room(release));
-    if (error)
-        strings_add_once(problems, error->message);
+    box_add_problem(problems, lava_check_cmdline(box, cmdline, box_cmdline_room(release)));
 }
 
 static bool try_parts(const struct box *box, const char *work_dir, part_reporter *report)
@@ -113,8 +112,8 @@ static struct error *publish(const struct box *box, const struct launch *launch,
     job->folder = path_resolve(fields_get(&box->values, "root"), relative);
     AUTO(strings) names = {0};
     TRY(store_prune(job->folder, &names));
-    AUTO_FREE char *initramfs = path_resolve(launch->work_dir, "initramfs");
-    TRY(bundle_join(launch->archives, initramfs));
+    AUTO_FREE char *initramfs = NULL;
+    TRY(launch_join(launch, &initramfs));
     const char *paths[] = {launch->kernel, initramfs};
     struct lava_file *files[] = {&boot->kernel, &boot->initramfs};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
@@ -152,9 +151,10 @@ static struct error *poll_job(struct box_session *session, struct buf *data)
         return NULL;
     replace_string(&session->device, fields_get(&job->status, "device"));
     AUTO(buf) text = {0};
-    TRY(lava_get_log(server, job->id, job->log.lines, &text));
+    bool more = false;
+    TRY(lava_get_log(server, job->id, job->log.lines, &text, &more));
     lava_log_feed(&job->log, buf_text(&text), text.length, data);
-    session->closed = fields_equal(&job->status, "state", "Finished");
+    session->closed = !more && fields_equal(&job->status, "state", "Finished");
     return NULL;
 }
 
@@ -205,9 +205,9 @@ static struct error *outcome(struct box_session *session)
                               : error_failed("LAVA job %" PRId64 " shows no console", job->id);
     if (!lab_is_to_blame(session->driver->box, job))
         return NULL;
-    return error_failed("LAVA job %" PRId64 " ended as %s%s%.500s", job->id,
-                        fields_get(&job->status, "health"), job->log.error ? ": " : "",
-                        job->log.error ? job->log.error : "");
+    AUTO_FREE char *quote = answer_quote(job->log.error);
+    return error_failed("LAVA job %" PRId64 " ended as %s%s", job->id,
+                        fields_get(&job->status, "health"), quote);
 }
 
 static void stop(struct box_session *session)

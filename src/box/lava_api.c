@@ -1,5 +1,6 @@
 #include "box/lava_api.h"
 
+#include "box/answer.h"
 #include "box/http.h"
 #include "box/secret.h"
 #include "common/interrupt.h"
@@ -7,19 +8,14 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define API "/api/v0.2"
 
 static const char *address(const struct lava_server *server)
 {
     return fields_get(&server->box->values, "lava.url");
-}
-
-static const char *text_of(const json_t *object, const char *name)
-{
-    return json_string_value(json_object_get(object, name));
 }
 
 /* request needs only its method, and any body. */
@@ -46,12 +42,13 @@ static struct error *judge(const struct lava_server *server, const char *what,
     if (reply->status / 100 == 2)
         return NULL;
     json_auto_t *body = json_loads(buf_text(&reply->body), 0, NULL);
-    const char *said = text_of(body, text_of(body, "message") ? "message" : "detail");
-    if (reply->status / 100 == 3)
-        return error_input("%s has moved to %s; mend [lava] url", address(server),
-                           fields_get_or(&reply->headers, "location", "another address"));
-    struct error *error = error_failed("%s answered %s with %ld%s%.500s", address(server), what,
-                                       reply->status, said ? ": " : "", said ? said : "");
+    const char *said = answer_text(body, answer_text(body, "message") ? "message" : "detail");
+    bool moved = reply->status / 100 == 3;
+    AUTO_FREE char *quote = answer_quote(moved ? fields_get(&reply->headers, "location") : said);
+    if (moved)
+        return error_input("mend [lava] url, since %s has moved%s", address(server), quote);
+    struct error *error =
+        error_failed("%s answered %s with %ld%s", address(server), what, reply->status, quote);
     bool refused = reply->status == 400 || reply->status == 401 || reply->status == 403;
     bool passing = said && text_after(said, "Devices unavailable");
     return refused && !passing ? error_as_input(error) : error;
@@ -141,27 +138,34 @@ struct error *lava_get_status(const struct lava_server *server, int64_t job, str
     json_auto_t *answer = NULL;
     TRY(send_request(server, path, (struct http_request){.method = "GET"}, &reply));
     TRY(read_json(server, "a question about a job", &reply, &answer));
-    if (!text_of(answer, "state") || !text_of(answer, "health"))
+    if (!answer_name(answer, "state") || !answer_name(answer, "health"))
         return error_failed("%s does not tell the state of a job", address(server));
-    fields_set(status, "state", text_of(answer, "state"));
-    fields_set(status, "health", text_of(answer, "health"));
-    if (text_of(answer, "actual_device"))
-        fields_set(status, "device", text_of(answer, "actual_device"));
+    fields_set(status, "state", answer_name(answer, "state"));
+    fields_set(status, "health", answer_name(answer, "health"));
+    if (answer_name(answer, "actual_device"))
+        fields_set(status, "device", answer_name(answer, "actual_device"));
     return NULL;
 }
 
 struct error *lava_get_log(const struct lava_server *server, int64_t job, size_t line,
-                           struct buf *text)
+                           struct buf *text, bool *more)
 {
     AUTO_FREE char *path = xformat("jobs/%" PRId64 "/logs/?start=%zu", job, line);
     AUTO(http_reply) reply = {0};
     buf_truncate(text, 0);
-    TRY(send_request(server, path, (struct http_request){.method = "GET"}, &reply));
+    *more = false;
+    TRY(send_request(server, path, (struct http_request){.method = "GET", .may_cut = true},
+                     &reply));
     /* That is how it says that there is nothing new. */
     if (reply.status == 404)
         return NULL;
     TRY(judge(server, "a request for a job's log", &reply));
+    if (reply.cut && !memchr(reply.body.data, '\n', reply.body.length))
+        return error_failed("line %zu of the log of LAVA job %" PRId64
+                            " is longer than the limit of %zuMB",
+                            line + 1, job, HTTP_BODY_MAX_BYTES >> 20);
     buf_add(text, buf_text(&reply.body), reply.body.length);
+    *more = reply.cut;
     return NULL;
 }
 

@@ -18,9 +18,9 @@ void lava_server_free(struct lava_server *server);
 struct error *lava_submit(const struct lava_server *server, const char *definition, int64_t *job);
 /* Sets state ("Submitted", ..., "Running", "Finished"), health and, once there is one, device. */
 struct error *lava_get_status(const struct lava_server *server, int64_t job, struct fields *status);
-/* Replaces text with the job's log from this line on, counted from 0. */
+/* Replaces text with the job's log from this line on, counted from 0; or with its start. */
 struct error *lava_get_log(const struct lava_server *server, int64_t job, size_t line,
-                           struct buf *text);
+                           struct buf *text, bool *more);
 /* It works after Ctrl-C too. */
 struct error *lava_cancel(const struct lava_server *server, int64_t job);
 

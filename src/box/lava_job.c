@@ -39,6 +39,9 @@ struct error *lava_check_cmdline(const struct box *box, const char *cmdline, siz
 {
     if (has_placeholder(cmdline))
         return error_input("LAVA would take {...} in cmdline for one of its placeholders");
+    AUTO_FREE char *valid = text_valid_utf8(cmdline);
+    if (!text_equal(valid, cmdline))
+        return error_input("a LAVA job can hold only a cmdline in UTF-8");
     if (lava_is_qemu(box))
         return NULL;
     if (fields_equal(&box->values, "lava.method", "ipxe"))
@@ -92,8 +95,7 @@ static json_t *tftp_deploy(const struct lava_boot *boot)
                      "ramdisk", download(&boot->initramfs, untouched));
 }
 
-/* Typed at the prompt: with use_bootscript, LAVA 2023.01 looks for its script in the wrong folder.
- */
+/* Typed at the prompt: LAVA 2023.01 looks for a use_bootscript in the wrong folder. */
 static json_t *ipxe_boot(const struct lava_boot *boot)
 {
     AUTO(strings) archives = {0};

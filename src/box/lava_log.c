@@ -8,6 +8,9 @@
 #include <string.h>
 #include <yaml.h>
 
+/* An entry of the console has 20. */
+#define TOKENS_MAX 1000
+
 static const char *text_of(const yaml_node_t *node)
 {
     return node && node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : NULL;
@@ -66,14 +69,40 @@ static void take_entry(struct lava_log *log, yaml_document_t *document, struct b
     }
 }
 
-/* A line that is no YAML is passed over: any record in it is then lost, and known to be. */
+static void start_parser(yaml_parser_t *parser, const char *line, size_t length)
+{
+    if (!yaml_parser_initialize(parser))
+        abort();
+    yaml_parser_set_input_string(parser, (const unsigned char *)line, length);
+}
+
+/* libyaml's time grows with the square of depth and anchors, so tokens are counted first. */
+static bool is_plain_entry(const char *line, size_t length)
+{
+    if (length < 2 || memcmp(line, "- ", 2) != 0)
+        return false;
+    yaml_parser_t parser;
+    start_parser(&parser, line, length);
+    yaml_token_type_t type = YAML_NO_TOKEN;
+    yaml_token_t token;
+    for (int i = 0;
+         i < TOKENS_MAX && type != YAML_STREAM_END_TOKEN && yaml_parser_scan(&parser, &token);
+         i++) {
+        type = token.type;
+        yaml_token_delete(&token);
+    }
+    yaml_parser_delete(&parser);
+    return type == YAML_STREAM_END_TOKEN;
+}
+
+/* A line that is no entry is passed over: any record in it is then lost, and known to be. */
 static void take_line(struct lava_log *log, const char *line, size_t length, struct buf *console)
 {
+    if (!is_plain_entry(line, length))
+        return;
     yaml_parser_t parser;
     yaml_document_t document;
-    if (!yaml_parser_initialize(&parser))
-        abort();
-    yaml_parser_set_input_string(&parser, (const unsigned char *)line, length);
+    start_parser(&parser, line, length);
     if (yaml_parser_load(&parser, &document)) {
         take_entry(log, &document, console);
         yaml_document_delete(&document);

@@ -1,5 +1,4 @@
-/* The log of a LAVA job: a YAML list with an entry on each line, of which some are the console's.
- */
+/* The log of a LAVA job: a YAML list with an entry on each line, some of them the console's. */
 #ifndef PGBOOT_BOX_LAVA_LOG_H
 #define PGBOOT_BOX_LAVA_LOG_H
 

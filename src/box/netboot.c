@@ -4,6 +4,7 @@
 #include "box/netboot_store.h"
 #include "common/file.h"
 #include "common/notice.h"
+#include "common/places.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -51,11 +52,18 @@ char *netboot_menu_path(const struct box *box)
     return menu_path(box, netboot_loader(box));
 }
 
-static void add_error(struct strings *problems, struct error *owned)
+struct error *netboot_lock(const struct box *box, int *fd)
 {
-    AUTO_PTR(error) error = owned;
-    if (error)
-        strings_add_once(problems, error->message);
+    const char *mac = fields_get(&box->values, "mac");
+    AUTO_FREE char *folder = places_cache("boxes");
+    AUTO_FREE char *path = xformat("%s/%s.lock", folder, mac);
+    TRY(dir_create(folder));
+    struct error *error = file_lock(path, false, fd);
+    if (!error || error->errnum != EWOULDBLOCK)
+        return error;
+    error_free(error);
+    return error_input("another pgboot is driving the box %s; end that one first",
+                       fields_get_or(&box->values, "name", mac));
 }
 
 static void check_folder_of(const char *path, struct strings *problems)
@@ -63,8 +71,8 @@ static void check_folder_of(const char *path, struct strings *problems)
     AUTO_FREE char *folder = path_parent(path);
     if (!file_exists(folder) || (dir_exists(folder) && access(folder, W_OK | X_OK) == 0))
         return;
-    add_error(problems, dir_exists(folder) ? error_system("cannot write to %s", folder)
-                                           : error_input("%s is not a folder", folder));
+    box_add_problem(problems, dir_exists(folder) ? error_system("cannot write to %s", folder)
+                                                 : error_input("%s is not a folder", folder));
 }
 
 void netboot_check(const struct box *box, struct strings *problems)
@@ -81,7 +89,7 @@ void netboot_check(const struct box *box, struct strings *problems)
     if (text_equal(loader->name, "pxelinux") && netboot_is_uefi(box))
         strings_add(problems, "firmware = uefi needs loader = ipxe or grub");
     if (url)
-        add_error(problems, menu_check_url(loader, url));
+        box_add_problem(problems, menu_check_url(loader, url));
     if (problems->count > before || !root || !fields_get(values, "mac"))
         return;
     AUTO_FREE char *menu = netboot_menu_path(box);
@@ -141,7 +149,8 @@ void netboot_check_boot(const struct box *box, const char *release, const char *
     AUTO_PTR(error) reported = url ? menu_check_url(loader, url) : NULL;
     if (reported)
         return;
-    add_error(problems, check_cmdline(box, cmdline, USUAL_ARCHIVES, box_cmdline_room(release)));
+    box_add_problem(problems,
+                    check_cmdline(box, cmdline, USUAL_ARCHIVES, box_cmdline_room(release)));
 }
 
 /* From version 2.06 of the x86 boot protocol on, a kernel's header says how much it takes. */
@@ -157,17 +166,32 @@ size_t netboot_room_of_file(const char *kernel)
     return (size_t)(header[0x239] << 8 | header[0x238]);
 }
 
+static struct error *store_once(const char *folder, const char *file, bool is_archive,
+                                struct fields *stored, struct strings *names)
+{
+    if (fields_get(stored, file)) {
+        strings_add(names, fields_get(stored, file));
+        return NULL;
+    }
+    TRY(store_add(folder, file, is_archive, names));
+    fields_add(stored, file, names->items[names->count - 1]);
+    return NULL;
+}
+
 struct error *netboot_stage(const struct box *box, const struct launch *launch,
-                            struct fields *staged)
+                            struct fields *stored, struct fields *staged)
 {
     size_t room = netboot_room_of_file(launch->kernel);
     TRY(check_cmdline(box, launch->cmdline, launch->archives->count, room));
     AUTO_FREE char *folder = netboot_folder(box);
     AUTO(strings) kernel = {0};
     AUTO(strings) archives = {0};
-    TRY(store_add(folder, launch->kernel, false, &kernel));
-    for (size_t i = 0; i < launch->archives->count; i++)
-        TRY(store_add(folder, launch->archives->items[i], true, &archives));
+    TRY(store_once(folder, launch->kernel, false, stored, &kernel));
+    size_t last = launch->archives->count - 1;
+    for (size_t i = 0; i < last; i++)
+        TRY(store_once(folder, launch->archives->items[i], true, stored, &archives));
+    /* The job, which no other boot shares. */
+    TRY(store_add(folder, launch->archives->items[last], true, &archives));
     AUTO_FREE char *names = strings_join(&archives, " ");
     fields_set(staged, "kernel", kernel.items[0]);
     fields_set(staged, "archives", names);
@@ -265,13 +289,17 @@ bool netboot_is_pointed(const struct box *box)
     return text && strstr(text, netboot_mac(box).plain);
 }
 
+void netboot_list_files(const struct fields *staged, struct strings *names)
+{
+    strings_add(names, fields_get_or(staged, "kernel", ""));
+    strings_split(names, fields_get_or(staged, "archives", ""), " ");
+}
+
 struct error *netboot_keep(const struct box *box, const struct rows *staged)
 {
     AUTO(strings) names = {0};
-    for (size_t i = 0; i < staged->count; i++) {
-        strings_add(&names, fields_get_or(&staged->items[i], "kernel", ""));
-        strings_split(&names, fields_get_or(&staged->items[i], "archives", ""), " ");
-    }
+    for (size_t i = 0; i < staged->count; i++)
+        netboot_list_files(&staged->items[i], &names);
     AUTO_FREE char *folder = netboot_folder(box);
     AUTO_FREE char *list = xformat("%s/" NETBOOT_LIST, folder);
     TRY(tree_remove(list));
@@ -281,7 +309,8 @@ struct error *netboot_keep(const struct box *box, const struct rows *staged)
 struct error *netboot_point(const struct box *box, const struct launch *launch)
 {
     AUTO(rows) staged = {0};
-    TRY(netboot_stage(box, launch, rows_add(&staged)));
+    AUTO(fields) stored = {0};
+    TRY(netboot_stage(box, launch, &stored, rows_add(&staged)));
     TRY(netboot_choose(box, &staged.items[0]));
     return netboot_keep(box, &staged);
 }

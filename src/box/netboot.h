@@ -17,6 +17,9 @@ void netboot_check(const struct box *box, struct strings *problems);
 void netboot_check_boot(const struct box *box, const char *release, const char *cmdline,
                         struct strings *problems);
 
+/* Keeps every other pgboot with this cache off the box, until *fd is closed. */
+struct error *netboot_lock(const struct box *box, int *fd);
+
 /* How many characters of a command line a kernel takes, as its file says. */
 size_t netboot_room_of_file(const char *kernel);
 
@@ -28,10 +31,13 @@ struct error *netboot_release(const struct box *box);
 /*
  * The steps of netboot_point(), for those who write several boots at once. A staged boot is a row
  * with the fields kernel and archives, which are names in the box's folder, cmdline, and room: the
- * characters that the kernel takes.
+ * characters that the kernel takes. stored starts empty, and saves reading a file again for each
+ * boot that shares it.
  */
 struct error *netboot_stage(const struct box *box, const struct launch *launch,
-                            struct fields *staged);
+                            struct fields *stored, struct fields *staged);
+/* Adds the names of its kernel and archives, in order. */
+void netboot_list_files(const struct fields *staged, struct strings *names);
 /* Makes it the next boot. NULL stands for the boot that netboot_release() leaves. */
 struct error *netboot_choose(const struct box *box, const struct fields *staged);
 /* Whether the menu names one of our boots. */

@@ -5,6 +5,7 @@
 #include "box/netboot.h"
 
 #define NETBOOT_LIST_VERSION 1
+#define NETBOOT_LIST_MAX_BOOTS 100000
 
 /* Start from {0}. */
 struct boot_list {
@@ -14,6 +15,9 @@ struct boot_list {
 };
 
 bool boot_list_exists(const struct box *box);
+/* Cuts text into its lines. path is for the errors. */
+struct error *boot_list_parse(char *text, const char *path, struct boot_list *list);
+/* Also fails if a file of one of the boots is gone. */
 struct error *boot_list_read(const struct box *box, struct boot_list *list);
 /* Gives the box the loader, firmware and url that the list was written for, where it has none. */
 void boot_list_complete_box(const struct boot_list *list, struct box *box);
@@ -27,7 +31,7 @@ struct error *boot_list_choose(const struct box *box, struct boot_list *list, si
  * runs dnsmasq if the box has an interface. It ends on Ctrl-C or, without dnsmasq, after the last
  * boot, and leaves the menu pointing at the box's own disk.
  */
-struct error *boot_list_serve(const struct box *box, const char *work_dir);
+struct error *boot_list_serve(const struct box *box, struct boot_list *list, const char *work_dir);
 
 void boot_list_free(struct boot_list *list);
 

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define HEX_DIGITS "0123456789abcdef"
 /* No boot protocol loads more. */
 #define FILE_MAX ((size_t)4 << 30)
 
@@ -29,7 +30,7 @@ static mode_t let_all_read(void)
     return old;
 }
 
-struct error *store_create(const char *folder)
+static struct error *create_folder(const char *folder)
 {
     mode_t old = let_all_read();
     struct error *error = dir_create(folder);
@@ -40,7 +41,7 @@ struct error *store_create(const char *folder)
 struct error *store_write(const char *path, const void *data, size_t length)
 {
     AUTO_FREE char *folder = path_parent(path);
-    TRY(store_create(folder));
+    TRY(create_folder(folder));
     mode_t old = let_all_read();
     struct error *error = file_replace(path, data, length);
     umask(old);
@@ -65,22 +66,31 @@ struct error *store_add(const char *folder, const char *file, bool is_archive,
     return store_write(path, bytes.data, bytes.length);
 }
 
-/* Also the draft of one, which a crash has left. */
-static bool is_stored(const char *name)
+bool store_is_name(const char *name)
 {
-    return strspn(name, "0123456789abcdef") == STORE_NAME_LENGTH &&
-           (!name[STORE_NAME_LENGTH] || text_ends_with(name, ".tmp"));
+    return strspn(name, HEX_DIGITS) == STORE_NAME_LENGTH && !name[STORE_NAME_LENGTH];
 }
 
-struct error *store_prune(const char *folder, const struct strings *keep)
+/* What a crash has left of a stored file. */
+static bool is_draft(const char *name)
+{
+    return strspn(name, HEX_DIGITS) == STORE_NAME_LENGTH && text_ends_with(name, ".tmp");
+}
+
+struct error *store_prune(const char *folder, struct strings *keep)
 {
     AUTO(strings) names = {0};
     if (dir_exists(folder))
         TRY(dir_list(folder, &names));
-    for (size_t i = 0; i < names.count; i++) {
-        AUTO_FREE char *path = xformat("%s/%s", folder, names.items[i]);
-        if (is_stored(names.items[i]) && !strings_contain(keep, names.items[i]) &&
-            unlink(path) != 0 && errno != ENOENT)
+    strings_sort(keep);
+    for (size_t i = 0, next = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        while (next < keep->count && strcmp(keep->items[next], name) < 0)
+            next++;
+        bool kept = next < keep->count && text_equal(keep->items[next], name);
+        AUTO_FREE char *path = xformat("%s/%s", folder, name);
+        if (!kept && (store_is_name(name) || is_draft(name)) && unlink(path) != 0 &&
+            errno != ENOENT)
             return error_system("cannot remove %s", path);
     }
     AUTO_FREE char *parent = path_parent(folder);

@@ -10,8 +10,6 @@
 
 /* Adds why pgboot could not write under root. */
 void store_check_root(const char *root, struct strings *problems);
-/* Creates a folder and its parents. */
-struct error *store_create(const char *folder);
 /* Creates or replaces a file, and its folders. */
 struct error *store_write(const char *path, const void *data, size_t length);
 /*
@@ -20,7 +18,8 @@ struct error *store_write(const char *path, const void *data, size_t length);
  */
 struct error *store_add(const char *folder, const char *file, bool is_archive,
                         struct strings *names);
-/* Removes the files that store_add() made, but for these; then folder and parent, if empty. */
-struct error *store_prune(const char *folder, const struct strings *keep);
+bool store_is_name(const char *name);
+/* Removes what store_add() made, but for keep, which it sorts; then folder and parent, if empty. */
+struct error *store_prune(const char *folder, struct strings *keep);
 
 #endif

@@ -19,6 +19,9 @@ static const struct power_kind *kind_of(const struct box *box)
 
 void power_check(const struct box *box, struct strings *problems)
 {
+    static const char *const commands[] = {"power.on", "power.off", "power.cycle", "power.status"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        box_allow(box, commands[i], kind_of(box) == &command_power, "kind = command", problems);
     if (kind_of(box))
         kind_of(box)->check(box, problems);
     else if (fields_equal(&box->values, "power.end", "off"))

@@ -6,9 +6,7 @@
 #include "box/power.h"
 #include "common/file.h"
 #include "common/notice.h"
-#include "common/places.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 /* After this much silence the controller is asked whether the box is still on. */
@@ -32,18 +30,6 @@ static void check(const struct box *box, const char *oldest_kernel, struct strin
     power_check(box, problems);
 }
 
-static struct error *lock(const struct box *box, int *fd)
-{
-    AUTO_FREE char *folder = places_cache("boxes");
-    AUTO_FREE char *path = xformat("%s/%s.lock", folder, fields_get(&box->values, "mac"));
-    TRY(dir_create(folder));
-    struct error *error = file_lock(path, false, fd);
-    if (!error || error->errnum != EWOULDBLOCK)
-        return error;
-    error_free(error);
-    return error_input("another pgboot is driving the box %s", fields_get(&box->values, "name"));
-}
-
 /* Each says what it has found, unless it fails. */
 
 static struct error *try_power(const struct box *box, const char *work_dir, const char **found)
@@ -60,13 +46,15 @@ static struct error *try_power(const struct box *box, const char *work_dir, cons
 
 static struct error *try_console(const struct box *box, const char *work_dir, const char **found)
 {
-    AUTO(console_link) console = console_link_new(box, work_dir);
-    AUTO(buf) shown = {0};
+    (void)work_dir;
+    AUTO(console_link) console = console_link_new(box);
     console.quiet = true;
     TRY(console_link_open(&console));
     for (struct deadline end = deadline_in_ms(CONSOLE_TRIAL_MS);
-         !console.trouble && !deadline_passed(end);)
+         !console.trouble && !deadline_passed(end);) {
+        AUTO(buf) shown = {0};
         console_link_read(&console, deadline_left_ms(end, CONSOLE_TRIAL_MS), &shown);
+    }
     *found = "connects";
     return console.trouble ? error_failed("%s", console.trouble) : NULL;
 }
@@ -90,7 +78,7 @@ static bool try_parts(const struct box *box, const char *work_dir, part_reporter
     } parts[] = {{"power", try_power}, {"console", try_console}, {"boot root", try_root}};
     /* Opening a console can take it away from a campaign. */
     AUTO_CLOSE int fd = -1;
-    AUTO_PTR(error) busy = lock(box, &fd);
+    AUTO_PTR(error) busy = netboot_lock(box, &fd);
     if (busy)
         report("box", false, busy->message);
     bool sound = !busy;
@@ -107,9 +95,9 @@ static struct error *open_box(struct driver *driver)
 {
     const struct box *box = driver->box;
     int fd = -1;
-    TRY(lock(box, &fd));
+    TRY(netboot_lock(box, &fd));
     struct pxe *pxe = driver->state = xcalloc(1, sizeof(*pxe));
-    *pxe = (struct pxe){.lock = fd, .console = console_link_new(box, driver->work_dir)};
+    *pxe = (struct pxe){.lock = fd, .console = console_link_new(box)};
     driver->can_reset = power_exists(box);
     /* An outlet or a reset line cannot wake a machine that has powered itself off. */
     driver->after = power_is_controller(box) ? "poweroff" : power_exists(box) ? "halt" : "reboot";

@@ -4,8 +4,8 @@
 #include "box/stream.h"
 #include "common/diskmark.h"
 #include "common/file.h"
+#include "common/programs.h"
 #include "common/text.h"
-#include "image/bundle.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 #define QEMU_PROGRAM "qemu-system-x86_64"
-#define QEMU_PACKAGE "qemu-system-x86"
 #define UEFI_FIRMWARE "/usr/share/ovmf/OVMF.fd"
 #define FIRST_WITH_VIRTIO "2.6.25"
 
@@ -38,8 +37,7 @@ static void complete(struct box *box, const char *oldest_kernel)
      * On a busy host a guest's timer ticks late, and the kernel's check of it panics. Old kernels
      * take no_timer_check to mean that the check has failed, and skip it only without the IO-APIC.
      */
-    box_default(box, "cmdline",
-                ancient ? "console=ttyS0,115200 noapic" : "console=ttyS0,115200 no_timer_check");
+    box_default(box, "cmdline", ancient ? QEMU_CONSOLE " noapic" : QEMU_CONSOLE " no_timer_check");
     box_default(box, "disk_bus", is_before(oldest_kernel, "3.0") ? "ide" : "virtio");
     /* A kernel much older than the host's CPU can trip over its features. */
     if (is_before(oldest_kernel, "3.0"))
@@ -56,8 +54,8 @@ static void check(const struct box *box, const char *oldest_kernel, struct strin
             problems,
             "the box's %d CPUs cannot be shared evenly among its sockets, threads and nodes",
             box_cpus(box));
-    if (fields_equal(values, "firmware", "uefi") && !file_exists(UEFI_FIRMWARE))
-        strings_add(problems, "firmware = uefi needs " UEFI_FIRMWARE ", of Debian's package ovmf");
+    bool uefi = fields_equal(values, "firmware", "uefi");
+    programs_check(uefi ? QEMU_PROGRAM " " UEFI_FIRMWARE : QEMU_PROGRAM, problems);
     if (is_before(oldest_kernel, FIRST_WITH_VIRTIO) && fields_equal(values, "disk_bus", "virtio") &&
         (box_size(box, "disk") || box_size(box, "wal_disk")))
         strings_addf(problems, "Linux %s has no virtio; the box needs disk_bus = ide",
@@ -115,27 +113,20 @@ static void add_memory(const struct box *box, struct strings *argv)
     }
 }
 
-/* QEMU runs in the work folder and sees only plain names: a comma would end one of its options. */
-static struct error *add_file(const char *option, const char *path, const char *work_dir,
-                              struct strings *argv)
-{
-    AUTO_FREE char *target = realpath(path, NULL);
-    AUTO_FREE char *link = xformat("%s/%s.link", work_dir, option + 1);
-    unlink(link);
-    if (!target || symlink(target, link) != 0)
-        return error_system("cannot link to %s", path);
-    strings_add_all(argv, option, path_name(link), NULL);
-    return NULL;
-}
-
-/* The accelerator must be kvm or tcg by now. */
+/*
+ * The accelerator must be kvm or tcg by now. QEMU runs in the work folder and knows its files by
+ * plain names, since a comma would end a drive's option. It takes the kernel's path as it is.
+ */
 static struct error *start(struct box_session *session, const struct launch *launch)
 {
     const struct box *box = session->driver->box;
     struct stream *stream = session->state = xcalloc(1, sizeof(*stream));
     stream->fd = -1;
-    AUTO_FREE char *initramfs = path_resolve(launch->work_dir, "initramfs");
-    TRY(bundle_join(launch->archives, initramfs));
+    AUTO_FREE char *initramfs = NULL;
+    TRY(launch_join(launch, &initramfs));
+    AUTO_FREE char *kernel = realpath(launch->kernel, NULL);
+    if (!kernel)
+        return error_system("cannot open %s", launch->kernel);
     AUTO(strings) argv = {0};
     strings_add_all(&argv, QEMU_PROGRAM, "-nodefaults", "-no-user-config", "-no-reboot", "-display",
                     "none", "-serial", "stdio", "-machine", fields_get(&box->values, "machine"),
@@ -144,15 +135,10 @@ static struct error *start(struct box_session *session, const struct launch *lau
         strings_add_all(&argv, "-bios", UEFI_FIRMWARE, NULL);
     add_processors(box, &argv);
     add_memory(box, &argv);
-    TRY(add_file("-kernel", launch->kernel, launch->work_dir, &argv));
-    strings_add_all(&argv, "-initrd", path_name(initramfs), NULL);
+    strings_add_all(&argv, "-kernel", kernel, "-initrd", path_name(initramfs), NULL);
     TRY(add_disk(box, "disk", "data", launch->work_dir, &argv));
     TRY(add_disk(box, "wal_disk", "wal", launch->work_dir, &argv));
-
-    AUTO_FREE char *log = path_resolve(launch->work_dir, "qemu.log");
-    return stream_run(
-        stream,
-        (struct child_spec){.argv = &argv, .dir = launch->work_dir, .package = QEMU_PACKAGE}, log);
+    return stream_run(stream, (struct child_spec){.argv = &argv, .dir = launch->work_dir});
 }
 
 static void read_console(struct box_session *session, int wait_ms, struct buf *data)
@@ -195,6 +181,6 @@ struct error *qemu_version(struct buf *version)
 {
     AUTO(strings) argv = {0};
     strings_add_all(&argv, QEMU_PROGRAM, "--version", NULL);
-    struct child_spec spec = {.argv = &argv, .package = QEMU_PACKAGE};
+    struct child_spec spec = {.argv = &argv};
     return child_run(&spec, deadline_in_ms(60000), version);
 }

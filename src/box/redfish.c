@@ -1,13 +1,12 @@
 /* Power control through a controller's Redfish service (DMTF DSP0266). */
+#include "box/answer.h"
 #include "box/http.h"
 #include "box/power.h"
 #include "box/secret.h"
 #include "common/deadline.h"
-#include "common/file.h"
 #include "common/interrupt.h"
 #include "common/text.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,26 +37,22 @@ static void check(const struct box *box, struct strings *problems)
     secret_check(box, "redfish.password", problems);
 }
 
-static const char *text_of(const json_t *object, const char *name)
-{
-    return json_string_value(json_object_get(object, name));
-}
-
 static struct error *refusal(const struct redfish *redfish, const char *method, const char *path)
 {
     const struct http_reply *reply = &redfish->reply;
     json_auto_t *body = json_loads(buf_text(&reply->body), 0, NULL);
     const json_t *error = json_object_get(body, "error");
     const json_t *detail = json_array_get(json_object_get(error, "@Message.ExtendedInfo"), 0);
-    const char *said = text_of(detail, "Message");
-    said = said ? said : text_of(detail, "MessageId");
-    said = said ? said : text_of(error, "message");
+    const char *said = answer_text(detail, "Message");
+    said = said ? said : answer_text(detail, "MessageId");
+    said = said ? said : answer_text(error, "message");
     /* As bad input these are not tried again, which could lock the account. */
     if (reply->status == 401)
         return error_input("%s refuses the user or the password",
                            fields_get(&redfish->box->values, "redfish.url"));
-    struct error *failure = error_failed("Redfish answered %s %s with %ld%s%.300s", method, path,
-                                         reply->status, said ? ": " : "", said ? said : "");
+    AUTO_FREE char *quote = answer_quote(said);
+    struct error *failure =
+        error_failed("Redfish answered %s %s with %ld%s", method, path, reply->status, quote);
     return reply->status == 403 ? error_as_input(failure) : failure;
 }
 
@@ -109,12 +104,12 @@ static struct error *find_system(struct redfish *redfish)
     json_auto_t *root = NULL;
     json_auto_t *systems = NULL;
     TRY(get(redfish, "/redfish/v1/", &root));
-    TRY(get(redfish, text_of(json_object_get(root, "Systems"), "@odata.id"), &systems));
+    TRY(get(redfish, answer_name(json_object_get(root, "Systems"), "@odata.id"), &systems));
     const json_t *members = json_object_get(systems, "Members");
     const char *wanted = fields_get(&redfish->box->values, "redfish.system");
     AUTO(strings) names = {0};
     for (size_t i = 0; i < json_array_size(members); i++) {
-        const char *path = text_of(json_array_get(members, i), "@odata.id");
+        const char *path = answer_name(json_array_get(members, i), "@odata.id");
         AUTO(strings) parts = {0};
         strings_split(&parts, path ? path : "", "/");
         strings_add(&names, parts.count ? parts.items[parts.count - 1] : "");
@@ -122,8 +117,9 @@ static struct error *find_system(struct redfish *redfish)
             replace_string(&redfish->path, path);
     }
     AUTO_FREE char *list = strings_join(&names, ", ");
+    AUTO_FREE char *quote = answer_quote(list);
     if (!redfish->path)
-        return error_input("[redfish] system must name one of this service's systems: %s", list);
+        return error_input("[redfish] system must name one of this service's systems%s", quote);
     return NULL;
 }
 
@@ -134,7 +130,7 @@ static struct error *read_system(struct redfish *redfish)
     json_decref(TAKE(redfish->system));
     TRY(get(redfish, redfish->path, &redfish->system));
     replace_string(&redfish->etag, fields_get_or(&redfish->reply.headers, "etag",
-                                                 text_of(redfish->system, "@odata.etag")));
+                                                 answer_name(redfish->system, "@odata.etag")));
     return NULL;
 }
 
@@ -142,7 +138,7 @@ static struct error *get_power(const struct box *box, enum power_state *state)
 {
     AUTO(redfish) redfish = {.box = box};
     TRY(read_system(&redfish));
-    const char *said = text_of(redfish.system, "PowerState");
+    const char *said = answer_name(redfish.system, "PowerState");
     if (!said)
         return error_failed("%s has no PowerState", redfish.path);
     *state = text_equal(said, "Off")           ? POWER_OFF
@@ -157,11 +153,11 @@ static struct error *list_reset_types(struct redfish *redfish, const json_t *act
 {
     const json_t *allowed = json_object_get(action, "ResetType@Redfish.AllowableValues");
     json_auto_t *info = NULL;
-    if (!allowed && text_of(action, "@Redfish.ActionInfo"))
-        TRY(get(redfish, text_of(action, "@Redfish.ActionInfo"), &info));
+    if (!allowed && answer_name(action, "@Redfish.ActionInfo"))
+        TRY(get(redfish, answer_name(action, "@Redfish.ActionInfo"), &info));
     const json_t *parameters = json_object_get(info, "Parameters");
     for (size_t i = 0; i < json_array_size(parameters); i++)
-        if (text_equal(text_of(json_array_get(parameters, i), "Name"), "ResetType"))
+        if (text_equal(answer_name(json_array_get(parameters, i), "Name"), "ResetType"))
             allowed = json_object_get(json_array_get(parameters, i), "AllowableValues");
     for (size_t i = 0; i < json_array_size(allowed); i++)
         if (json_is_string(json_array_get(allowed, i)))
@@ -182,7 +178,7 @@ static struct error *set_power(const struct box *box, bool on)
     if (on && !strings_contain(&types, "On") && strings_contain(&types, "ForceOn"))
         type = "ForceOn";
     AUTO_FREE char *body = xformat("{\"ResetType\": \"%s\"}", type);
-    return send_request(&redfish, "POST", text_of(action, "target"), body);
+    return send_request(&redfish, "POST", answer_name(action, "target"), body);
 }
 
 static struct error *boot_from_network(const struct box *box)

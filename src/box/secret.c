@@ -7,10 +7,12 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#define SECRET_FILE_MAX_BYTES (64 << 10)
+
 static struct error *read_file(const char *path, char **secret)
 {
     AUTO(buf) text = {0};
-    TRY(file_read_text(path, 1 << 16, &text));
+    TRY(file_read_text(path, SECRET_FILE_MAX_BYTES, &text));
     char *cursor = text.data;
     const char *line = cursor ? text_next_line(&cursor) : NULL;
     if (!line || !*line)
@@ -42,7 +44,5 @@ struct error *secret_read(const struct box *box, const char *name, char **secret
 void secret_check(const struct box *box, const char *name, struct strings *problems)
 {
     AUTO_FREE char *secret = NULL;
-    AUTO_PTR(error) error = secret_read(box, name, &secret);
-    if (error)
-        strings_add_once(problems, error->message);
+    box_add_problem(problems, secret_read(box, name, &secret));
 }

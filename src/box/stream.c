@@ -7,30 +7,55 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #define END_PATIENCE_MS 3000
 #define EXIT_PATIENCE_MS 1000
+#define COMPLAINTS_KEPT_BYTES 2048
 
-struct error *stream_run(struct stream *stream, struct child_spec spec, const char *complaints)
+struct error *stream_run(struct stream *stream, struct child_spec spec)
 {
-    replace_string(&stream->complaints, complaints);
-    AUTO_CLOSE int log = open(complaints, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     int ends[2];
-    if (log < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return error_system("cannot set up a console with %s", complaints);
+    int complaints[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return error_system("cannot set up a console");
     AUTO_CLOSE int theirs = ends[1];
     stream->fd = ends[0];
+    if (pipe2(complaints, O_CLOEXEC) != 0)
+        return error_system("cannot set up a console");
+    AUTO_CLOSE int their_complaints = complaints[1];
+    stream->complaints_fd = complaints[0];
+    stream->has_program = true;
     spec.in_fd = spec.out_fd = theirs;
-    spec.err_fd = log;
+    spec.err_fd = their_complaints;
     return child_start(&stream->child, &spec);
+}
+
+/* Takes as much as a pipe holds, without waiting. */
+static void read_complaints(struct stream *stream)
+{
+    if (poll(&(struct pollfd){.fd = stream->complaints_fd, .events = POLLIN}, 1, 0) <= 0)
+        return;
+    char piece[1 << 16];
+    ssize_t length = read(stream->complaints_fd, piece, sizeof(piece));
+    if (length == 0)
+        auto_close(&stream->complaints_fd);
+    for (ssize_t i = MAX_OF(length - COMPLAINTS_KEPT_BYTES, 0); i < length; i++)
+        buf_add_char(&stream->complaints, piece[i] ? piece[i] : ' ');
+    if (stream->complaints.length > COMPLAINTS_KEPT_BYTES)
+        buf_drop(&stream->complaints, stream->complaints.length - COMPLAINTS_KEPT_BYTES);
 }
 
 bool stream_read(struct stream *stream, int wait_ms, struct buf *data)
 {
-    if (poll(&(struct pollfd){.fd = stream->fd, .events = POLLIN}, 1, wait_ms) <= 0)
+    struct pollfd polls[] = {{.fd = stream->fd, .events = POLLIN},
+                             {.fd = stream->complaints_fd, .events = POLLIN}};
+    if (poll(polls, stream->has_program ? 2 : 1, wait_ms) <= 0)
+        return true;
+    if (polls[1].revents)
+        read_complaints(stream);
+    if (!polls[0].revents)
         return true;
     char piece[1 << 16];
     ssize_t length = read(stream->fd, piece, sizeof(piece));
@@ -47,11 +72,12 @@ void stream_write(struct stream *stream, const void *data, size_t length)
 
 char *stream_describe_end(struct stream *stream, const char *name)
 {
-    if (!stream->complaints || !child_wait(&stream->child, deadline_in_ms(END_PATIENCE_MS)))
+    if (!stream->has_program || !child_wait(&stream->child, deadline_in_ms(END_PATIENCE_MS)))
         return xformat("%s closed the connection", name);
     AUTO_FREE char *end = child_describe_end(&stream->child);
-    AUTO_FREE char *said = file_read_value("%s", stream->complaints);
-    const char *tail = said ? text_last_lines(said, 3) : "";
+    read_complaints(stream);
+    AUTO_FREE char *said = xstrdup(buf_text(&stream->complaints));
+    const char *tail = text_last_lines(text_trim(said), 3);
     return xformat("%s %s%s%s", name, end, *tail ? ": " : "", tail);
 }
 
@@ -63,6 +89,8 @@ void stream_close(struct stream *stream, int signal)
     if (group && signal != SIGKILL && child_wait(&stream->child, deadline_in_ms(EXIT_PATIENCE_MS)))
         kill(-group, SIGKILL);
     child_stop(&stream->child, signal, EXIT_PATIENCE_MS);
-    free(stream->complaints);
+    if (stream->has_program)
+        auto_close(&stream->complaints_fd);
+    buf_free(&stream->complaints);
     *stream = (struct stream){.fd = -1};
 }

@@ -8,14 +8,16 @@
 struct stream {
     int fd;
     struct child child;
-    char *complaints; /* the path of the program's stderr */
+    bool has_program;
+    int complaints_fd;     /* the program's stderr, or -1 once that has ended */
+    struct buf complaints; /* only their end, since a program may never stop */
 };
 
 /* Starts a program with the stream as its stdin and stdout. The spec's descriptors are ignored. */
-struct error *stream_run(struct stream *stream, struct child_spec spec, const char *complaints);
+struct error *stream_run(struct stream *stream, struct child_spec spec);
 /* Appends what there is, or waits a while for some. False once the stream has ended. */
 bool stream_read(struct stream *stream, int wait_ms, struct buf *data);
-/* Drops what the other side does not take. */
+/* A failure is left for the next read to find. */
 void stream_write(struct stream *stream, const void *data, size_t length);
 /* After its end: "NAME exited with status 1: its last words". The caller frees it. */
 char *stream_describe_end(struct stream *stream, const char *name);

@@ -6,9 +6,9 @@
 #include "common/file.h"
 #include "common/interrupt.h"
 #include "common/notice.h"
-#include "common/places.h"
 #include "common/table.h"
 #include "common/text.h"
+#include "common/workdir.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -77,6 +77,10 @@ static struct error *stage_boots(const struct box *box, const struct itinerary *
                                  struct boot_list *list)
 {
     const struct plan *plan = &itinerary->setup.plan;
+    if (plan->boot_count > NETBOOT_LIST_MAX_BOOTS)
+        return error_input("the experiment has %zu boots, and the limit for one list is %d",
+                           plan->boot_count, NETBOOT_LIST_MAX_BOOTS);
+    AUTO(fields) stored = {0};
     for (size_t i = 0; i < plan->boot_count; i++) {
         if (interrupted())
             return error_failed("interrupted");
@@ -84,7 +88,7 @@ static struct error *stage_boots(const struct box *box, const struct itinerary *
         TRY(itinerary_pack(itinerary, i, fields_get(&list->header, "after"), &payload));
         struct launch launch = payload_launch(&payload);
         struct fields *row = rows_add(&list->boots);
-        TRY(netboot_stage(box, &launch, row));
+        TRY(netboot_stage(box, &launch, &stored, row));
         const struct fields *settings = &plan->boots[i].runs[0].cell->settings;
         fields_set(row, "kernel_name", fields_get(settings, "kernel"));
         fields_set(row, "own_cmdline", fields_get_or(settings, "cmdline", ""));
@@ -157,19 +161,16 @@ static void print_list(const struct box *box, const struct boot_list *list)
                list->next + 1);
 }
 
-static struct error *serve(const struct box *box, const struct boot_list *list)
+static struct error *serve(const struct box *box, struct boot_list *list)
 {
     if (list->next == list->boots.count)
         return error_input("there is no boot left to serve; start again with --boot 1");
     if (!fields_equal(&list->header, "after", "reboot") && list->boots.count > 1)
         notice_warning("these boots were written without --after reboot, so you have to start the "
                        "box for each");
-    AUTO_FREE char *parent = places_cache("work");
-    AUTO_FREE char *work_dir = NULL;
-    TRY(dir_create_temporary(parent, &work_dir));
-    struct error *error = boot_list_serve(box, work_dir);
-    error_free(tree_remove(work_dir));
-    return error;
+    AUTO(workdir) work = {0};
+    TRY(workdir_open(&work));
+    return boot_list_serve(box, list, work.path);
 }
 
 static struct error *clear(const struct box *box)
@@ -207,6 +208,9 @@ static struct error *run_pxe(const struct call *call)
     TRY(check_usage(call, names_boots));
     AUTO(box) box = {0};
     TRY(read_box(call, &box));
+    AUTO_CLOSE int lock = -1;
+    if (!has(call, "list"))
+        TRY(netboot_lock(&box, &lock));
     interrupt_catch();
     if (has(call, "clear"))
         return clear(&box);

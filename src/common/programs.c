@@ -12,6 +12,7 @@ static const struct {
     const char *package;  /* NULL where Debian calls it as the program */
 } suppliers[] = {
     {"qemu-system-x86_64", "qemu-system-x86"},
+    {"/usr/share/ovmf/*", "ovmf"},
     {"depmod", "kmod"},
     {"apt-get", "apt"},
 

@@ -2,6 +2,7 @@
 
 #include "common/child.h"
 #include "common/file.h"
+#include "common/programs.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -31,26 +32,15 @@
 
 static const struct loader {
     const char *platform;
-    const char *package;
     const char *modules;
-} bios = {"i386-pc", "grub-pc-bin", GRUB_MODULES " linux16 biosdisk serial"},
-  uefi = {"x86_64-efi", "grub-efi-amd64-bin", GRUB_MODULES " linux efi_gop efi_uga"};
+} bios = {"i386-pc", GRUB_MODULES " linux16 biosdisk serial"},
+  uefi = {"x86_64-efi", GRUB_MODULES " linux efi_gop efi_uga"};
 
 void bootdisk_check_host(struct strings *problems)
 {
-    static const char *const programs[][2] = {{"grub-mkimage", "grub-common"},
-                                              {"mformat", "mtools"}};
-    const struct loader *const loaders[] = {&bios, &uefi};
-    for (size_t i = 0; i < COUNT_OF(programs); i++)
-        if (!child_program_exists(programs[i][0]))
-            strings_addf(problems, "%s is missing; install Debian's %s", programs[i][0],
-                         programs[i][1]);
-    for (size_t i = 0; i < COUNT_OF(loaders); i++) {
-        AUTO_FREE char *kernel = xformat(GRUB_FOLDER "%s/kernel.img", loaders[i]->platform);
-        if (!file_exists(kernel))
-            strings_addf(problems, "%s is missing; install Debian's %s", kernel,
-                         loaders[i]->package);
-    }
+    programs_check("grub-mkimage mformat " GRUB_FOLDER "i386-pc/kernel.img " GRUB_FOLDER
+                   "x86_64-efi/kernel.img",
+                   problems);
 }
 
 static int64_t round_up(int64_t bytes, int64_t unit)
@@ -111,8 +101,7 @@ static struct error *make_grub(const struct loader *loader, const char *path)
     strings_add_all(&argv, "grub-mkimage", "--format", loader->platform, "--prefix",
                     "(,msdos1)/" BOOTDISK_FOLDER, "--output", path, NULL);
     strings_split(&argv, loader->modules, " ");
-    return child_run(&(struct child_spec){.argv = &argv, .package = "grub-common"}, DEADLINE_NEVER,
-                     &output);
+    return child_run(&(struct child_spec){.argv = &argv}, DEADLINE_NEVER, &output);
 }
 
 /* What grub-bios-setup does, which wants a real disk. Both images expect the core in sector 1. */
@@ -151,8 +140,7 @@ static struct error *run_mtools(const char *work_dir, int64_t fat_start, const c
     strings_add_all(&argv, program, "-i", NULL);
     strings_addf(&argv, "disk.link@@%" PRId64, fat_start);
     strings_split(&argv, arguments, " ");
-    return child_run(&(struct child_spec){.argv = &argv, .dir = work_dir, .package = "mtools"},
-                     DEADLINE_NEVER, &output);
+    return child_run(&(struct child_spec){.argv = &argv, .dir = work_dir}, DEADLINE_NEVER, &output);
 }
 
 static struct error *fill_fat(const struct bootdisk *disk, int64_t start,

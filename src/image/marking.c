@@ -67,7 +67,7 @@ static struct error *count_line(void *count, char *line)
     return NULL;
 }
 
-/* "a file system (ext4)", or NULL. The caller frees it. */
+/* "data (ext4)", or NULL. The caller frees it. */
 static char *find_signature(int fd)
 {
     blkid_probe probe = blkid_new_probe();

@@ -75,6 +75,8 @@ figures() {
     wait_for grep -q mute lab/history
     run -2 pgboot run --quick --box box.ini -o other
     contains "$output" "another pgboot is driving the box box7"
+    run -2 pgboot pxe --box box.ini --quick
+    contains "$output" "another pgboot is driving the box box7"
     kill -TERM "${SERVICES[0]}"
     wait_for grep -q disk lab/history
     contains "$(cat progress)" "interrupted with 1 runs to go"

@@ -3,7 +3,7 @@
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
-    AS_ROOT=(env "PATH=$PATH:/usr/sbin" unshare --net --pid --fork --kill-child --mount-proc)
+    AS_ROOT=(env "PATH=$PATH:/usr/sbin" "MAC=$MAC" unshare --net --pid --fork --kill-child --mount-proc)
     ((EUID == 0)) || AS_ROOT=(sudo -n "${AS_ROOT[@]}")
     "${AS_ROOT[@]}" ip tuntap add trial mode tap || skip "no network namespace with a tap device"
     mkdir root

@@ -1,7 +1,8 @@
 # A QEMU guest that boots from the network, for the tests of `pgboot pxe`.
 # shellcheck shell=bash
 
-MAC=52:54:00:aa:bb:cc
+# Its own address, since one box takes one pgboot at a time.
+MAC=${MAC:-52:54:00:aa:$(printf %02x:%02x $((RANDOM % 256)) $((RANDOM % 256)))}
 
 # start_box FIRMWARE NETDEV [QEMU_OPTION]...    its console goes to console.log
 start_box() {

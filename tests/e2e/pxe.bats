@@ -133,7 +133,7 @@ menu_job() {
     diff -r before root
 }
 
-@test "--serve moves on when a server opens the job, and lets go on Ctrl-C" {
+@test "--serve moves on when a server opens the job, keeps others off the box, and lets go on Ctrl-C" {
     pxe --set boots=3 --after reboot
     pgboot pxe --root root --mac "$MAC" --serve 2>serve.log 3>&- &
     # shellcheck disable=SC2034 # for shows and stop_box
@@ -141,6 +141,9 @@ menu_job() {
     shows serve.log 'waiting for'
     cat "root/$(sed -n 's/.*INITRD.*,//p' root/pxelinux.cfg/01-*)" >/dev/null
     shows serve.log 'has fetched boot 1 of 3'
+    run -2 pxe --clear
+    contains "$output" "another pgboot is driving the box $MAC"
+    equals "$(next_boot --list)" 2
     stop_box
     contains "$(cat root/pxelinux.cfg/01-*)" LOCALBOOT
     run -0 pxe --list
@@ -149,11 +152,11 @@ menu_job() {
 
 @test "a box file stands for the options, whose paths may hold anything" {
     mkdir 'my "root", here'
-    printf '[box]\nkind = pxe\nmac = 52-54-00-AA-BB-CC\nroot = my "root", here\nloader = ipxe
-url = http://192.0.2.1:8080/boot/\n[console]\ndevice = ttyS1\n' >box.ini
+    printf '[box]\nkind = pxe\nmac = %s\nroot = my "root", here\nloader = ipxe
+url = http://192.0.2.1:8080/boot/\n[console]\ndevice = ttyS1\n' "${MAC^^}" >box.ini
     (cd / && pgboot pxe --box "$BATS_TEST_TMPDIR/box.ini" --set boots=1)
-    run -0 cat 'my "root", here/pgboot/52-54-00-aa-bb-cc.ipxe'
-    contains "$output" ' http://192.0.2.1:8080/boot/pgboot/525400aabbcc/'
+    run -0 cat 'my "root", here/pgboot/'"${MAC//:/-}.ipxe"
+    contains "$output" " http://192.0.2.1:8080/boot/pgboot/${MAC//:/}/"
     contains "$output" ' console=ttyS1,115200 '
 }
 

@@ -1,8 +1,10 @@
 /* Box files, console links, the gate, and the diagnosis of a box that does not boot. */
 #include "box/console.h"
+#include "box/driver.h"
 #include "box/secret.h"
 #include "campaign/checkup.h"
 #include "campaign/gate.h"
+#include "common/file.h"
 #include "common/text.h"
 #include "tests/unit/support.h"
 
@@ -28,6 +30,9 @@ TEST(values_take_their_canonical_form)
         {"box", "mac", "52:54:00:ab:cd", NULL},
         {"box", "mac", "52:54:00:ab:cd:eg", NULL},
         {"box", "root", "tftp", "/usr/tftp"},
+        {"box", "disk_iops", "100000", "100000"},
+        {"box", "grace", "10001h", NULL},
+        {"box", "disk", "1025TB", NULL},
         {"box", "erase", "True", "yes"},
         {"console", "device", "/dev/ttyS1", "ttyS1,115200"},
         {"console", "device", "ttyS1,57600n8", "ttyS1,57600n8"},
@@ -55,6 +60,34 @@ TEST(a_real_box_names_its_console_to_the_kernel)
     read_box(&box, "[box]\nkind = pxe\ncmdline = nomodeset\n[console]\ndevice = ttyS1\n");
     AUTO_FREE char *cmdline = box_cmdline(&box);
     assert_string_equal(cmdline, "console=tty0 console=ttyS1,115200 nomodeset");
+}
+
+TEST(a_command_line_without_a_console_gets_one)
+{
+    static const char *const cases[][2] = {
+        {"netconsole=@/,@192.0.2.1/", "console=ttyS0,115200 netconsole=@/,@192.0.2.1/"},
+        {"quiet console=ttyS1", "quiet console=ttyS1"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(box) box = {0};
+        box_default(&box, "cmdline", cases[i][0]);
+        box_complete(&box, NULL);
+        AUTO_FREE char *cmdline = box_cmdline(&box);
+        assert_string_equal(cmdline, cases[i][1]);
+    }
+}
+
+TEST(joined_archives_start_at_multiples_of_four)
+{
+    AUTO(strings) parts = {0};
+    strings_add_all(&parts, scratch_file("1", "12345"), scratch_file("2", "abcd"),
+                    scratch_file("3", "z"), NULL);
+    AUTO_FREE char *path = NULL;
+    assert_ok(launch_join(&(struct launch){.archives = &parts, .work_dir = scratch_path("")}, &path));
+    AUTO(buf) bytes = {0};
+    assert_ok(file_read(path, 100, &bytes));
+    assert_int_equal(bytes.length, 13);
+    assert_memory_equal(bytes.data, "12345\0\0\0abcdz", 13);
 }
 
 TEST(addresses_and_time_limits_may_change_in_a_campaign)
@@ -109,7 +142,7 @@ TEST(telnet_commands_are_answered_and_left_out_however_they_are_cut)
                                "\377\361d";
     AUTO(box) box = {0};
     AUTO_CLOSE int server = listen_on_loopback(&box, "telnet");
-    AUTO(console_link) link = console_link_new(&box, scratch_path(""));
+    AUTO(console_link) link = console_link_new(&box);
     assert_ok(console_link_open(&link));
     AUTO_CLOSE int peer = accept(server, NULL, NULL);
     AUTO(buf) shown = {0};
@@ -123,11 +156,22 @@ TEST(telnet_commands_are_answered_and_left_out_however_they_are_cut)
     assert_string_equal(answers, "\377\375\001\377\374\030");
 }
 
+TEST(telnet_answers_each_request_once_and_outlives_an_endless_option)
+{
+    struct telnet telnet = {0};
+    AUTO(buf) data = {0};
+    AUTO(buf) answers = {0};
+    buf_printf(&data, "\377\375\030\377\375\030\377\372%0257dend", 0);
+    telnet_filter(&telnet, &data, &answers);
+    assert_string_equal(data.data, "end");
+    assert_string_equal(answers.data, "\377\374\030");
+}
+
 TEST(a_link_that_drops_is_reopened_and_one_that_stays_away_is_down)
 {
     AUTO(box) box = {0};
     AUTO_CLOSE int server = listen_on_loopback(&box, "tcp");
-    AUTO(console_link) link = console_link_new(&box, scratch_path(""));
+    AUTO(console_link) link = console_link_new(&box);
     AUTO(buf) shown = {0};
     link.quiet = true;
     assert_ok(console_link_open(&link));
@@ -224,9 +268,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_take_their_canonical_form),
         cmocka_unit_test(a_real_box_names_its_console_to_the_kernel),
+        cmocka_unit_test(a_command_line_without_a_console_gets_one),
+        cmocka_unit_test(joined_archives_start_at_multiples_of_four),
         cmocka_unit_test(addresses_and_time_limits_may_change_in_a_campaign),
         cmocka_unit_test(a_password_is_its_files_first_line_or_a_variable),
         cmocka_unit_test(telnet_commands_are_answered_and_left_out_however_they_are_cut),
+        cmocka_unit_test(telnet_answers_each_request_once_and_outlives_an_endless_option),
         cmocka_unit_test(a_link_that_drops_is_reopened_and_one_that_stays_away_is_down),
         cmocka_unit_test(the_last_boots_tail_is_left_out_and_refuses_nothing),
         cmocka_unit_test(a_stale_job_is_told_from_one_that_did_not_arrive),

@@ -35,6 +35,19 @@ TEST(the_console_is_taken_from_a_log_however_that_is_cut)
     }
 }
 
+TEST(an_entry_that_is_nested_without_end_is_passed_over)
+{
+    AUTO(buf) text = {0};
+    AUTO(lava_log) log = {0};
+    AUTO(buf) console = {0};
+    buf_add_text(&text, "- ");
+    while (text.length < 1 << 20)
+        buf_add_char(&text, '[');
+    buf_add_text(&text, "\n" ENTRY("target", "\"next\""));
+    lava_log_feed(&log, text.data, text.length, &console);
+    assert_string_equal(buf_text(&console), "next\n");
+}
+
 TEST(a_record_survives_dispatchers_that_escape_quotes_and_those_that_do_not)
 {
     AUTO(buf) record = {0};
@@ -73,6 +86,7 @@ TEST(a_command_line_stays_text_or_is_refused)
         AUTO_FREE char *job = lava_job_format(&box, &boot);
         assert_contains(job, cases[i][1]);
         assert_fails(lava_check_cmdline(&box, "a={SERVER_IP}", 2047), "placeholders");
+        assert_fails(lava_check_cmdline(&box, "caf\xe9", 2047), "UTF-8");
         if (!lava_is_qemu(&box))
             assert_fails(lava_check_cmdline(&box, "a\nreboot", 2047), "printable ASCII");
     }
@@ -82,6 +96,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_console_is_taken_from_a_log_however_that_is_cut),
+        cmocka_unit_test(an_entry_that_is_nested_without_end_is_passed_over),
         cmocka_unit_test(a_record_survives_dispatchers_that_escape_quotes_and_those_that_do_not),
         cmocka_unit_test(a_command_line_stays_text_or_is_refused),
     };

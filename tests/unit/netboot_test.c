@@ -226,12 +226,18 @@ TEST(an_old_kernel_is_known_by_its_header)
 TEST(a_damaged_list_is_refused_with_its_line)
 {
     static const char *const cases[][2] = {
-        {"version=2 next=1 loader=grub\n", "boots.txt:1: this is no list"},
+        {"version=2 next=1 loader=grub\n", "boots.txt:1: a newer pgboot wrote"},
+        {"next=1 loader=grub\n", "boots.txt:1: this is no list"},
         {"version=1 next=1 loader=lilo\n", "boots.txt:1: it names no known loader"},
         {"version=1 next=3 loader=grub\n", "which of its boots is next"},
         {"", "which of its boots is next"},
         {"version=1 next=1 loader=grub\nkernel=a\n", "boots.txt:2: a boot needs"},
-        {"version=1 next=1 loader=grub\nkernel=a archives=b cmdline=c\n", "/b is gone"},
+        {"version=1 next=1 loader=grub\nkernel=a archives=b cmdline=c\n",
+         "boots.txt:2: it names a file"},
+        {"version=1 next=1 loader=grub\nkernel=0123456789ab archives=0123456789ac cmdline=c\n",
+         "/0123456789ab is gone"},
+        {"version=1 next=1 loader=grub = = = = = = = = = = = = = =\n",
+         "boots.txt:1: more fields than the limit of 16"},
     };
     AUTO(box) box = {0};
     make_box(&box, "listed", "grub");

@@ -1,0 +1,19 @@
+/* The client's side of telnet (RFC 854), as far as a console needs it. No I/O. */
+#ifndef PGBOOT_BOX_TELNET_H
+#define PGBOOT_BOX_TELNET_H
+
+#include "common/buf.h"
+
+#include <stdbool.h>
+
+/* One connection. Start from {0}. */
+struct telnet {
+    int state;
+    size_t suboption_length;
+    bool answered[2][256]; /* for WILL and DO, by option */
+};
+
+/* Takes the commands out of data, wherever it is cut, and appends what they must be answered. */
+void telnet_filter(struct telnet *telnet, struct buf *data, struct buf *answers);
+
+#endif
