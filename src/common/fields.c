@@ -1,5 +1,6 @@
 #include "common/fields.h"
 
+#include "common/pool.h"
 #include "common/text.h"
 
 #include <stdlib.h>
@@ -38,25 +39,66 @@ void fields_setf(struct fields *fields, const char *name, const char *format, ..
     fields_set(fields, name, buf_text(&value));
 }
 
+/* Up to this many comparisons, looking each name up is faster than making an index. */
+#define MERGE_PLAINLY 4096
+
+/* Where the last field of each name is. */
+struct positions {
+    struct pool names;
+    size_t *of_code;
+};
+
+static void positions_free(struct positions *positions)
+{
+    pool_free(&positions->names);
+    free(positions->of_code);
+}
+
+/* The name's position counted from 1, or 0 if it has none yet. */
+static size_t *position_of(struct positions *positions, const char *name)
+{
+    return &positions->of_code[pool_add(&positions->names, name, strlen(name))];
+}
+
 void fields_merge(struct fields *fields, const struct fields *from)
 {
-    FOR_EACH_FIELD (field, from)
-        fields_set(fields, field->name, field->value);
+    size_t most = fields->count + from->count;
+    if (from->count < 8 || most * from->count <= MERGE_PLAINLY) {
+        FOR_EACH_FIELD (field, from)
+            fields_set(fields, field->name, field->value);
+        return;
+    }
+    AUTO(positions) positions = {.of_code = xcalloc(most + 1, sizeof(size_t))};
+    for (size_t i = 0; i < fields->count; i++)
+        *position_of(&positions, fields->items[i].name) = i + 1;
+    FOR_EACH_FIELD (field, from) {
+        size_t *position = position_of(&positions, field->name);
+        if (*position) {
+            replace_string(&fields->items[*position - 1].value, field->value);
+        } else {
+            fields_add(fields, field->name, field->value);
+            *position = fields->count;
+        }
+    }
 }
 
 void fields_merge_prefixed(struct fields *fields, const char *prefix, const struct fields *from)
 {
+    AUTO(fields) renamed = {0};
     FOR_EACH_FIELD (field, from) {
         AUTO_FREE char *name = xformat("%s%s", prefix, field->name);
-        fields_set(fields, name, field->value);
+        fields_add(&renamed, name, field->value);
     }
+    fields_merge(fields, &renamed);
 }
 
 void fields_merge_stripped(struct fields *fields, const char *prefix, const struct fields *from)
 {
+    AUTO(fields) renamed = {0};
     FOR_EACH_FIELD (field, from)
         if (text_after(field->name, prefix))
-            fields_set(fields, field->name + strlen(prefix), field->value);
+            fields_add(&renamed, field->name + strlen(prefix), field->value);
+    fields_merge(fields, &renamed);
 }
 
 void fields_remove(struct fields *fields, const char *name)

@@ -6,12 +6,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define PIPE_PATIENCE_MS 2000
 
 bool file_exists(const char *path)
 {
@@ -24,18 +28,51 @@ bool dir_exists(const char *path)
     return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
+/* Returns errno's error, unless a link explains it better. */
+static struct error *cannot_open(const char *path)
+{
+    int errnum = errno;
+    char target[PATH_MAX] = "";
+    bool dangles = errnum == ENOENT && readlink(path, target, sizeof(target) - 1) > 0;
+    errno = errnum;
+    return dangles ? error_system("cannot open %s, a link to %s", path, target)
+                   : error_system("cannot open %s", path);
+}
+
+struct error *file_require_regular(const char *path)
+{
+    struct stat info;
+    if (stat(path, &info) != 0)
+        return cannot_open(path);
+    if (S_ISREG(info.st_mode))
+        return NULL;
+    return error_input("%s is a %s, not a file", path,
+                       S_ISDIR(info.st_mode)    ? "folder"
+                       : S_ISFIFO(info.st_mode) ? "pipe"
+                       : S_ISSOCK(info.st_mode) ? "socket"
+                                                : "device");
+}
+
 struct error *file_stream(const char *path, file_consumer *consume, void *context)
 {
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    /* Opening a named pipe would wait for a writer for ever. */
+    struct stat info;
+    bool is_pipe = stat(path, &info) == 0 && S_ISFIFO(info.st_mode);
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | (is_pipe ? O_NONBLOCK : 0));
     if (fd < 0)
-        return error_system("cannot open %s", path);
+        return cannot_open(path);
+    bool silent = is_pipe && poll(&(struct pollfd){fd, POLLIN, 0}, 1, PIPE_PATIENCE_MS) <= 0;
+    if (is_pipe && fcntl(fd, F_SETFL, 0) != 0)
+        return error_system("cannot read %s", path);
+
+    /* This still waits for a writer that is there but slow. */
     char piece[1 << 16];
-    for (ssize_t length; (length = read(fd, piece, sizeof(piece))) != 0;) {
+    for (ssize_t length; (length = read(fd, piece, sizeof(piece))) != 0; silent = false) {
         if (length < 0)
             return error_system("cannot read %s", path);
         TRY(consume(context, piece, (size_t)length));
     }
-    return NULL;
+    return silent ? error_input("%s is a pipe that nothing writes to", path) : NULL;
 }
 
 struct reading {
@@ -141,9 +178,10 @@ static struct error *copy_piece(void *context, const void *data, size_t length)
 
 struct error *file_copy(const char *from, const char *to)
 {
+    TRY(file_require_regular(from));
     struct stat info;
     if (stat(from, &info) != 0)
-        return error_system("cannot open %s", from);
+        return cannot_open(from);
     AUTO_CLOSE int fd = -1;
     TRY(file_create(to, info.st_mode & 0777, &fd));
     return file_stream(from, copy_piece, &(struct copying){fd, to});
@@ -201,11 +239,23 @@ struct error *tree_remove(const char *path)
     return remove(path) == 0 ? NULL : error_system("cannot remove %s", path);
 }
 
+static bool is_still_at(int fd, const char *path)
+{
+    struct stat held;
+    struct stat named;
+    return fstat(fd, &held) == 0 && stat(path, &named) == 0 && held.st_dev == named.st_dev &&
+           held.st_ino == named.st_ino;
+}
+
 struct error *file_lock(const char *path, bool wait, int *fd)
 {
-    *fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (*fd >= 0 && flock(*fd, LOCK_EX | (wait ? 0 : LOCK_NB)) == 0)
-        return NULL;
+    /* Whoever held the lock may have removed its file, which then excludes nobody. */
+    while ((*fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)) >= 0 &&
+           flock(*fd, LOCK_EX | (wait ? 0 : LOCK_NB)) == 0) {
+        if (is_still_at(*fd, path))
+            return NULL;
+        auto_close(fd);
+    }
     struct error *error = error_system("cannot lock %s", path);
     auto_close(fd);
     return error;

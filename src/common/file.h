@@ -11,7 +11,10 @@
 bool file_exists(const char *path);
 bool dir_exists(const char *path);
 
-/* Calls consume for each piece of the file, in order. */
+/* Refuses a folder, pipe or device: for what is read twice, or without a limit. Follows links. */
+struct error *file_require_regular(const char *path);
+
+/* Calls consume for each piece of the file, in order. A pipe must get a writer within 2 seconds. */
 typedef struct error *file_consumer(void *context, const void *data, size_t length);
 struct error *file_stream(const char *path, file_consumer *consume, void *context);
 
@@ -28,7 +31,7 @@ struct error *fd_write(int fd, const char *name, const void *data, size_t length
 struct error *file_write(const char *path, const void *data, size_t length);
 /* Readers see the old file or all of the new one, also after a crash. */
 struct error *file_replace(const char *path, const void *data, size_t length);
-/* Copies contents and permissions; follows links. */
+/* Copies the contents and permissions of a regular file; follows links. */
 struct error *file_copy(const char *from, const char *to);
 
 /* Creates the folder and its parents, where they are missing. */

@@ -93,8 +93,10 @@ void strings_sort(struct strings *list)
 char *strings_join(const struct strings *list, const char *separator)
 {
     struct buf text = {0};
-    for (size_t i = 0; i < list->count; i++)
-        buf_printf(&text, "%s%s", i ? separator : "", list->items[i]);
+    for (size_t i = 0; i < list->count; i++) {
+        buf_add_text(&text, i ? separator : "");
+        buf_add_text(&text, list->items[i]);
+    }
     return buf_take(&text);
 }
 
