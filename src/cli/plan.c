@@ -18,7 +18,7 @@ static int64_t expected_seconds(const struct setup *setup, bool emulated)
             seconds += cost.measured + cost.overhead;
         }
     }
-    return (int64_t)seconds + (seconds > 0);
+    return (int64_t)MIN_OF(seconds, 1e15) + (seconds > 0);
 }
 
 static void list_builds(const struct materials *materials, struct strings *builds)
@@ -33,13 +33,17 @@ static void list_builds(const struct materials *materials, struct strings *build
 static void print_text(const struct setup *setup, const struct strings *builds, bool emulated)
 {
     const struct plan *plan = &setup->plan;
+    if (!plan->cell_count)
+        return;
     for (size_t i = 0; i < setup->experiment.axis_count; i++) {
         const struct axis *axis = &setup->experiment.axes[i];
         if (!axis->in_matrix && !text_has_word("kernel workload clients", axis->name))
             continue;
         printf("%s = ", axis->name);
-        for (size_t v = 0; v < axis->values.count; v++)
-            printf("%s%s", v ? ", " : "", *axis->values.items[v] ? axis->values.items[v] : "\"\"");
+        for (size_t v = 0; v < axis->values.count; v++) {
+            AUTO_FREE char *value = experiment_quote(axis->name, axis->values.items[v]);
+            printf("%s%s", v ? ", " : "", value);
+        }
         putchar('\n');
     }
     AUTO_FREE char *span = text_from_span(expected_seconds(setup, emulated));
@@ -100,8 +104,9 @@ const struct command plan_command = {
     .name = "plan",
     .summary = "show what an experiment would do, and what is wrong with it",
     .arguments = "[EXPERIMENT] [--set NAME=VALUE]... [--box FILE] [--quick] [--format text|json]",
-    .description = "Nothing is built or booted. The exit status is 2 if there are problems.",
-    .example = "pgboot plan experiments/kernel-4.3.ini --box big.ini",
+    .description = "EXPERIMENT is a file, or the name of a study that comes with pgboot.\n"
+                   "Nothing is built or booted. The exit status is 2 if there are problems.",
+    .example = "pgboot plan kernel-4.3 --box big.ini",
     .max_arguments = 1,
     .options =
         (const struct command_option[]){

@@ -1,4 +1,4 @@
-/* The arguments that run, plan and shell share. */
+/* The arguments that the commands which take an experiment share. */
 #ifndef PGBOOT_CLI_WISHES_H
 #define PGBOOT_CLI_WISHES_H
 

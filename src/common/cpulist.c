@@ -25,10 +25,10 @@ int cpulist_count(const struct cpulist *list)
 
 int cpulist_last(const struct cpulist *list)
 {
-    int cpu = CPULIST_MAX - 1;
-    while (cpu >= 0 && !cpulist_has(list, cpu))
-        cpu--;
-    return cpu;
+    for (int word = CPULIST_MAX / 64; word-- > 0;)
+        if (list->words[word])
+            return word * 64 + 63 - __builtin_clzll(list->words[word]);
+    return -1;
 }
 
 bool cpulist_parse(struct cpulist *list, const char *text)
@@ -55,7 +55,7 @@ bool cpulist_parse(struct cpulist *list, const char *text)
 char *cpulist_format(const struct cpulist *list)
 {
     struct buf text = {0};
-    for (int cpu = 0; cpu < CPULIST_MAX; cpu++) {
+    for (int cpu = 0, last = cpulist_last(list); cpu <= last; cpu++) {
         if (!cpulist_has(list, cpu))
             continue;
         if (!cpulist_has(list, cpu - 1))
@@ -66,7 +66,20 @@ char *cpulist_format(const struct cpulist *list)
     return buf_take(&text);
 }
 
-bool cpulist_is_list(const char *cpus)
+int cpulist_parse_wish(struct cpulist *list, const char *text)
 {
-    return strpbrk(cpus, "-,");
+    int64_t count = 0;
+    if (strpbrk(text, "-,") && cpulist_parse(list, text))
+        return cpulist_count(list);
+    *list = (struct cpulist){0};
+    return text_to_int(text, &count) && count > 0 && count <= CPULIST_MAX ? (int)count : 0;
+}
+
+char *cpulist_format_wish(const struct cpulist *list, int count)
+{
+    int last = cpulist_last(list);
+    if (last < 0)
+        return xformat("%d", count);
+    /* A list of one must not read as a count. */
+    return count == 1 ? xformat("%d-%d", last, last) : cpulist_format(list);
 }

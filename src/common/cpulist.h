@@ -20,9 +20,15 @@ int cpulist_last(const struct cpulist *list);
 
 /* Replaces the list. False unless text names at least one member, and nothing else. */
 bool cpulist_parse(struct cpulist *list, const char *text);
-/* The setting cpus is a count, unless it has a dash or a comma. */
-bool cpulist_is_list(const char *cpus);
 /* The caller frees the result. */
 char *cpulist_format(const struct cpulist *list);
+
+/*
+ * The setting cpus is a list if it has a dash or a comma, and otherwise a count, which leaves the
+ * list empty. Returns how many CPUs it asks for, or 0 for any other text, such as "all".
+ */
+int cpulist_parse_wish(struct cpulist *list, const char *text);
+/* The text that reads back as that list and count. The caller frees it. */
+char *cpulist_format_wish(const struct cpulist *list, int count);
 
 #endif

@@ -8,19 +8,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define VALUE_MAX 1000
+#define NAME_MAX_BYTES 1000
+#define VALUE_MAX_BYTES 1000
+#define FRACTION_LEAST 0.001
+#define CPU_FACTOR_MOST 1000
 #define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-/* What may follow a family's prefix. "|" parts alternatives. */
+/* What may follow a family's prefix. */
 static const struct family {
     const char *prefix;
     const char *characters;
     bool any_case;
 } families[] = {
-    {"pg.", LETTERS_AND_DIGITS ".|", true},
-    {"pgbouncer.", LETTERS_AND_DIGITS "|", true},
-    {"sysctl.", LETTERS_AND_DIGITS "./-|", false},
-    {"sysfs.", LETTERS_AND_DIGITS "./-:+*!@|", false},
+    {"pg.", LETTERS_AND_DIGITS ".", true},        {"pgbouncer.", LETTERS_AND_DIGITS, true},
+    {"sysctl.", LETTERS_AND_DIGITS "./-", false}, {"sysfs.", LETTERS_AND_DIGITS "./-:+*!@", false},
     {"var.", LETTERS_AND_DIGITS, false},
 };
 
@@ -44,26 +45,40 @@ bool setting_is_family(const struct setting *setting)
 const struct setting *setting_find(const char *name)
 {
     for (const struct setting *setting = setting_table; setting->name; setting++) {
-        const char *rest = text_after(name, setting->name);
+        const char *rest = *name == *setting->name ? text_after(name, setting->name) : NULL;
         if (rest && (*rest != '\0') == setting_is_family(setting))
             return setting;
     }
     return NULL;
 }
 
-static struct error *parse_member(const struct family *family, const char *text, char **name)
+static struct error *check_unreserved(const char *prefix, const char *member)
+{
+    AUTO_FREE char *name = xformat("%s%s", prefix, member);
+    for (size_t i = 0; i < COUNT_OF(reserved); i++)
+        if (text_has_word(reserved[i].names, name))
+            return error_input("pgboot sets \"%s\" itself; see the setting \"%s\"", name,
+                               reserved[i].instead);
+    return NULL;
+}
+
+/* In a knob's name, "|" parts alternatives. */
+static struct error *parse_members(const struct family *family, bool is_knob, const char *text,
+                                   char **name)
 {
     AUTO(strings) members = {0};
-    strings_split(&members, text, "| \t");
-    for (size_t i = 0; i < members.count; i++) {
-        char *member = members.items[i];
-        if (member[strspn(member, family->characters)] || strstr(member, "..") ||
-            (members.count > 1 && !(strchr(text, '|') && strchr(family->characters, '|'))))
+    AUTO_FREE char *copy = xstrdup(text);
+    for (char *rest = copy; rest;) {
+        char *member = text_trim(strsep(&rest, is_knob ? "|" : ""));
+        if (text_after(member, "/sys/"))
+            member += strlen("/sys/");
+        if (!*member || member[strspn(member, family->characters)] || strstr(member, "..") ||
+            text_after(member, "/sys/"))
             return error_input("\"%s\" is not a valid name after \"%s\"", text, family->prefix);
         if (family->any_case)
             text_lower(member);
-        if (text_after(member, "/sys/"))
-            replace_string(&members.items[i], member + strlen("/sys/"));
+        TRY(check_unreserved(family->prefix, member));
+        strings_add(&members, member);
     }
     AUTO_FREE char *joined = strings_join(&members, "|");
     *name = xformat("%s%s", family->prefix, joined);
@@ -83,6 +98,9 @@ static struct error *unknown_setting(const char *name)
 
 struct error *setting_parse_name(const char *text, char **name, bool *optional)
 {
+    if (strlen(text) > NAME_MAX_BYTES)
+        return error_input("the name \"%.40s...\" is longer than the limit of %d bytes", text,
+                           NAME_MAX_BYTES);
     AUTO_FREE char *copy = xstrdup(text);
     char *written = text_trim(copy);
     *optional = text_ends_with(written, "?");
@@ -92,22 +110,16 @@ struct error *setting_parse_name(const char *text, char **name, bool *optional)
     for (char *c = written; *c && *c != '.'; c++)
         *c = (char)tolower((unsigned char)*c);
 
-    AUTO_FREE char *canonical = NULL;
-    for (size_t i = 0; i < COUNT_OF(families) && !canonical; i++)
-        if (text_after(written, families[i].prefix))
-            TRY(parse_member(&families[i], written + strlen(families[i].prefix), &canonical));
-    if (!canonical)
-        canonical = xstrdup(written);
-    const struct setting *setting = setting_find(canonical);
+    const struct setting *setting = setting_find(written);
     if (!setting)
         return unknown_setting(written);
     if (*optional && !setting->knob)
-        return error_input("\"%s\" cannot be optional: it exists everywhere", canonical);
-    for (size_t i = 0; i < COUNT_OF(reserved); i++)
-        if (text_has_word(reserved[i].names, canonical))
-            return error_input("pgboot sets \"%s\" itself; see the setting \"%s\"", canonical,
-                               reserved[i].instead);
-    *name = TAKE(canonical);
+        return error_input("\"%s\" cannot be optional: it exists everywhere", written);
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        if (text_equal(setting->name, families[i].prefix))
+            return parse_members(&families[i], setting->knob, written + strlen(setting->name),
+                                 name);
+    *name = xstrdup(written);
     return NULL;
 }
 
@@ -140,9 +152,10 @@ static char *as_count(const struct setting *setting, const char *text)
 
 static char *as_number(const struct setting *setting, const char *text)
 {
-    (void)setting;
     double number = 0;
-    return text_to_double(text, &number) && number > 0 ? xformat("%.10g", number) : NULL;
+    bool valid = text_to_double(text, &number) && number >= FRACTION_LEAST &&
+                 number <= (double)setting->most;
+    return valid ? xformat("%.10g", number) : NULL;
 }
 
 /* The factor in "cpus", "2*cpus", "cpus*2" or "cpus/2"; 0 for any other text. */
@@ -166,9 +179,10 @@ static double cpu_factor(const char *text)
 static char *as_per_cpu(const struct setting *setting, const char *text)
 {
     double factor = cpu_factor(text);
-    if (factor <= 0 || factor > 1000)
+    if (factor < FRACTION_LEAST || factor > CPU_FACTOR_MOST)
         return as_count(setting, text);
-    return factor == 1 ? xstrdup("cpus") : xformat("%g*cpus", factor);
+    AUTO_FREE char *rounded = xformat("%g*cpus", factor);
+    return xstrdup(text_equal(rounded, "1*cpus") ? "cpus" : rounded);
 }
 
 static char *as_duration(const struct setting *setting, const char *text)
@@ -180,9 +194,8 @@ static char *as_duration(const struct setting *setting, const char *text)
 
 static char *as_size(const struct setting *setting, const char *text)
 {
-    (void)setting;
     int64_t bytes = 0;
-    return text_to_size(text, &bytes) ? text_from_size(bytes) : NULL;
+    return text_to_size(text, &bytes) && bytes <= setting->most ? text_from_size(bytes) : NULL;
 }
 
 static char *as_cpu_list(const struct setting *setting, const char *text)
@@ -194,11 +207,10 @@ static char *as_cpu_list(const struct setting *setting, const char *text)
 
 static char *as_cpus(const struct setting *setting, const char *text)
 {
-    if (!cpulist_is_list(text))
-        return as_count(setting, text);
-    AUTO_FREE char *list = as_cpu_list(setting, text);
-    /* A list of one must not read as a count. */
-    return list && !cpulist_is_list(list) ? xformat("%s-%s", list, list) : TAKE(list);
+    (void)setting;
+    struct cpulist list;
+    int count = cpulist_parse_wish(&list, text);
+    return count ? cpulist_format_wish(&list, count) : NULL;
 }
 
 static char *as_numa(const struct setting *setting, const char *text)
@@ -220,7 +232,7 @@ static const struct {
     [TYPE_CHOICE] = {as_nothing, NULL},
     [TYPE_COUNT] = {as_count, "a whole number"},
     [TYPE_PER_CPU] = {as_per_cpu, "a multiple such as 2*cpus, or a whole number"},
-    [TYPE_NUMBER] = {as_number, "a number above 0"},
+    [TYPE_NUMBER] = {as_number, "a number"},
     [TYPE_DURATION] = {as_duration, "a time such as 30s or 5min"},
     [TYPE_SIZE] = {as_size, "a size such as 128kB"},
     [TYPE_CPUS] = {as_cpus, "a list such as \"0-15,32-47\", or a count"},
@@ -240,6 +252,11 @@ static struct error *bad_value(const struct setting *setting, const char *name, 
         AUTO_FREE char *least = text_from_duration(setting->least);
         AUTO_FREE char *most = text_from_duration(setting->most);
         buf_printf(&range, ", from %s to %s", least, most);
+    } else if (setting->type == TYPE_SIZE) {
+        AUTO_FREE char *most = text_from_size(setting->most);
+        buf_printf(&range, ", up to %s", most);
+    } else if (setting->type == TYPE_NUMBER) {
+        buf_printf(&range, " from %g to %" PRId64, FRACTION_LEAST, setting->most);
     } else if (setting->most) {
         buf_printf(&range, " from %" PRId64 " to %" PRId64, setting->least, setting->most);
     }
@@ -251,10 +268,12 @@ struct error *setting_parse_value(const char *name, const char *text, char **val
     const struct setting *setting = setting_find(name);
     if (!setting)
         return unknown_setting(name);
-    if (strlen(text) > VALUE_MAX)
-        return error_input("the value of %s is longer than %d bytes", name, VALUE_MAX);
-    if (strpbrk(text, "\r\n"))
-        return error_input("the value of %s has a line break", name);
+    if (strlen(text) > VALUE_MAX_BYTES)
+        return error_input("the value of %s is longer than the limit of %d bytes", name,
+                           VALUE_MAX_BYTES);
+    for (const char *c = text; *c; c++)
+        if (iscntrl((unsigned char)*c) && *c != '\t')
+            return error_input("the value of %s has a line break or a control character", name);
     AUTO_FREE char *word = text_lower(xstrdup(text));
     if (!*text && *setting->otherwise)
         return error_input("%s needs a value; its default is %s", name, setting->otherwise);
@@ -324,11 +343,13 @@ bool settings_use_disks(const struct fields *settings)
 
 char *settings_signature(const struct fields *settings, enum scope scope)
 {
-    AUTO(fields) chosen = {0};
+    /* It only borrows the names and values. */
+    AUTO_FREE struct field *items = xcalloc(settings->count, sizeof(*items));
+    struct fields chosen = {items, 0};
     FOR_EACH_FIELD (field, settings) {
         const struct setting *setting = setting_find(field->name);
         if (setting && setting->scope <= scope)
-            fields_add(&chosen, field->name, field->value);
+            items[chosen.count++] = *field;
     }
     fields_sort(&chosen);
     struct buf text = {0};

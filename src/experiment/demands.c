@@ -5,6 +5,7 @@
 #include "common/text.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #define MB (INT64_C(1) << 20)
 #define GB (1024 * MB)
@@ -13,23 +14,33 @@
 #define BASE_MEMORY (128 * MB)
 #define BASE_DISK (64 * MB)
 #define EMULATION_SLOWDOWN 8
+#define PROBLEMS_MAX 100
 
-/* The CPUs that are online while the cell runs. */
-static int cell_cpus(const struct fields *settings, int box_cpus)
+/* A cell's settings, which it only borrows, followed by those that are derived from them. */
+struct resolved {
+    struct fields all;
+    struct fields derived;
+};
+
+static struct resolved resolve(const struct cell *cell, int box_cpus)
 {
+    struct resolved resolved = {0};
     struct cpulist list;
-    const char *value = fields_get_or(settings, "cpus", "");
-    if (cpulist_is_list(value) && cpulist_parse(&list, value))
-        return cpulist_count(&list);
-    return (int)fields_get_int(settings, "cpus", box_cpus);
+    int online = cpulist_parse_wish(&list, fields_get_or(&cell->settings, "cpus", ""));
+    settings_derive(&cell->settings, online ? online : box_cpus, &resolved.derived);
+    struct fields *all = &resolved.all;
+    all->items = xcalloc(cell->settings.count + resolved.derived.count, sizeof(struct field));
+    FOR_EACH_FIELD (field, &cell->settings)
+        all->items[all->count++] = *field;
+    FOR_EACH_FIELD (field, &resolved.derived)
+        all->items[all->count++] = *field;
+    return resolved;
 }
 
-static void resolve(const struct cell *cell, int box_cpus, struct fields *settings)
+static void resolved_free(struct resolved *resolved)
 {
-    AUTO(fields) derived = {0};
-    settings_derive(&cell->settings, cell_cpus(&cell->settings, box_cpus), &derived);
-    fields_merge(settings, &cell->settings);
-    fields_merge(settings, &derived);
+    free(resolved->all.items);
+    fields_free(&resolved->derived);
 }
 
 /* Nothing is known of the size of a user's own schema. */
@@ -52,22 +63,22 @@ struct capacity demands_ample(const struct plan *plan, int cpus)
 {
     struct capacity ample = {.cpus = cpus, .memory = GB};
     for (size_t i = 0; i < plan->cell_count; i++) {
-        AUTO(fields) settings = {0};
-        resolve(&plan->cells[i], cpus, &settings);
+        AUTO(resolved) resolved = resolve(&plan->cells[i], cpus);
+        const struct fields *settings = &resolved.all;
         /* The WAL passes max_wal_size while a checkpoint runs. An index build spills to disk. */
-        int64_t wal = settings_get_pg_bytes(&settings, "pg.max_wal_size", MB, GB) * 3 / 2;
+        int64_t wal = settings_get_pg_bytes(settings, "pg.max_wal_size", MB, GB) * 3 / 2;
         if (!plan->cells[i].writes)
-            wal = MIN_OF(wal, data_bytes(&settings));
-        int64_t data = data_bytes(&settings) * 3 / 2 + BASE_DISK;
-        if (fields_equal(&settings, "wal_disk", "yes"))
+            wal = MIN_OF(wal, data_bytes(settings));
+        int64_t data = data_bytes(settings) * 3 / 2 + BASE_DISK;
+        if (fields_equal(settings, "wal_disk", "yes"))
             ample.wal_disk = MAX_OF(ample.wal_disk, round_up(wal + GB));
         else
             data += wal;
-        if (on_disk(&settings))
+        if (on_disk(settings))
             ample.disk = MAX_OF(ample.disk, round_up(data + GB));
-        int64_t memory = 4 * BASE_MEMORY + (on_disk(&settings) ? 0 : data) +
-                         settings_get_shared_buffers(&settings) / 10 * 12 +
-                         fields_get_int(&settings, "clients", 1) * 4 * MB;
+        int64_t memory = 4 * BASE_MEMORY + (on_disk(settings) ? 0 : data) +
+                         settings_get_shared_buffers(settings) / 10 * 12 +
+                         fields_get_int(settings, "clients", 1) * 4 * MB;
         ample.memory = MAX_OF(ample.memory, round_up(memory));
     }
     return ample;
@@ -80,7 +91,7 @@ PRINTF_LIKE(2, 3) static void complain(struct strings *problems, const char *for
     va_start(args, format);
     buf_vprintf(&text, format, args);
     va_end(args);
-    if (problems->count < 100)
+    if (problems->count < PROBLEMS_MAX)
         strings_add_once(problems, text.data);
 }
 
@@ -112,10 +123,14 @@ static void check_cpus(const struct fields *settings, const struct capacity *box
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *value = fields_get(settings, names[i]);
         struct cpulist list;
-        if (!value || !cpulist_parse(&list, value) || settings_is_optional(settings, names[i]))
+        if (!value || !box->cpus || settings_is_optional(settings, names[i]))
             continue;
-        bool is_count = i == 0 && !cpulist_is_list(value);
-        if (box->cpus && cpulist_last(&list) + !is_count > box->cpus)
+        int count = 0;
+        if (text_equal(names[i], "cpus"))
+            count = cpulist_parse_wish(&list, value);
+        else
+            cpulist_parse(&list, value);
+        if (MAX_OF(count, cpulist_last(&list) + 1) > box->cpus)
             complain(problems, "%s = %s, but the box has %d CPUs", names[i], value, box->cpus);
     }
 }
@@ -172,28 +187,28 @@ static void check_unused(const struct plan *plan, struct strings *problems)
 void demands_check(const struct plan *plan, const struct capacity *box, struct strings *problems)
 {
     for (size_t i = 0; i < plan->cell_count; i++) {
-        AUTO(fields) settings = {0};
-        resolve(&plan->cells[i], MAX_OF(box->cpus, 1), &settings);
-        check_connections(&settings, box, problems);
-        check_cpus(&settings, box, problems);
-        check_sizes(&settings, box, problems);
+        AUTO(resolved) resolved = resolve(&plan->cells[i], MAX_OF(box->cpus, 1));
+        const struct fields *settings = &resolved.all;
+        check_connections(settings, box, problems);
+        check_cpus(settings, box, problems);
+        check_sizes(settings, box, problems);
     }
     check_unused(plan, problems);
 }
 
 struct cost demands_cost(const struct planned_boot *boot, size_t run, int cpus, bool emulated)
 {
-    AUTO(fields) settings = {0};
-    resolve(boot->runs[run].cell, cpus, &settings);
+    AUTO(resolved) resolved = resolve(boot->runs[run].cell, cpus);
+    const struct fields *settings = &resolved.all;
     double slowdown = emulated ? EMULATION_SLOWDOWN : 1;
-    double transactions = (double)fields_get_int(&settings, "transactions", 0) *
-                          (double)fields_get_int(&settings, "clients", 1);
-    double ms = (double)(settings_get_ms(&settings, "duration", 0) +
-                         settings_get_ms(&settings, "warmup", 0));
+    double transactions = (double)fields_get_int(settings, "transactions", 0) *
+                          (double)fields_get_int(settings, "clients", 1);
+    double ms =
+        (double)(settings_get_ms(settings, "duration", 0) + settings_get_ms(settings, "warmup", 0));
     double seconds = 0.1 + transactions / 5000;
     if (run == 0)
         seconds += 1;
     if (boot->runs[run].loads)
-        seconds += 0.25 + 0.15 * (double)fields_get_int(&settings, "scale", 1);
+        seconds += 0.25 + 0.15 * (double)fields_get_int(settings, "scale", 1);
     return (struct cost){ms / 1000, seconds * slowdown};
 }

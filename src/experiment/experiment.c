@@ -1,9 +1,12 @@
 #include "experiment/experiment.h"
 
 #include "common/file.h"
+#include "common/pool.h"
 #include "common/settings.h"
 #include "common/text.h"
+#include "experiment/exclusions.h"
 #include "experiment/ini.h"
+#include "experiment/shipped.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +16,16 @@
 #define VALUES_MAX 10000
 #define AXES_MAX 500
 #define SECTIONS_MAX 1000
+#define SECTION_LINES_MAX 1000
 #define LABELLED "exclude kernel postgres"
+
+/* While a file is read. */
+struct reading {
+    struct experiment *experiment;
+    const char *folder;
+    size_t unknown_header; /* the line of the last one that was reported, plus 1 */
+    char *too_new;         /* the problem, if its version is */
+};
 
 struct axis *experiment_axis(const struct experiment *experiment, const char *name)
 {
@@ -45,6 +57,11 @@ bool axis_is_from_set(const struct axis *axis)
     return text_equal(axis->where, FROM_SET);
 }
 
+bool section_is_exclusion(const struct section *section)
+{
+    return text_equal(section->kind, "exclude");
+}
+
 void axis_blame(const struct axis *axis, struct error *error, struct strings *problems)
 {
     if (axis->where && !axis_is_from_set(axis))
@@ -55,15 +72,46 @@ void axis_blame(const struct axis *axis, struct error *error, struct strings *pr
 }
 
 /* As in postgresql.conf, a server's value may stand in single quotes. */
-static char *without_pg_quotes(const char *name, const char *text)
+static bool has_pg_quote(const char *name, const char *text)
 {
-    size_t length = strlen(text);
-    if (!text_after(name, "pg.") || length < 2 || *text != '\'' || text[length - 1] != '\'')
-        return xstrdup(text);
-    struct buf plain = {0};
-    for (size_t i = 1; i + 1 < length; i += 1 + (text[i] == '\'' && text[i + 1] == '\''))
-        buf_add_char(&plain, text[i]);
-    return buf_take(&plain);
+    return text_after(name, "pg.") && *text == '\'';
+}
+
+static struct error *remove_pg_quotes(const char *text, struct buf *plain)
+{
+    for (const char *c = text + 1; *c; c++) {
+        if (*c == '\'' && !c[1])
+            return NULL;
+        c += *c == '\'' && c[1] == '\'';
+        buf_add_char(plain, *c);
+    }
+    return error_input("a single quote is not closed in %.100s; under [matrix] and after --set, a "
+                       "value with a comma needs double quotes",
+                       text);
+}
+
+char *experiment_quote(const char *name, const char *value)
+{
+    if (!has_pg_quote(name, value))
+        return ini_quote(value);
+    AUTO(buf) quoted = {0};
+    buf_add_char(&quoted, '\'');
+    for (; *value; value++)
+        buf_add(&quoted, *value == '\'' ? "''" : value, *value == '\'' ? 2 : 1);
+    buf_add_char(&quoted, '\'');
+    return ini_quote(quoted.data);
+}
+
+/* hint is for a value that is bad and has a comma. */
+static struct error *parse_value(const char *name, const char *text, const char *hint, char **value)
+{
+    AUTO(buf) plain = {0};
+    if (has_pg_quote(name, text))
+        TRY(remove_pg_quotes(text, &plain));
+    else
+        buf_add_text(&plain, text);
+    struct error *error = setting_parse_value(name, buf_text(&plain), value);
+    return hint && strchr(text, ',') ? error_wrap(error, "%s", hint) : error;
 }
 
 static struct error *parse_values(const char *name, const char *text, bool split,
@@ -72,15 +120,14 @@ static struct error *parse_values(const char *name, const char *text, bool split
     AUTO(strings) written = {0};
     TRY(ini_values(text, split, &written));
     if (written.count > VALUES_MAX)
-        return error_input("%s has more than %d values", name, VALUES_MAX);
+        return error_input("%s has %zu values, and the limit is %d", name, written.count,
+                           VALUES_MAX);
+    AUTO(pool) seen = {0};
     for (size_t i = 0; i < written.count; i++) {
-        AUTO_FREE char *plain = without_pg_quotes(name, written.items[i]);
         AUTO_FREE char *value = NULL;
-        struct error *error = setting_parse_value(name, plain, &value);
-        if (error && !split && strchr(plain, ','))
-            return error_wrap(error, "several values belong under [matrix]");
-        TRY(error);
-        if (strings_contain(values, value))
+        TRY(parse_value(name, written.items[i],
+                        split ? NULL : "several values belong under [matrix]", &value));
+        if (pool_add(&seen, value, strlen(value) + 1) <= i)
             return error_input("%s has the value \"%s\" twice", name, value);
         strings_add(values, value);
     }
@@ -89,8 +136,8 @@ static struct error *parse_values(const char *name, const char *text, bool split
     return NULL;
 }
 
-static struct error *assign(struct experiment *experiment, const char *where, const char *written,
-                            const char *text, bool in_matrix)
+static struct error *assign(struct experiment *experiment, const char *where, const char *folder,
+                            const char *written, const char *text, bool in_matrix)
 {
     AUTO_FREE char *name = NULL;
     AUTO(strings) values = {0};
@@ -98,12 +145,11 @@ static struct error *assign(struct experiment *experiment, const char *where, co
     TRY(setting_parse_name(written, &name, &optional));
     TRY(parse_values(name, text, in_matrix, &values));
 
-    bool from_set = text_equal(where, FROM_SET);
     struct axis *axis = experiment_axis(experiment, name);
-    if (axis && axis->where && !from_set)
+    if (axis && axis->where && !text_equal(where, FROM_SET))
         return error_input("%s is already set at %s", name, axis->where);
     if (!axis && experiment->axis_count == AXES_MAX)
-        return error_input("there are more than %d settings", AXES_MAX);
+        return error_input("there are more settings than the limit of %d", AXES_MAX);
     if (!axis) {
         axis = ARRAY_PUSH(experiment->axes, experiment->axis_count);
         axis->name = xstrdup(name);
@@ -112,19 +158,23 @@ static struct error *assign(struct experiment *experiment, const char *where, co
     axis->values = values;
     values = (struct strings){0};
     replace_string(&axis->where, where);
-    replace_string(&axis->base_dir, from_set ? "." : experiment->base_dir);
+    replace_string(&axis->base_dir, folder);
     axis->in_matrix = in_matrix && setting_find(name)->scope != SCOPE_CAMPAIGN;
     axis->optional = optional;
     return NULL;
 }
 
-static struct error *check_version(const char *text)
+static struct error *check_version(struct reading *reading, const struct ini_line *line)
 {
+    AUTO(strings) values = {0};
+    TRY(ini_values(line->value, false, &values));
+    const char *text = values.items[0];
     int64_t version = 0;
     if (!text_to_int(text, &version) || version < 1)
-        return error_input("version takes a whole number, not \"%s\"", text);
-    if (version > EXPERIMENT_VERSION)
-        return error_input("version %s needs a newer pgboot", text);
+        return error_input("version takes a whole number from 1, not \"%.100s\"", text);
+    if (version > EXPERIMENT_VERSION && !reading->too_new)
+        reading->too_new = xformat("%s: version %s needs a newer pgboot; this one reads version %d",
+                                   line->where, text, EXPERIMENT_VERSION);
     return NULL;
 }
 
@@ -134,12 +184,15 @@ static struct error *find_section(struct experiment *experiment, const struct in
 {
     if (!*line->label)
         return error_input("[%s] needs a name, as in [%s first]", line->section, line->section);
-    *found = (struct section *)experiment_section(experiment, line->section, line->label);
+    *found =
+        experiment->section_count ? &experiment->sections[experiment->section_count - 1] : NULL;
+    if (!*found || (*found)->header_line != line->header_line)
+        *found = (struct section *)experiment_section(experiment, line->section, line->label);
     if (*found && (*found)->header_line != line->header_line)
         return error_input("there is a [%s %s] in line %zu already", line->section, line->label,
                            (*found)->header_line);
     if (!*found && experiment->section_count == SECTIONS_MAX)
-        return error_input("there are more than %d sections", SECTIONS_MAX);
+        return error_input("there are more named sections than the limit of %d", SECTIONS_MAX);
     if (!*found) {
         *found = ARRAY_PUSH(experiment->sections, experiment->section_count);
         **found = (struct section){.kind = xstrdup(line->section),
@@ -150,28 +203,39 @@ static struct error *find_section(struct experiment *experiment, const struct in
     return NULL;
 }
 
+static struct error *add_condition(struct section *exclusion, const struct ini_line *line)
+{
+    AUTO_FREE char *name = NULL;
+    AUTO_FREE char *value = NULL;
+    AUTO(strings) written = {0};
+    bool optional = false;
+    TRY(setting_parse_name(line->name, &name, &optional));
+    if (setting_find(name)->scope == SCOPE_CAMPAIGN)
+        return error_input("%s counts repetitions, so it cannot exclude a cell", name);
+    TRY(ini_values(line->value, false, &written));
+    TRY(parse_value(name, written.items[0], "another value needs another section", &value));
+    if (fields_get(&exclusion->lines, name))
+        return error_input("this section has %s already; another value needs another section",
+                           name);
+    fields_add(&exclusion->lines, name, value);
+    return NULL;
+}
+
 static struct error *add_to_section(struct experiment *experiment, const struct ini_line *line)
 {
-    bool exclusion = text_equal(line->section, "exclude");
     AUTO_FREE char *number = xformat("%zu", line->header_line);
     struct ini_line named = *line;
-    if (exclusion && !*line->label)
+    if (text_equal(line->section, "exclude") && !*line->label)
         named.label = number;
     struct section *section = NULL;
     TRY(find_section(experiment, &named, &section));
-    AUTO_FREE char *name = NULL;
+    if (section->lines.count == SECTION_LINES_MAX)
+        return error_input("this section has more lines than the limit of %d", SECTION_LINES_MAX);
+    if (section_is_exclusion(section))
+        return add_condition(section, line);
+    AUTO_FREE char *name = text_lower(xstrdup(line->name));
     AUTO(strings) values = {0};
-    if (exclusion) {
-        bool optional = false;
-        TRY(setting_parse_name(line->name, &name, &optional));
-        TRY(parse_values(name, line->value, false, &values));
-        if (fields_get(&section->lines, name))
-            return error_input("this section has %s already; another value needs another section",
-                               name);
-    } else {
-        name = text_lower(xstrdup(line->name));
-        TRY(ini_values(line->value, false, &values));
-    }
+    TRY(ini_values(line->value, false, &values));
     fields_add(&section->lines, name, values.items[0]);
     return NULL;
 }
@@ -191,43 +255,29 @@ static struct error *unknown_section(const char *section)
 
 static struct error *take_line(void *context, const struct ini_line *line)
 {
-    struct experiment *experiment = context;
+    struct reading *reading = context;
+    struct experiment *experiment = reading->experiment;
     if (text_has_word(LABELLED, line->section))
         return add_to_section(experiment, line);
+    bool is_plain = text_has_word("run matrix", line->section);
+    AUTO_FREE char *name =
+        is_plain ? xstrdup(line->name) : xformat("%s.%s", line->section, line->name);
+    if (!is_plain && !setting_find(name)) {
+        bool reported = reading->unknown_header == line->header_line + 1;
+        reading->unknown_header = line->header_line + 1;
+        return reported ? NULL : unknown_section(line->section);
+    }
     if (*line->label)
         return error_input("[%s] takes no name", line->section);
-    if (text_equal(line->section, "run") && strcasecmp(line->name, "version") == 0)
-        return check_version(line->value);
-    if (text_has_word("run matrix", line->section))
-        return assign(experiment, line->where, line->name, line->value,
-                      text_equal(line->section, "matrix"));
-    AUTO_FREE char *member = xformat("%s.%s", line->section, line->name);
-    if (!setting_find(member))
-        return unknown_section(line->section);
-    return assign(experiment, line->where, member, line->value, false);
+    if (text_equal(line->section, "run") && strcasecmp(name, "version") == 0)
+        return check_version(reading, line);
+    return assign(experiment, line->where, reading->folder, name, line->value,
+                  text_equal(line->section, "matrix"));
 }
 
-/* Before any --set, so that a slip in the file is not mistaken for a replaced axis. */
-static void check_exclusions(const struct experiment *experiment, struct strings *problems)
+static void take_defaults(struct experiment *experiment)
 {
-    for (size_t i = 0; i < experiment->section_count; i++) {
-        const struct section *section = &experiment->sections[i];
-        if (!text_equal(section->kind, "exclude"))
-            continue;
-        FOR_EACH_FIELD (line, &section->lines) {
-            const struct axis *axis = experiment_axis(experiment, line->name);
-            if (!axis || !axis->where || strings_contain(&axis->values, line->value))
-                continue;
-            AUTO_FREE char *hint = text_suggest(line->value, &axis->values);
-            strings_addf(problems, "%s: [exclude %s] matches nothing: %s is never \"%s\"%s",
-                         section->where, section->label, line->name, line->value, hint);
-        }
-    }
-}
-
-void experiment_read(struct experiment *experiment, const char *path, struct strings *problems)
-{
-    *experiment = (struct experiment){.base_dir = path ? path_parent(path) : xstrdup(".")};
+    *experiment = (struct experiment){.base_dir = xstrdup(".")};
     for (const struct setting *setting = setting_table; setting->name; setting++) {
         if (!*setting->otherwise)
             continue;
@@ -236,9 +286,45 @@ void experiment_read(struct experiment *experiment, const char *path, struct str
         axis->base_dir = xstrdup(".");
         strings_add(&axis->values, setting->otherwise);
     }
-    if (path)
-        ini_read(path, take_line, experiment, problems);
-    check_exclusions(experiment, problems);
+}
+
+static void read_file(struct experiment *experiment, const char *path, struct strings *problems)
+{
+    AUTO_FREE char *folder = path_parent(path);
+    replace_string(&experiment->base_dir, folder);
+    AUTO(strings) found = {0};
+    struct reading reading = {.experiment = experiment, .folder = folder};
+    bool whole = ini_read(path, take_line, &reading, &found);
+    if (reading.too_new) {
+        /* What else seems wrong may be right in that version. */
+        strings_free(&found);
+        strings_add_owned(&found, reading.too_new);
+    }
+    if (!whole || reading.too_new) {
+        experiment_free(experiment);
+        take_defaults(experiment);
+        experiment->unread = true;
+    }
+    /* Before any --set, so that a slip in the file is not mistaken for a replaced axis. */
+    exclusions_check(experiment, &found);
+    for (size_t i = 0; i < found.count; i++)
+        strings_add(problems, found.items[i]);
+}
+
+void experiment_read(struct experiment *experiment, const char *path, struct strings *problems)
+{
+    take_defaults(experiment);
+    AUTO_FREE char *shipped = NULL;
+    AUTO_PTR(error) error = path ? shipped_find(path, &shipped) : NULL;
+    if (error) {
+        strings_add(problems, error->message);
+        experiment->unread = true;
+    } else if (path) {
+        read_file(experiment, shipped ? shipped : path, problems);
+    }
+    /* A shipped study comes without sources and patches, and its folder may be read-only. */
+    if (shipped)
+        replace_string(&experiment->base_dir, ".");
 }
 
 void experiment_set(struct experiment *experiment, const struct strings *assignments,
@@ -248,7 +334,7 @@ void experiment_set(struct experiment *experiment, const struct strings *assignm
         const char *text = assignments->items[i];
         const char *equals = strchr(text, '=');
         AUTO_FREE char *name = xstrndup(text, strcspn(text, "="));
-        AUTO_PTR(error) error = equals ? assign(experiment, FROM_SET, name, equals + 1, true)
+        AUTO_PTR(error) error = equals ? assign(experiment, FROM_SET, ".", name, equals + 1, true)
                                        : error_input("expected NAME=VALUE, not \"%s\"", text);
         if (error)
             strings_addf(problems, FROM_SET ": %s", error->message);

@@ -28,14 +28,18 @@ struct section {
 
 /* Owns all that it holds. */
 struct experiment {
-    char *base_dir;
+    char *base_dir;    /* what the paths in its sections are relative to */
     struct axis *axes; /* every setting that has a default or was given */
     size_t axis_count;
     struct section *sections;
     size_t section_count;
+    bool unread; /* its file was missing, too new or no experiment at all, so it has no cells */
 };
 
-/* Reads a file, or takes the defaults if path is NULL. What is wrong is added to problems. */
+/*
+ * Reads a file, or else the shipped study of that name, or takes the defaults if path is NULL.
+ * What is wrong is added to problems.
+ */
 void experiment_read(struct experiment *experiment, const char *path, struct strings *problems);
 /* Applies the NAME=VALUE,... of each --set. */
 void experiment_set(struct experiment *experiment, const struct strings *assignments,
@@ -49,6 +53,9 @@ int64_t experiment_count(const struct experiment *experiment, const char *name);
 /* Adds a problem with one of the axis's values, with where it was given, and frees the error. */
 void axis_blame(const struct axis *axis, struct error *error, struct strings *problems);
 bool axis_is_from_set(const struct axis *axis);
+bool section_is_exclusion(const struct section *section);
+/* A value of that setting as it must be written to be read back. The caller frees it. */
+char *experiment_quote(const char *name, const char *value);
 
 void experiment_free(struct experiment *experiment);
 

@@ -9,9 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LINE_MAX_BYTES 65536
-#define HEADER_MAX_BYTES 49 /* inih cuts a longer one */
-#define PROBLEMS_MAX 50
+/* A snapshot's line must hold what one --set can give, which Linux limits to 128kB. */
+#define LINE_MAX_BYTES (512 << 10)
+#define HEADER_MAX_BYTES 1000
+#define NO_BREAK_SPACE "\xc2\xa0"
 /* inih also ends a name at a colon, which sysfs paths have; so it is shown another byte. */
 #define HIDDEN_COLON '\001'
 
@@ -22,8 +23,21 @@ struct reader {
     ini_line_handler *handle;
     void *context;
     struct strings *problems;
+    size_t problem_count;
+    const char *section; /* NULL under a bad header, whose lines are passed over */
+    char *label;
     size_t header_line;
 };
+
+/* Frees the error. */
+static void blame_line(struct reader *reader, struct error *error)
+{
+    if (error) {
+        strings_addf(reader->problems, "%s:%zu: %s", reader->path, reader->number, error->message);
+        reader->problem_count++;
+    }
+    error_free(error);
+}
 
 static void replace_all(char *text, char from, char to)
 {
@@ -45,7 +59,7 @@ static void tidy_line(char *line)
                 quote = '\0';
         } else if (*c == '"' || (*c == '\'' && after_space && strchr(c + 1, '\''))) {
             quote = *c;
-        } else if (text_after(c, "\xc2\xa0")) {
+        } else if (*c == *NO_BREAK_SPACE && text_after(c, NO_BREAK_SPACE)) {
             c[0] = c[1] = ' ';
         } else if (after_space && (*c == ';' || *c == '#')) {
             *c = '\0';
@@ -54,37 +68,58 @@ static void tidy_line(char *line)
     }
 }
 
-static const char *fault_of(const char *line)
+static struct error *check_line(const char *line)
 {
-    if (strlen(line) + 3 > LINE_MAX_BYTES)
-        return "the line is longer than 64kB";
-    if (strchr(line, HIDDEN_COLON))
-        return "the line has a control character";
-    if (*line == '[' && strchr(line, ']') != line + strlen(line) - 1)
-        return "a section's header must end with its only \"]\"";
-    if (*line == '[' && strlen(line) > HEADER_MAX_BYTES + 2)
-        return "a section's header may have at most 49 characters";
-    if (*line && *line != '[' && (!strchr(line, '=') || *line == '='))
-        return "expected NAME = VALUE or [SECTION]; a comment starts with \";\"";
+    if (strlen(line) > LINE_MAX_BYTES)
+        return error_input("the line is longer than the limit of %dkB", LINE_MAX_BYTES >> 10);
+    for (const char *c = line; *c; c++)
+        if (iscntrl((unsigned char)*c) && *c != '\t')
+            return error_input("the line has a control character");
+    size_t name_length = strcspn(line, "=\"'");
+    if (*line && *line != '[' && (name_length == 0 || line[name_length] != '='))
+        return error_input("expected NAME = VALUE or [SECTION]; a comment starts with \";\"");
     return NULL;
 }
 
+/* Not left to inih, which cuts a header after 49 bytes. */
+static struct error *take_header(struct reader *reader, char *line)
+{
+    char *end = line + strlen(line) - 1;
+    if (*end != ']')
+        return error_input("a section's header must end with \"]\"");
+    *end = '\0';
+    char *rest = text_trim(line + 1);
+    char *word = strsep(&rest, " \t");
+    AUTO(strings) label = {0};
+    TRY(ini_values(rest ? rest : "", false, &label));
+    if (strlen(word) + strlen(label.items[0]) > HEADER_MAX_BYTES)
+        return error_input("the section's header is longer than the limit of %d bytes",
+                           HEADER_MAX_BYTES);
+    reader->section = text_lower(word);
+    replace_string(&reader->label, label.items[0]);
+    return NULL;
+}
+
+/* Gives inih one line for each of the file's, which is blank unless it is a sound NAME = VALUE. */
 static char *next_line(char *out, int size, void *stream)
 {
     struct reader *reader = stream;
-    char *line = text_next_line(&reader->cursor);
-    if (!line || reader->problems->count >= PROBLEMS_MAX)
+    char *line = reader->problem_count < INI_MAX_PROBLEMS ? text_next_line(&reader->cursor) : NULL;
+    if (!line)
         return NULL;
     reader->number++;
     tidy_line(line);
     line = text_trim(line);
-    if (*line == '[')
+    bool is_header = *line == '[';
+    struct error *error = check_line(line);
+    if (is_header) {
         reader->header_line = reader->number;
-    const char *fault = fault_of(line);
-    if (fault)
-        strings_addf(reader->problems, "%s:%zu: %s", reader->path, reader->number, fault);
-    replace_all(line, ':', HIDDEN_COLON);
-    snprintf(out, (size_t)size, "%s\n", fault ? "" : line);
+        reader->section = NULL;
+        error = error ? error : take_header(reader, line);
+    }
+    snprintf(out, (size_t)size, "%s\n", error || is_header || !reader->section ? "" : line);
+    replace_all(out, ':', HIDDEN_COLON);
+    blame_line(reader, error);
     return out;
 }
 
@@ -97,37 +132,42 @@ static char *unhide(const char *text)
 
 static int take_pair(void *user, const char *section, const char *name, const char *value)
 {
+    (void)section;
     struct reader *reader = user;
     AUTO_FREE char *where = xformat("%s:%zu", reader->path, reader->number);
-    AUTO_FREE char *header = unhide(section);
     AUTO_FREE char *plain_name = unhide(name);
     AUTO_FREE char *plain_value = unhide(value);
-    char *label = text_trim(header);
-    char *word = strsep(&label, " \t");
-    struct ini_line line = {
-        where,      text_lower(word), label ? text_trim(label) : "", reader->header_line,
-        plain_name, plain_value};
-    AUTO_PTR(error) error = reader->handle(reader->context, &line);
-    if (error)
-        strings_addf(reader->problems, "%s: %s", where, error->message);
+    struct ini_line line = {.where = where,
+                            .section = reader->section,
+                            .label = reader->label ? reader->label : "",
+                            .header_line = reader->header_line,
+                            .name = plain_name,
+                            .value = plain_value};
+    blame_line(reader, reader->handle(reader->context, &line));
     return 1;
 }
 
-void ini_read(const char *path, ini_line_handler *handle, void *context, struct strings *problems)
+bool ini_read(const char *path, ini_line_handler *handle, void *context, struct strings *problems)
 {
     AUTO(buf) text = {0};
     AUTO_PTR(error) error = file_read_text(path, INI_MAX_BYTES, &text);
     if (error) {
         strings_add(problems, error->message);
-        return;
+        return false;
     }
+    ini_allow_bom = false;
     ini_allow_multiline = false;
     ini_allow_inline_comments = false;
-    ini_max_line = LINE_MAX_BYTES;
-    struct reader reader = {path, text.data, 0, handle, context, problems, 0};
+    ini_max_line = (int)MIN_OF(text.length, LINE_MAX_BYTES) + 4;
+    struct reader reader = {path, text.data, 0, handle, context, problems, .section = ""};
     int line = ini_parse_stream(next_line, &reader, take_pair, &reader);
+    free(reader.label);
     if (line != 0)
         strings_addf(problems, "%s:%d: this line cannot be read", path, line);
+    if (*reader.cursor)
+        strings_addf(problems, "%s:%zu: the rest was not read, after the limit of %d problems",
+                     path, reader.number + 1, INI_MAX_PROBLEMS);
+    return !*reader.cursor;
 }
 
 /* Reads from an opening quote past its closing one; inside, "" is one quote. NULL if it is open. */
@@ -146,12 +186,22 @@ static size_t count_quotes(const char *text, size_t length)
     return count;
 }
 
+/* As a word processor or a mail program makes them of ". */
+static bool starts_with_curly_quote(const char *text)
+{
+    return text_after(text, "\u201c") || text_after(text, "\u201d") || text_after(text, "\u201e");
+}
+
 struct error *ini_values(const char *text, bool split, struct strings *values)
 {
     if (count_quotes(text, strlen(text)) % 2)
-        return error_input("a double quote is not closed in %s", text);
+        return error_input(
+            "a double quote is not closed in %.100s; inside double quotes, \"\" stands for one",
+            text);
     do {
         text += strspn(text, " \t");
+        if (starts_with_curly_quote(text))
+            return error_input("a value starts with a typographic quote; write \" instead");
         AUTO(buf) value = {0};
         const char *end = *text == '"' ? read_quoted(text, &value) : NULL;
         if (end && (!*end || (split && *end == ','))) {
@@ -172,12 +222,13 @@ struct error *ini_values(const char *text, bool split, struct strings *values)
 
 char *ini_quote(const char *value)
 {
-    if (*value && !strpbrk(value, ",\"';# \t"))
+    if (*value && !strpbrk(value, ",\"';# \t") && !strstr(value, NO_BREAK_SPACE) &&
+        !starts_with_curly_quote(value))
         return xstrdup(value);
     struct buf quoted = {0};
     buf_add_char(&quoted, '"');
     for (; *value; value++)
-        buf_printf(&quoted, "%s%c", *value == '"' ? "\"" : "", *value);
+        buf_add(&quoted, *value == '"' ? "\"\"" : value, *value == '"' ? 2 : 1);
     buf_add_char(&quoted, '"');
     return buf_take(&quoted);
 }

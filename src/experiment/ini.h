@@ -6,12 +6,13 @@
 #include "common/strings.h"
 
 #define INI_MAX_BYTES (1 << 20)
+#define INI_MAX_PROBLEMS 50
 
 /* It lasts only for the call of the handler. */
 struct ini_line {
     const char *where;   /* "clog.ini:7" */
     const char *section; /* the first word of its header, in lower case; "" before any */
-    const char *label;   /* the rest of the header, or "" */
+    const char *label;   /* the rest of the header without its quotes, or "" */
     size_t header_line;  /* where that header is */
     const char *name;
     const char *value; /* with its quotes */
@@ -19,8 +20,11 @@ struct ini_line {
 
 typedef struct error *ini_line_handler(void *context, const struct ini_line *line);
 
-/* Reads on after a bad line: each error, also the handler's, is added to problems. */
-void ini_read(const char *path, ini_line_handler *handle, void *context, struct strings *problems);
+/*
+ * Reads on after a bad line: each error, also the handler's, is added to problems. False if the
+ * file could not be read to its end.
+ */
+bool ini_read(const char *path, ini_line_handler *handle, void *context, struct strings *problems);
 
 /* Adds the values in text, without their quotes; split says whether commas part them. */
 struct error *ini_values(const char *text, bool split, struct strings *values);

@@ -4,42 +4,18 @@
 #include "common/settings.h"
 #include "common/sha256.h"
 #include "common/text.h"
+#include "experiment/exclusions.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_excluded(const struct experiment *experiment, const struct fields *settings)
-{
-    for (size_t i = 0; i < experiment->section_count; i++) {
-        const struct section *section = &experiment->sections[i];
-        bool matches = text_equal(section->kind, "exclude") && section->lines.count > 0;
-        FOR_EACH_FIELD (line, &section->lines)
-            matches = matches && text_equal(fields_get_or(settings, line->name, ""), line->value);
-        if (matches)
-            return true;
-    }
-    return false;
-}
+/* What a cell's copy of a setting takes besides its text. */
+#define FIELD_BYTES 64
 
 static struct digest digest_of(const struct fields *settings, enum scope scope)
 {
     AUTO_FREE char *signature = settings_signature(settings, scope);
     return sha256_of(signature, strlen(signature));
-}
-
-/* The index counts through the combinations, the last axis fastest. */
-static void make_settings(const struct experiment *experiment, size_t combinations, size_t index,
-                          struct fields *settings)
-{
-    for (size_t i = 0; i < experiment->axis_count; i++) {
-        const struct axis *axis = &experiment->axes[i];
-        combinations /= axis->values.count;
-        const char *value = axis->values.items[index / combinations % axis->values.count];
-        if (*value && setting_find(axis->name)->scope != SCOPE_CAMPAIGN)
-            fields_add(settings, axis->name, value);
-        if (axis->optional)
-            settings_mark_optional(settings, axis->name);
-    }
 }
 
 void plan_add_cell(struct plan *plan, const struct fields *settings)
@@ -51,27 +27,95 @@ void plan_add_cell(struct plan *plan, const struct fields *settings)
     memcpy(cell->id, digest.hex, sizeof(cell->id) - 1);
 }
 
+static struct error *blame(const struct axis *axis, struct error *error)
+{
+    return axis->where ? error_wrap(error, "%s", axis->where) : error;
+}
+
+static struct error *count_combinations(const struct experiment *experiment, size_t *count)
+{
+    double product = 1;
+    const struct axis *last_straw = NULL;
+    for (size_t i = 0; i < experiment->axis_count; i++) {
+        product *= (double)experiment->axes[i].values.count;
+        if (product > PLAN_MAX_CELLS && !last_straw)
+            last_straw = &experiment->axes[i];
+    }
+    if (last_straw)
+        return blame(last_straw, error_input("the matrix has %s%.0f cells before exclusions, and "
+                                             "the limit is %d",
+                                             product > 1e15 ? "over " : "", MIN_OF(product, 1e15),
+                                             PLAN_MAX_CELLS));
+    *count = (size_t)product;
+    return NULL;
+}
+
+static struct error *check_size(const struct experiment *experiment, size_t cells)
+{
+    int64_t boots = experiment_count(experiment, "boots");
+    int64_t runs = experiment_count(experiment, "runs");
+    double all_runs = (double)cells * (double)boots * (double)runs;
+    if (all_runs > PLAN_MAX_RUNS)
+        return blame(experiment_axis(experiment, runs > boots ? "runs" : "boots"),
+                     error_input("cells, boots and runs multiply to %.0f runs, and the limit is %d",
+                                 all_runs, PLAN_MAX_RUNS));
+
+    size_t bytes = 0;
+    for (size_t a = 0; a < experiment->axis_count; a++) {
+        const struct axis *axis = &experiment->axes[a];
+        size_t longest = 0;
+        for (size_t i = 0; i < axis->values.count; i++)
+            longest = MAX_OF(longest, strlen(axis->values.items[i]));
+        bytes += FIELD_BYTES + strlen(axis->name) * (axis->optional ? 2 : 1) + longest;
+        if (bytes * cells > PLAN_MAX_BYTES)
+            return blame(axis, error_input("%zu cells with %zu settings each need more than the "
+                                           "limit of %dMB",
+                                           cells, experiment->axis_count, PLAN_MAX_BYTES >> 20));
+    }
+    return cells ? NULL : error_input("every cell is excluded");
+}
+
+static void add_cells(struct plan *plan, const struct experiment *experiment, size_t combinations,
+                      const bool *excluded)
+{
+    AUTO(fields) optional = {0};
+    AUTO_FREE bool *of_cell = xcalloc(experiment->axis_count, sizeof(bool));
+    for (size_t a = 0; a < experiment->axis_count; a++) {
+        of_cell[a] = setting_find(experiment->axes[a].name)->scope != SCOPE_CAMPAIGN;
+        if (experiment->axes[a].optional)
+            settings_mark_optional(&optional, experiment->axes[a].name);
+    }
+    AUTO_FREE struct field *borrowed = xcalloc(experiment->axis_count + 1, sizeof(*borrowed));
+    for (size_t index = 0; index < combinations; index++) {
+        if (excluded[index])
+            continue;
+        struct fields settings = {borrowed, 0};
+        for (size_t a = 0, stride = combinations; a < experiment->axis_count; a++) {
+            const struct axis *axis = &experiment->axes[a];
+            stride /= axis->values.count;
+            char *value = axis->values.items[index / stride % axis->values.count];
+            if (*value && of_cell[a])
+                borrowed[settings.count++] = (struct field){axis->name, value};
+        }
+        if (optional.count)
+            borrowed[settings.count++] = optional.items[0];
+        plan_add_cell(plan, &settings);
+    }
+}
+
 struct error *plan_expand(struct plan *plan, const struct experiment *experiment)
 {
-    double combinations = 1;
-    for (size_t i = 0; i < experiment->axis_count; i++)
-        combinations *= (double)experiment->axes[i].values.count;
-    if (combinations > PLAN_MAX_CELLS)
-        return error_input("the matrix has %.0f cells, and the limit is %d", combinations,
-                           PLAN_MAX_CELLS);
-    double runs = combinations * (double)experiment_count(experiment, "boots") *
-                  (double)experiment_count(experiment, "runs");
-    if (runs > PLAN_MAX_RUNS)
-        return error_input("the experiment has %.0f runs, and the limit is %d", runs,
-                           PLAN_MAX_RUNS);
-
-    for (size_t index = 0; index < (size_t)combinations; index++) {
-        AUTO(fields) settings = {0};
-        make_settings(experiment, (size_t)combinations, index, &settings);
-        if (!is_excluded(experiment, &settings))
-            plan_add_cell(plan, &settings);
-    }
-    return plan->cell_count ? NULL : error_input("every cell is excluded");
+    if (experiment->unread)
+        return NULL;
+    size_t combinations = 0;
+    TRY(count_combinations(experiment, &combinations));
+    AUTO_FREE bool *excluded = exclusions_mark(experiment, combinations);
+    size_t cells = 0;
+    for (size_t index = 0; index < combinations; index++)
+        cells += !excluded[index];
+    TRY(check_size(experiment, cells));
+    add_cells(plan, experiment, combinations, excluded);
+    return NULL;
 }
 
 /*
@@ -102,21 +146,22 @@ static int compare_slots(const void *left, const void *right)
     return 0;
 }
 
+static uint64_t key_of(const struct cell *cell, enum scope scope)
+{
+    uint64_t key = 0;
+    struct digest digest = digest_of(&cell->settings, scope);
+    text_to_hex(digest.hex, 16, &key);
+    return key;
+}
+
 static struct slot make_slot(const struct cell *cell)
 {
-    static const enum scope scopes[LEVELS] = {[BY_BOOT] = SCOPE_BOOT,
-                                              [BY_DATA] = SCOPE_DATA,
-                                              [BY_SERVER] = SCOPE_SERVER,
-                                              [BY_RUN] = SCOPE_RUN};
-    struct slot slot = {.run.cell = cell};
-    for (int level = 0; level < LEVELS; level++) {
-        struct digest digest = digest_of(&cell->settings, scopes[level]);
-        text_to_hex(digest.hex, 16, &slot.keys[level]);
-    }
     /* Each writing run restarts the server anyway, so those are shuffled freely. */
-    if (cell->writes)
-        slot.keys[BY_SERVER] = 0;
-    return slot;
+    return (struct slot){.keys = {[BY_BOOT] = key_of(cell, SCOPE_BOOT),
+                                  [BY_DATA] = key_of(cell, SCOPE_DATA),
+                                  [BY_SERVER] = cell->writes ? 0 : key_of(cell, SCOPE_SERVER),
+                                  [BY_RUN] = key_of(cell, SCOPE_RUN)},
+                         .run.cell = cell};
 }
 
 static void add_round(struct plan *plan, int round, const struct slot *slots, size_t count)

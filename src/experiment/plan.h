@@ -6,6 +6,7 @@
 
 #define PLAN_MAX_CELLS 100000
 #define PLAN_MAX_RUNS 1000000
+#define PLAN_MAX_BYTES (256 << 20) /* for the settings of all cells */
 
 struct cell {
     struct fields settings;

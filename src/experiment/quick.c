@@ -74,15 +74,14 @@ static int compare_values(const void *a, const void *b)
     return text_compare_versions(*(char *const *)a, *(char *const *)b);
 }
 
-/* Exclusions follow their values. One whose value is gone, or merged with another, matches nothing.
- */
+/* Exclusions follow their values. If one is gone or merged with another, they match nothing. */
 static void rename_in_exclusions(struct experiment *experiment, const char *name,
                                  const struct fields *renamed)
 {
     for (size_t i = 0; i < experiment->section_count; i++) {
         struct fields *lines = &experiment->sections[i].lines;
         const char *old = fields_get(lines, name);
-        if (old && text_equal(experiment->sections[i].kind, "exclude"))
+        if (old && section_is_exclusion(&experiment->sections[i]))
             fields_set(lines, name, fields_get_or(renamed, old, "(gone)"));
     }
 }

@@ -1,5 +1,4 @@
-/* --quick: shrinks an experiment to a smoke test that still tries every kernel, build and script.
- */
+/* --quick: shrinks an experiment to a smoke test of every kernel, build and script. */
 #ifndef PGBOOT_EXPERIMENT_QUICK_H
 #define PGBOOT_EXPERIMENT_QUICK_H
 

@@ -2,13 +2,14 @@
 
 #include "common/sha256.h"
 #include "common/text.h"
+#include "experiment/exclusions.h"
 #include "experiment/ini.h"
 
-static char *join_values(const struct strings *values, bool sorted)
+static char *join_values(const struct axis *axis, bool sorted)
 {
     AUTO(strings) quoted = {0};
-    for (size_t i = 0; i < values->count; i++)
-        strings_add_owned(&quoted, ini_quote(values->items[i]));
+    for (size_t i = 0; i < axis->values.count; i++)
+        strings_add_owned(&quoted, experiment_quote(axis->name, axis->values.items[i]));
     if (sorted)
         strings_sort(&quoted);
     return strings_join(&quoted, ", ");
@@ -18,32 +19,25 @@ static void format_axes(const struct experiment *experiment, bool in_matrix, str
 {
     for (size_t i = 0; i < experiment->axis_count; i++) {
         const struct axis *axis = &experiment->axes[i];
-        AUTO_FREE char *values = join_values(&axis->values, false);
+        AUTO_FREE char *values = join_values(axis, false);
         if (axis->in_matrix == in_matrix)
             buf_printf(text, "%s%s = %s\n", axis->name, axis->optional ? "?" : "", values);
     }
 }
 
-static void format_lines(const struct section *section, const char *separator, struct buf *text)
+/* The order of a recipe's lines matters, and that of an exclusion's does not. */
+static char *join_lines(const struct section *section, const char *separator, bool canonical)
 {
+    bool is_exclusion = section_is_exclusion(section);
+    AUTO(strings) lines = {0};
     FOR_EACH_FIELD (line, &section->lines) {
-        AUTO_FREE char *value = ini_quote(line->value);
-        buf_printf(text, "%s%s = %s", line == section->lines.items ? "" : separator, line->name,
-                   value);
+        AUTO_FREE char *value =
+            is_exclusion ? experiment_quote(line->name, line->value) : ini_quote(line->value);
+        strings_addf(&lines, "%s = %s", line->name, value);
     }
-}
-
-/* False for an exclusion that names a value which --set or --quick has taken away. */
-static bool matters(const struct experiment *experiment, const struct section *section)
-{
-    if (!text_equal(section->kind, "exclude"))
-        return true;
-    FOR_EACH_FIELD (line, &section->lines) {
-        const struct axis *axis = experiment_axis(experiment, line->name);
-        if (axis ? !strings_contain(&axis->values, line->value) : *line->value != '\0')
-            return false;
-    }
-    return true;
+    if (canonical && is_exclusion)
+        strings_sort(&lines);
+    return strings_join(&lines, separator);
 }
 
 void snapshot_format(const struct experiment *experiment, struct buf *text)
@@ -55,41 +49,40 @@ void snapshot_format(const struct experiment *experiment, struct buf *text)
     format_axes(experiment, false, text);
     buf_add_text(text, "\n[matrix]\n");
     format_axes(experiment, true, text);
+    /* An exclusion may name a value that --set or --quick has taken away. */
+    AUTO_FREE bool *effective = exclusions_find_effective(experiment, experiment);
     for (size_t i = 0; i < experiment->section_count; i++) {
         const struct section *section = &experiment->sections[i];
-        if (!matters(experiment, section))
-            continue;
-        buf_printf(text, "\n[%s %s]\n", section->kind, section->label);
-        format_lines(section, "\n", text);
-        buf_add_char(text, '\n');
+        AUTO_FREE char *label = ini_quote(section->label);
+        AUTO_FREE char *lines = join_lines(section, "\n", false);
+        if (effective[i] || !section_is_exclusion(section))
+            buf_printf(text, "\n[%s %s]\n%s\n", section->kind, label, lines);
     }
 }
 
-/* Whether the section has a say in what was measured for the kernels and builds of basis. */
-static bool concerns(const struct section *section, const struct experiment *basis)
-{
-    if (text_equal(section->kind, "exclude"))
-        return matters(basis, section);
-    return strings_contain(&experiment_axis(basis, section->kind)->values, section->label);
-}
-
+/* All that has a say in what was measured for the kernels and builds of basis. */
 static void describe(const struct experiment *experiment, const struct experiment *basis,
                      struct fields *description)
 {
     for (size_t i = 0; i < experiment->axis_count; i++) {
         const struct axis *axis = &experiment->axes[i];
-        AUTO_FREE char *values = join_values(&axis->values, true);
+        AUTO_FREE char *values = join_values(axis, true);
         if (!text_equal(values, "\"\""))
             fields_setf(description, axis->name, "%s%s", values,
                         axis->optional ? " (optional)" : "");
     }
+    AUTO_FREE bool *effective = exclusions_find_effective(experiment, basis);
     for (size_t i = 0; i < experiment->section_count; i++) {
         const struct section *section = &experiment->sections[i];
-        AUTO_FREE char *name = xformat("[%s %s]", section->kind, section->label);
-        AUTO(buf) lines = {0};
-        format_lines(section, "; ", &lines);
-        if (concerns(section, basis))
-            fields_set(description, name, buf_text(&lines));
+        AUTO_FREE char *lines = join_lines(section, "; ", true);
+        /* Not by its label: that may change, or be the number of a line. */
+        AUTO_FREE char *name = effective[i] ? xformat("the exclusion of %s", lines)
+                                            : xformat("[%s %s]", section->kind, section->label);
+        if (effective[i])
+            fields_set(description, name, "present");
+        else if (!section_is_exclusion(section) &&
+                 strings_contain(&experiment_axis(basis, section->kind)->values, section->label))
+            fields_set(description, name, lines);
     }
 }
 

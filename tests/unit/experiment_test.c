@@ -106,7 +106,16 @@ TEST(slips_name_file_line_and_cause)
         {"[matrix]\nclients = 1,,2\n", "", "a value is missing"},
         {"[matrix]\ncmdline = \"a\n", "", "a double quote is not closed"},
         {"[matrix]\nboots = 1, 2\n", "", "cannot be an axis"},
-        {"[run]\nversion = 2\n", "", "needs a newer pgboot"},
+        {"[run]\nnovel = 1\nversion = 2\n[new]\na = b\n", "", "x.ini:3: version 2 needs a newer"},
+        {"[run]\nversion = one\n", "", "version takes a whole number"},
+        {"[martix]\nclients = 4\nscale = 2\n", "", "unknown section"},
+        {"[matrix\nclients = 1, 4\n", "", "x.ini:1: a section's header must end"},
+        {"[matrix]\ncmdline = \u201ca,b\u201d\n", "", "a typographic quote"},
+        {"[matrix]\npg.search_path = 'a, b'\n", "", "a value with a comma needs double quotes"},
+        {"[exclude]\nboots = 5\n", "", "cannot exclude a cell"},
+        {"[exclude]\nscale = 1, 2\n", "", "another value needs another section"},
+        {"[run]\nscale = 99999999999999999999\n", "", "from 1 to 1000000"},
+        {"", "cmdline=a\001", "a control character"},
         {"[matrix]\nkernel = alpha, b\n[exclude x]\nkernel = alhpa\n", "",
          "did you mean \"alpha\"?"},
         {"[exclude a]\nscale = 2\n[exclude a]\nclients = 2\n", "",
@@ -135,6 +144,76 @@ TEST(set_replaces_an_axis_and_a_huge_matrix_is_refused)
         buf_printf(&text, "var.v%d = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9\n", i);
     read_study(&huge, text.data, "");
     assert_fails(plan_expand(&huge.plan, &huge.experiment), "1000000000 cells");
+}
+
+TEST(the_limit_of_runs_counts_only_cells_that_are_left)
+{
+    static const char text[] = "[run]\nboots = 100000\nruns = 6\n[matrix]\nscale = 1, 2\n"
+                               "[exclude]\nscale = 2\n";
+    AUTO(study) thinned = {0};
+    AUTO(study) whole = {0};
+    read_study(&thinned, text, "");
+    assert_ok(plan_expand(&thinned.plan, &thinned.experiment));
+    read_study(&whole, text, "scale=1,3");
+    assert_fails(plan_expand(&whole.plan, &whole.experiment),
+                 "x.ini:2: cells, boots and runs multiply to 1200000 runs");
+    assert_int_equal(whole.plan.cell_count, 0);
+}
+
+TEST(an_exclusion_takes_just_the_cells_that_match_every_line)
+{
+    AUTO(study) study = {0};
+    read_study(&study,
+               "[matrix]\nkernel = a, b, c\nrate = \"\", 5\nclients = 1, 2\n"
+               "[exclude]\nkernel = b\n[exclude]\nclients = 2\nrate =\nscale = 1\n"
+               "[exclude]\nkernel = c\nrate = 5\ngovernor =\n[exclude]\nkernel = a\nscale = 2\n",
+               "");
+    plan_study(&study);
+    AUTO(buf) left = {0};
+    for (size_t i = 0; i < study.plan.cell_count; i++) {
+        const struct fields *settings = &study.plan.cells[i].settings;
+        buf_printf(&left, "%s%s%s ", fields_get(settings, "kernel"),
+                   fields_get_or(settings, "rate", "-"), fields_get(settings, "clients"));
+    }
+    assert_string_equal(left.data, "a-1 a51 a52 c-1 ");
+}
+
+TEST(odd_values_and_labels_survive_the_snapshot)
+{
+    AUTO(study) study = {0};
+    AUTO(study) again = {0};
+    AUTO(buf) snapshot = {0};
+    read_study(&study,
+               "[run]\npostgres = master with the group-update patch; its 3rd version, rebased\n"
+               "pg.x = '''a'''\n"
+               "[postgres \"master with the group-update patch; its 3rd version, rebased\"]\n"
+               "source = default\n",
+               "cmdline=a\u00a0b");
+    snapshot_format(&study.experiment, &snapshot);
+    read_study(&again, snapshot.data, "");
+    plan_study(&again);
+    check_values(&again, "pg.x", "'a'");
+    check_values(&again, "cmdline", "a\u00a0b");
+    assert_non_null(experiment_section(&again.experiment, "postgres",
+                                       fields_get(&again.plan.cells[0].settings, "postgres")));
+}
+
+TEST(an_exclusion_that_is_moved_or_renamed_is_no_change)
+{
+    static const char *const texts[] = {
+        "[exclude]\nscale = 2\nclients = 1\n", "\n[exclude]\nclients = 1\nscale = 2\n",
+        "[exclude x]\nscale = 2\nclients = 1\n", "[exclude]\nscale = 2\n"};
+    AUTO(study) before = {0};
+    read_study(&before, texts[0], "scale=1,2 clients=1,2");
+    for (size_t i = 1; i < COUNT_OF(texts); i++) {
+        AUTO(study) after = {0};
+        read_study(&after, texts[i], "scale=1,2 clients=1,2");
+        snapshot_compare(&before.experiment, &after.experiment, &after.problems);
+        assert_int_equal(after.problems.count, i == 3 ? 2 : 0);
+        if (i == 3)
+            assert_string_equal(after.problems.items[1],
+                                "the exclusion of scale = 2 was absent, and is now present");
+    }
 }
 
 static const char mixed[] =
@@ -224,6 +303,8 @@ TEST(what_cannot_work_is_found_before_a_boot)
         {"scale=300 storage=disk", "needs at least 4564MB of disk"},
         {"pg.shared_buffers=10GB", "of memory, with its shared_buffers"},
         {"cpus=3", "cpus = 3, but the box has 2 CPUs"},
+        {"cpus=4096 clients=1", "cpus = 4096, but the box has 2 CPUs"},
+        {"cpus=2-2", "cpus = 2-2, but the box has 2 CPUs"},
         {"server_cpus=2", "server_cpus = 2, but the box has 2 CPUs"},
         {"filesystem=xfs", "filesystem has no effect without storage = disk"},
         {"pgbouncer.pool_mode=session", "has no effect without pooler = pgbouncer"},
@@ -269,6 +350,10 @@ int main(void)
         cmocka_unit_test(a_file_as_people_save_it_is_read_and_its_snapshot_is_the_same),
         cmocka_unit_test(slips_name_file_line_and_cause),
         cmocka_unit_test(set_replaces_an_axis_and_a_huge_matrix_is_refused),
+        cmocka_unit_test(the_limit_of_runs_counts_only_cells_that_are_left),
+        cmocka_unit_test(an_exclusion_takes_just_the_cells_that_match_every_line),
+        cmocka_unit_test(odd_values_and_labels_survive_the_snapshot),
+        cmocka_unit_test(an_exclusion_that_is_moved_or_renamed_is_no_change),
         cmocka_unit_test(rounds_are_balanced_and_no_load_is_wasted),
         cmocka_unit_test(the_seed_decides_the_order_and_another_kernel_leaves_it),
         cmocka_unit_test(quick_shrinks_sizes_and_keeps_exclusions_and_what_was_set),

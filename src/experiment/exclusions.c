@@ -1,0 +1,125 @@
+#include "experiment/exclusions.h"
+
+#include "common/pool.h"
+#include "common/text.h"
+#include "experiment/ini.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A pool for each axis, in which a value's code is its position counted from 1. */
+struct value_index {
+    const struct experiment *experiment;
+    struct pool *pools;
+};
+
+static struct value_index index_values(const struct experiment *experiment)
+{
+    struct value_index index = {experiment, xcalloc(experiment->axis_count, sizeof(struct pool))};
+    for (size_t a = 0; a < experiment->axis_count; a++) {
+        const struct strings *values = &experiment->axes[a].values;
+        /* With its NUL, so that "" has a code too. */
+        for (size_t i = 0; i < values->count; i++)
+            pool_add(&index.pools[a], values->items[i], strlen(values->items[i]) + 1);
+    }
+    return index;
+}
+
+static void value_index_free(struct value_index *index)
+{
+    for (size_t a = 0; a < index->experiment->axis_count; a++)
+        pool_free(&index->pools[a]);
+    free(index->pools);
+}
+
+/* Counted from 1; 0 if the axis lacks the value. */
+static size_t position_of(const struct value_index *index, const struct axis *axis,
+                          const char *value)
+{
+    return pool_find(&index->pools[axis - index->experiment->axes], value, strlen(value) + 1);
+}
+
+static bool is_effective(const struct value_index *index, const struct section *section)
+{
+    if (!section_is_exclusion(section))
+        return false;
+    FOR_EACH_FIELD (line, &section->lines) {
+        const struct axis *axis = experiment_axis(index->experiment, line->name);
+        if (axis ? !position_of(index, axis, line->value) : *line->value != '\0')
+            return false;
+    }
+    return section->lines.count > 0;
+}
+
+void exclusions_check(const struct experiment *experiment, struct strings *problems)
+{
+    AUTO(value_index) index = index_values(experiment);
+    for (size_t i = 0; i < experiment->section_count; i++) {
+        const struct section *section = &experiment->sections[i];
+        if (!section_is_exclusion(section))
+            continue;
+        FOR_EACH_FIELD (line, &section->lines) {
+            const struct axis *axis = experiment_axis(experiment, line->name);
+            if (!axis || !axis->where || position_of(&index, axis, line->value) ||
+                problems->count >= INI_MAX_PROBLEMS)
+                continue;
+            AUTO_FREE char *hint = text_suggest(line->value, &axis->values);
+            strings_addf(problems, "%s: [exclude %s] matches nothing: %s is never \"%s\"%s",
+                         section->where, section->label, line->name, line->value, hint);
+        }
+    }
+}
+
+bool *exclusions_find_effective(const struct experiment *experiment, const struct experiment *basis)
+{
+    AUTO(value_index) index = index_values(basis);
+    bool *effective = xcalloc(experiment->section_count, sizeof(bool));
+    for (size_t i = 0; i < experiment->section_count; i++)
+        effective[i] = is_effective(&index, &experiment->sections[i]);
+    return effective;
+}
+
+/* An axis with several values, and those of them that an exclusion matches. */
+struct span {
+    const struct axis *axis;
+    size_t stride; /* between the combinations that differ only in its value */
+    size_t first;
+    size_t end;
+};
+
+static void mark_spans(const struct span *spans, size_t count, bool *marks)
+{
+    if (count == 0) {
+        *marks = true;
+        return;
+    }
+    for (size_t value = spans->first; value < spans->end; value++)
+        mark_spans(spans + 1, count - 1, marks + value * spans->stride);
+}
+
+bool *exclusions_mark(const struct experiment *experiment, size_t combinations)
+{
+    AUTO_FREE struct span *spans = xcalloc(experiment->axis_count, sizeof(*spans));
+    size_t span_count = 0;
+    for (size_t a = 0, stride = combinations; a < experiment->axis_count; a++) {
+        const struct axis *axis = &experiment->axes[a];
+        stride /= axis->values.count;
+        if (axis->values.count > 1)
+            spans[span_count++] = (struct span){.axis = axis, .stride = stride};
+    }
+
+    AUTO(value_index) index = index_values(experiment);
+    bool *marks = xcalloc(combinations, sizeof(bool));
+    for (size_t i = 0; i < experiment->section_count; i++) {
+        const struct section *section = &experiment->sections[i];
+        if (!is_effective(&index, section))
+            continue;
+        for (struct span *span = spans; span < spans + span_count; span++) {
+            const char *value = fields_get(&section->lines, span->axis->name);
+            span->end = value ? position_of(&index, span->axis, value) : span->axis->values.count;
+            span->first = value ? span->end - 1 : 0;
+        }
+        mark_spans(spans, span_count, marks);
+    }
+    return marks;
+}

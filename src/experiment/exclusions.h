@@ -1,0 +1,23 @@
+/* What an experiment's [exclude] sections match. */
+#ifndef PGBOOT_EXPERIMENT_EXCLUSIONS_H
+#define PGBOOT_EXPERIMENT_EXCLUSIONS_H
+
+#include "experiment/experiment.h"
+
+/* Adds a problem for an exclusion that names a value which the file does not give that setting. */
+void exclusions_check(const struct experiment *experiment, struct strings *problems);
+
+/*
+ * For each section of experiment, whether it is an exclusion that matches some combination of the
+ * values of basis. The caller frees the array.
+ */
+bool *exclusions_find_effective(const struct experiment *experiment,
+                                const struct experiment *basis);
+
+/*
+ * For each combination of the values, the last axis fastest, whether it is excluded. An exclusion
+ * costs only the combinations that it matches. The caller frees the array.
+ */
+bool *exclusions_mark(const struct experiment *experiment, size_t combinations);
+
+#endif
