@@ -9,6 +9,8 @@
 
 #define PREFIX "CONFIG_"
 #define BLANKS " \t"
+#define LINE_MAX_BYTES (64 << 10)
+#define ASSIGNMENTS_MAX 200000
 
 /* The length of the name after "CONFIG_" at text, or 0. */
 static size_t name_length(const char *text)
@@ -93,6 +95,24 @@ static struct error *read_assignment(struct kconfig *config, char *line)
     return NULL;
 }
 
+static struct error *read_line(struct kconfig *config, char *line)
+{
+    if (strlen(line) > LINE_MAX_BYTES)
+        return error_input("the line is longer than the limit of %dkB", LINE_MAX_BYTES >> 10);
+    /* No-break spaces come with text from a web page or an e-mail. A string keeps its own. */
+    for (char *c = line; *c && *c != '"'; c++)
+        if (c[0] == '\xc2' && c[1] == '\xa0')
+            c[0] = c[1] = ' ';
+    line = text_trim(line);
+    if (*line == '#')
+        read_comment(config, text_trim(line + 1));
+    else if (*line)
+        TRY(read_assignment(config, line));
+    if (config->assignments > ASSIGNMENTS_MAX)
+        return error_input("there are more options than the limit of %d", ASSIGNMENTS_MAX);
+    return NULL;
+}
+
 static int compare_orders(const void *a, const void *b)
 {
     size_t first = ((const struct kconfig_option *)a)->order;
@@ -137,11 +157,7 @@ struct error *kconfig_parse(struct kconfig *config, const char *text, const char
     size_t number = 0;
     for (char *line; !error && (line = text_next_line(&cursor));) {
         number++;
-        line = text_trim(line);
-        if (*line == '#')
-            read_comment(config, text_trim(line + 1));
-        else if (*line)
-            error = read_assignment(config, line);
+        error = read_line(config, line);
     }
     keep_last_assignments(config);
     return error_wrap(error, "%s:%zu", file, number);
