@@ -3,6 +3,7 @@
 #include "common/file.h"
 #include "common/interrupt.h"
 #include "common/notice.h"
+#include "common/printable.h"
 #include "common/text.h"
 #include "results/input.h"
 #include "results/tables.h"
@@ -10,10 +11,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Counts the boots that have ended, and notes what they say of their results partition. */
 struct endings {
-    struct strings *problems;
+    struct pool problems;
     int64_t wanted;
     int64_t seen;
     char last[64];
@@ -27,12 +29,17 @@ static void count_endings(void *context, const struct record *record, const stru
     if (text_equal(record->type, "partition") && !fields_equal(fields, "status", "ok")) {
         AUTO_FREE char *problem =
             xformat("boot %s: %s", record->boot, fields_get_or(fields, "text", "?"));
-        strings_add_once(endings->problems, problem);
+        pool_add(&endings->problems, problem, strlen(problem));
     }
     if (text_equal(record->type, "end") && !text_equal(record->boot, endings->last)) {
         snprintf(endings->last, sizeof(endings->last), "%s", record->boot);
         endings->seen++;
     }
+}
+
+static void endings_free(struct endings *endings)
+{
+    pool_free(&endings->problems);
 }
 
 static bool enough_endings(void *context)
@@ -49,8 +56,9 @@ static bool tell_about(const struct fields *boot)
     AUTO_FREE char *quote = evidence_indent(fields_get_or(boot, "console", ""));
     if (fields_get(boot, "lost"))
         notice("boot %s: lost records: %s", id, fields_get(boot, "lost"));
-    if (fields_get(boot, "error"))
-        notice("boot %s: %s", id, fields_get(boot, "error"));
+    AUTO_FREE char *error = printable_lines(fields_get_or(boot, "error", ""));
+    if (*error)
+        notice("boot %s: %s", id, error);
     if (!ended)
         notice("boot %s never ended%s%s", id, *quote ? "; the console shows:" : "", quote);
     return !ended || fields_get(boot, "lost");
@@ -74,8 +82,10 @@ static struct error *tell_outcome(struct collector *collector, struct partition_
         notice("kernels that panicked before their first record: %" PRId64 "; the last said:%s",
                collector->stillborn, quote);
     }
-    for (size_t i = 0; i < news->problems.count; i++)
-        notice("%s", news->problems.items[i]);
+    for (size_t i = 0; i < news->problems.count; i++) {
+        AUTO_FREE char *problem = printable_line(news->problems.items[i]);
+        notice("%s", problem);
+    }
     printf("boots: %zu, results: %" PRId64 ", new records: %" PRId64 ", repeats: %" PRId64
            ", damaged copies: %" PRId64 "\n",
            boots.count, results, collector->added, collector->repeated, collector->scanner.damaged);
@@ -105,11 +115,24 @@ static bool lies_in(const char *path, const char *folder)
     return text_equal(a, b) && text_ends_with(path, ".log");
 }
 
+static struct error *collect_all(const struct strings *paths, const struct input_options *options,
+                                 const char *logs, struct collector *collector)
+{
+    TRY(collector_begin(collector));
+    interrupt_catch();
+    for (size_t i = 0; i < paths->count; i++) {
+        collector->logs = lies_in(paths->items[i], logs) ? NULL : logs;
+        TRY(input_collect(paths->items[i], options, collector));
+    }
+    collector->logs = logs;
+    return collector_commit(collector);
+}
+
 static struct error *run_collect(const struct call *call)
 {
     const char *folder = fields_get(&call->options, "output");
-    AUTO(partition_news) news = {.folder = folder};
-    struct endings endings = {.problems = &news.problems};
+    AUTO(partition_news) news = {0};
+    AUTO(endings) endings = {0};
     struct input_options options = {.follow = fields_get(&call->options, "follow"),
                                     .enough = enough_endings,
                                     .context = &endings,
@@ -132,14 +155,14 @@ static struct error *run_collect(const struct call *call)
     AUTO_FREE char *logs = xformat("%s/logs", folder);
     AUTO(collector) collector = {
         .database = database, .observe = count_endings, .context = &endings};
-    TRY(collector_begin(&collector));
-    interrupt_catch();
-    for (size_t i = 0; i < call->arguments.count; i++) {
-        collector.logs = lies_in(call->arguments.items[i], logs) ? NULL : logs;
-        TRY(input_collect(call->arguments.items[i], &options, &collector));
+    struct error *error = collect_all(&call->arguments, &options, logs, &collector);
+    if (error) {
+        database_abandon(database);
+        return error;
     }
-    collector.logs = logs;
-    TRY(collector_commit(&collector));
+    TRY(partitions_keep_files(&news, folder));
+    for (uint32_t code = 1; code <= endings.problems.count; code++)
+        strings_add(&news.problems, pool_text(&endings.problems, code));
     return tell_outcome(&collector, &news);
 }
 

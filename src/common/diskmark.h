@@ -19,6 +19,8 @@ struct error *diskmark_write(int fd, const char *name, const char *role);
 struct error *diskmark_write_within(int fd, const char *name, const char *role, int64_t start,
                                     int64_t bytes);
 bool diskmark_present(int fd, const char *role);
+/* Fails if it has a mark of a newer format, which diskmark_present() takes for none. */
+struct error *diskmark_check(int fd, const char *name);
 /* The role that it is marked for, or NULL. */
 const char *diskmark_role(int fd);
 

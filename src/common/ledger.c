@@ -187,15 +187,19 @@ struct error *ledger_read(struct ledger *ledger, struct error *(*take)(void *con
         }
         last_sound = at;
         ledger->full |= (block.flags & FULL) != 0;
-        for (size_t i = 0; i < block.length; i++) {
-            if (block.text[i] != '\n') {
-                buf_add_char(&line, block.text[i]);
-                continue;
-            }
+        for (const char *rest = block.text, *end = rest + block.length; rest < end;) {
+            const char *newline = memchr(rest, '\n', (size_t)(end - rest));
+            buf_add(&line, rest, (size_t)((newline ? newline : end) - rest));
+            if (line.length > (size_t)LEDGER_MAX_LINE_MB << 20)
+                return error_input("%s, block %" PRId64 ": a line is longer than the limit of %dMB",
+                                   ledger->name, at, LEDGER_MAX_LINE_MB);
+            if (!newline)
+                break;
             if (!headless && line.length)
                 TRY(take(context, line.data));
             headless = false;
             buf_truncate(&line, 0);
+            rest = newline + 1;
         }
     }
     return NULL;

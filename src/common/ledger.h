@@ -17,6 +17,8 @@
 #define LEDGER_BLOCK 4096
 /* At most this many blocks are written before a sync, so a longer gap is the end. */
 #define LEDGER_WINDOW 256
+/* The longest lines are the files that a standalone disk carries. */
+#define LEDGER_MAX_LINE_MB 64
 /* Where GRUB finds the note, in sectors of 512 bytes. */
 #define LEDGER_NOTE_SECTOR (LEDGER_BLOCK / 512)
 

@@ -78,8 +78,7 @@ static uint32_t random_digits(void)
 
 char *record_new_launch(void)
 {
-    /* A whole campaign may be packed within a second; its boots still differ and keep their order.
-     */
+    /* A campaign may be packed within a second; its boots still differ and keep their order. */
     static uint64_t last;
     uint64_t fresh = (uint64_t)(uint32_t)time(NULL) << 16 | (random_digits() & 0x7fff);
     last = MAX_OF(fresh, last + 1);

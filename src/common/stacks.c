@@ -19,6 +19,22 @@ void stacks_expand(struct buf *stack, const char *written)
     buf_add_text(stack, written);
 }
 
+/* The line form leaves ";" and STACKS_SHARED as they are, so it need not be decoded for this. */
+bool stacks_expand_record(const char *body, struct buf *whole)
+{
+    AUTO(strings) words = {0};
+    AUTO(buf) stack = {0};
+    strings_split(&words, body, " ");
+    for (size_t i = 0; i < words.count; i++) {
+        char *samples = words.items[i];
+        stacks_expand(&stack, strsep(&samples, "="));
+        if (whole->length + stack.length > STACKS_MAX_BYTES)
+            return false;
+        buf_printf(whole, "%s%s=%s", i ? " " : "", buf_text(&stack), samples ? samples : "");
+    }
+    return true;
+}
+
 bool stacks_is_idle(const char *leaf)
 {
     /* From Linux 2.6 on. */

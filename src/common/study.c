@@ -33,30 +33,19 @@ void study_read_facts(const struct study *study, const char *boot, const char *s
     study_read_records(study, boot, "facts", set, facts);
 }
 
-/* The line form leaves ";" and STACKS_SHARED as they are, so it need not be decoded for this. */
-static char *expand_stacks(const char *body)
-{
-    AUTO(strings) words = {0};
-    AUTO(buf) stack = {0};
-    AUTO(buf) whole = {0};
-    strings_split(&words, body, " ");
-    for (size_t i = 0; i < words.count; i++) {
-        char *samples = words.items[i];
-        stacks_expand(&stack, strsep(&samples, "="));
-        buf_printf(&whole, "%s%s=%s", i ? " " : "", buf_text(&stack), samples ? samples : "");
-    }
-    return buf_take(&whole);
-}
-
 void study_add_record(struct study *study, const char *boot, const char *type, const char *key,
                       const char *body)
 {
-    AUTO_FREE char *expanded = strcmp(type, "profile") == 0 ? expand_stacks(body) : NULL;
+    AUTO(buf) stacks = {0};
+    /* The collector lets in no record that is too long for this. */
+    if (strcmp(type, "profile") == 0)
+        stacks_expand_record(body, &stacks);
+    study->stack_bytes += stacks.length;
     size_t row = frame_add_row(&study->records);
     frame_set(frame_column(&study->records, "boot"), row, boot);
     frame_set(frame_column(&study->records, "type"), row, type);
     frame_set(frame_column(&study->records, "key"), row, key);
-    frame_set(frame_column(&study->records, "body"), row, expanded ? expanded : body);
+    frame_set(frame_column(&study->records, "body"), row, stacks.length ? stacks.data : body);
 
     AUTO_FREE char *owner = name_owner(boot, type, key);
     size_t known = study->owners.count;

@@ -42,6 +42,7 @@ struct study {
      * (the other fields, in their line form). Equal bodies share their memory and their code.
      */
     struct frame records;
+    size_t stack_bytes; /* of all profiles */
     struct pool owners;
     struct study_chain {
         size_t *rows;
@@ -63,8 +64,7 @@ void study_read_records(const struct study *study, const char *boot, const char 
 void study_read_facts(const struct study *study, const char *boot, const char *set,
                       struct fields *facts);
 
-/* Adds a record whose key is taken off already. Facts have the type "facts". Stacks are made whole.
- */
+/* Adds a record whose key is taken off already. A profile's stacks are made whole. */
 void study_add_record(struct study *study, const char *boot, const char *type, const char *key,
                       const char *body);
 

@@ -5,10 +5,13 @@
 #include "common/fields.h"
 
 #define CAMPAIGN_FILE "campaign"
-#define CAMPAIGN_HEADER "pgboot-campaign 1"
+#define CAMPAIGN_MAGIC "pgboot-campaign "
+#define CAMPAIGN_HEADER CAMPAIGN_MAGIC "1"
 #define EXPERIMENT_FILE "experiment.ini"
 #define BOX_FILE "box.ini"
 
+/* Fails if the folder has a campaign file of a newer format. */
+struct error *campaign_file_check(const char *folder);
 /* Adds the campaign's own fields, and a row for what each name stood for. */
 struct error *campaign_file_read(const char *path, struct fields *campaign, struct rows *materials);
 

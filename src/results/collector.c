@@ -1,13 +1,19 @@
 #include "results/collector.h"
 
 #include "common/file.h"
+#include "common/stacks.h"
 #include "common/text.h"
+#include "results/tables.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
+
+/* Where each of them gets a file. */
+#define MAX_BOOTS 100000
 
 static struct error *note_unlogged(const struct collector *collector, const char *boot,
                                    const char *text)
@@ -61,8 +67,42 @@ static struct error *switch_boot(struct collector *collector, const struct recor
     if (collector->boot || !record->from_host)
         TRY(end_kernel(collector));
     collector->boot = xstrdup(record->boot);
-    return database_change(collector->database, "INSERT OR IGNORE INTO temp.seen VALUES (?)",
-                           (const char *[]){record->boot, NULL}, NULL);
+    bool added = false;
+    TRY(database_change(collector->database, "INSERT OR IGNORE INTO temp.seen VALUES (?)",
+                        (const char *[]){record->boot, NULL}, &added));
+    collector->boots += added && collector->logs;
+    if (collector->boots > MAX_BOOTS)
+        return error_input("more boots than the limit of %d; collect the rest apart", MAX_BOOTS);
+    return NULL;
+}
+
+static struct error *count_columns(struct collector *collector, const struct fields *fields,
+                                   bool imported)
+{
+    FOR_EACH_FIELD (field, fields) {
+        bool setting = false;
+        const char *name = tables_column_of(field->name, imported, &setting);
+        if (name && pool_add(&collector->columns, name, strlen(name)) > TABLES_MAX_COLUMNS)
+            return error_input("the runs have more columns than the limit of %d",
+                               TABLES_MAX_COLUMNS);
+    }
+    return NULL;
+}
+
+/* Keeps out what would make the folder unreadable. Types and fields that are unknown pass. */
+static struct error *check_record(struct collector *collector, const struct record *record,
+                                  const struct fields *fields)
+{
+    AUTO(buf) stacks = {0};
+    if (text_has_word("boot result row", record->type))
+        return count_columns(collector, fields, text_equal(record->type, "row"));
+    if (text_equal(record->type, "profile") && !stacks_expand_record(record->body, &stacks))
+        return error_input("a record's stacks come to more than the limit of %dMB",
+                           STACKS_MAX_BYTES >> 20);
+    if (text_equal(record->type, "import") && fields_get_int(fields, "version", 0) > IMPORT_VERSION)
+        return error_input("an import of format %s, which needs a newer pgboot",
+                           fields_get(fields, "version"));
+    return NULL;
 }
 
 static struct error *on_record(void *context, const struct record *record)
@@ -74,6 +114,7 @@ static struct error *on_record(void *context, const struct record *record)
         collector->scanner.damaged++;
         return NULL;
     }
+    TRY(check_record(collector, record, &fields));
     if (!text_equal(collector->boot, record->boot))
         TRY(switch_boot(collector, record));
 
@@ -165,9 +206,9 @@ struct error *collector_commit(struct collector *collector)
         TRY(save_evidence(collector));
     /* The logs are the truth, so they are written first. */
     struct log_writer writer = {.folder = collector->logs, .fd = -1};
-    struct error *error =
-        database_query(collector->database, "SELECT boot, text FROM temp.unlogged ORDER BY rowid",
-                       NULL, write_unlogged, &writer);
+    struct error *error = database_query(
+        collector->database, "SELECT boot, text FROM temp.unlogged ORDER BY boot, rowid", NULL,
+        write_unlogged, &writer);
     struct error *unsynced = close_log(&writer);
     error_free(error ? unsynced : NULL);
     TRY(error ? error : unsynced);
@@ -191,6 +232,7 @@ void collector_free(struct collector *collector)
 {
     scanner_free(&collector->scanner);
     evidence_free(&collector->evidence);
+    pool_free(&collector->columns);
     free(TAKE(collector->boot));
     free(TAKE(collector->stillborn_quote));
 }

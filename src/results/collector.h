@@ -2,6 +2,7 @@
 #ifndef PGBOOT_RESULTS_COLLECTOR_H
 #define PGBOOT_RESULTS_COLLECTOR_H
 
+#include "common/pool.h"
 #include "results/database.h"
 #include "results/evidence.h"
 #include "results/scanner.h"
@@ -19,6 +20,8 @@ struct collector {
     int64_t repeated;
     int64_t stillborn;     /* kernels that panicked before any record */
     char *stillborn_quote; /* of the last of them */
+    int64_t boots;         /* for which it may write a log */
+    struct pool columns;   /* that its records give the table of runs */
     struct scanner scanner;
     struct evidence evidence; /* of the kernel that is running now */
     char *boot;               /* that kernel's boot, once it has sent a record */

@@ -1,5 +1,6 @@
 #include "results/export.h"
 
+#include "common/printable.h"
 #include "common/settings.h"
 #include "common/text.h"
 #include "results/cells.h"
@@ -9,6 +10,7 @@
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define EXPORT_VERSION 1
 
@@ -107,8 +109,10 @@ static void lay_out(enum export_table which, const struct frame *table, struct l
         place_others(layout, table, false);
 }
 
-static void write_cell(const char *text, size_t index, FILE *out)
+static void write_cell(const char *text, size_t index, bool terminal, FILE *out)
 {
+    AUTO_FREE char *harmless = terminal ? printable_lines(text) : NULL;
+    text = harmless ? harmless : text;
     if (index > 0)
         fputc_unlocked(',', out);
     if (!*text)
@@ -124,12 +128,13 @@ static void write_cell(const char *text, size_t index, FILE *out)
 
 static void write_csv(const struct layout *layout, FILE *out)
 {
+    bool terminal = isatty(fileno(out));
     for (size_t c = 0; c < layout->count; c++)
-        write_cell(layout->items[c].name, c, out);
+        write_cell(layout->items[c].name, c, terminal, out);
     fputc('\n', out);
     for (size_t r = 0; r < layout->rows; r++) {
         for (size_t c = 0; c < layout->count; c++)
-            write_cell(frame_text(layout->items[c].values, r), c, out);
+            write_cell(frame_text(layout->items[c].values, r), c, terminal, out);
         fputc('\n', out);
     }
 }

@@ -1,5 +1,6 @@
 #include "results/folded.h"
 
+#include "common/printable.h"
 #include "common/settings.h"
 #include "common/text.h"
 
@@ -10,9 +11,12 @@
 static void list_values(const struct frame *runs, const struct frame_column *column,
                         const bool *chosen, struct strings *values)
 {
-    for (size_t row = 0; row < runs->rows; row++)
-        if (chosen[row])
-            strings_add_once(values, frame_text(column, row));
+    AUTO_FREE bool *listed = xcalloc(column->texts.count + 1, sizeof(bool));
+    for (size_t row = 0; row < runs->rows; row++) {
+        if (chosen[row] && !listed[frame_code(column, row)])
+            strings_add(values, frame_text(column, row));
+        listed[frame_code(column, row)] |= chosen[row];
+    }
 }
 
 static struct error *narrow(const struct frame *runs, const char *condition, bool *chosen)
@@ -83,9 +87,10 @@ static void add_run(const struct study *study, size_t row, struct sums *sums)
     FOR_EACH_FIELD (stack, &stacks) {
         int64_t samples = 0;
         if (!text_to_int(stack->value, &samples) || samples <= 0 || samples > INT32_MAX ||
-            !*stack->name || strpbrk(stack->name, "\r\n"))
+            !*stack->name)
             continue;
-        uint32_t code = pool_add(&sums->stacks, stack->name, strlen(stack->name));
+        AUTO_FREE char *name = printable_line(stack->name);
+        uint32_t code = pool_add(&sums->stacks, name, strlen(name));
         while (sums->count < code)
             *ARRAY_PUSH(sums->samples, sums->count) = 0;
         sums->samples[code - 1] += samples;

@@ -5,9 +5,9 @@
 #include "common/file.h"
 #include "common/interrupt.h"
 #include "common/notice.h"
-#include "common/places.h"
 #include "common/serial.h"
 #include "common/text.h"
+#include "common/workdir.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,6 +20,8 @@
 #include <zlib.h>
 
 #define IDLE_MS 200
+/* A plain file ends, and a terminal is ended by its user. Anything else might never. */
+#define NOISE_MAX_MB 64
 
 struct input {
     const char *name;
@@ -34,7 +36,10 @@ struct input {
     } kind;
     z_stream gzip;
     int gzip_state;
-    bool may_be_disk; /* until its first bytes have come */
+    bool begun;       /* its first bytes have come */
+    bool may_be_disk; /* and not only a log */
+    bool endless;     /* it may be */
+    int64_t noise;    /* bytes since the last record */
     int spool;        /* the copy of a disk that comes through a pipe or gzipped, or negative */
     unsigned char piece[1 << 16]; /* as it was read */
     unsigned char plain[1 << 16]; /* inflated */
@@ -59,25 +64,59 @@ static struct error *set_up_terminal(struct input *input, int64_t baud)
 /* In the cache, since /tmp may be memory. It has no name, so it cannot be left behind. */
 static struct error *open_spool(struct input *input)
 {
-    AUTO_FREE char *parent = places_cache("work");
-    AUTO_FREE char *folder = NULL;
-    TRY(dir_create_temporary(parent, &folder));
-    AUTO_FREE char *path = path_resolve(folder, "disk");
+    AUTO(workdir) work = {0};
+    TRY(workdir_open(&work));
+    AUTO_FREE char *path = path_resolve(work.path, "disk");
     input->spool = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    struct error *error = input->spool < 0 ? error_system("cannot write %s", path) : NULL;
-    error_free(tree_remove(folder));
-    return error;
+    return input->spool < 0 ? error_system("cannot write %s", path) : NULL;
+}
+
+/* As a log these would give no record, or only those that happen to lie in one piece. */
+static struct error *refuse_packed(const char *name, const unsigned char *data, size_t length)
+{
+    static const struct {
+        const char *magic;
+        const char *kind;
+        const char *next_step;
+    } formats[] = {
+        {"\3757zXZ", "xz", "pipe `xz -dc` into `pgboot collect -`"},
+        {"\x28\xb5\x2f\xfd", "zstd", "pipe `zstd -dc` into `pgboot collect -`"},
+        {"BZh91AY&SY", "bzip2", "pipe `bzip2 -dc` into `pgboot collect -`"},
+        {"PK\3\4", "zip", "unpack it first"},
+        {"QFI\xfb", "qcow2", "`qemu-img convert -O raw` makes an image that can be read"},
+    };
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (length >= strlen(formats[i].magic) &&
+            memcmp(data, formats[i].magic, strlen(formats[i].magic)) == 0)
+            return error_input("%s is in the %s format; %s", name, formats[i].kind,
+                               formats[i].next_step);
+    return NULL;
+}
+
+static struct error *take_log(struct input *input, const unsigned char *data, size_t length)
+{
+    struct collector *collector = input->collector;
+    int64_t before = collector->added + collector->repeated;
+    TRY(collector_feed(collector, input->name, data, length));
+    bool found = collector->added + collector->repeated > before;
+    input->noise = found ? 0 : input->noise + (int64_t)length;
+    if (input->noise <= (int64_t)NOISE_MAX_MB << 20 || !(input->endless || input->kind == GZIP))
+        return NULL;
+    return error_input("%s:%" PRId64 ": no record in %dMB, the limit for a pipe, a device or gzip; "
+                       "a plain file has none",
+                       input->name, collector->scanner.line + 1, NOISE_MAX_MB);
 }
 
 static struct error *take_plain(struct input *input, const unsigned char *data, size_t length)
 {
     if (length == 0)
         return NULL;
-    if (input->may_be_disk && partitions_recognize(data, length))
-        TRY(open_spool(input));
-    input->may_be_disk = false;
+    if (!input->begun && input->may_be_disk)
+        TRY(partitions_recognize(data, length) ? open_spool(input)
+                                               : refuse_packed(input->name, data, length));
+    input->begun = true;
     if (input->spool < 0)
-        return collector_feed(input->collector, input->name, data, length);
+        return take_log(input, data, length);
     if (data[0] != 0 || memcmp(data, data + 1, length - 1) != 0)
         return fd_write(input->spool, "a copy of the disk in the cache", data, length);
     if (ftruncate(input->spool, lseek(input->spool, (off_t)length, SEEK_CUR)) != 0)
@@ -156,17 +195,19 @@ static struct error *read_all(struct input *input, const struct input_options *o
     return NULL;
 }
 
-/* A disk is never read as a log: it may hold the records of an earlier format. */
-static bool is_disk(struct input *input)
+/* A disk is never read as a log: it may hold records from before it was last formatted. */
+static struct error *is_disk(struct input *input, mode_t mode, bool *disk)
 {
-    struct stat info = {0};
-    if (fstat(input->fd, &info) != 0 || !S_ISREG(info.st_mode))
-        return S_ISBLK(info.st_mode);
+    *disk = S_ISBLK(mode);
+    if (!S_ISREG(mode))
+        return NULL;
     off_t position = lseek(input->fd, 0, SEEK_CUR);
+    TRY(diskmark_check(input->fd, input->name));
     bool marked = diskmark_role(input->fd);
     lseek(input->fd, position, SEEK_SET);
     ssize_t length = pread(input->fd, input->piece, sizeof(input->piece), 0);
-    return marked || partitions_recognize(input->piece, (size_t)MAX_OF(length, 0));
+    *disk = marked || partitions_recognize(input->piece, (size_t)MAX_OF(length, 0));
+    return NULL;
 }
 
 struct error *input_collect(const char *path, const struct input_options *options,
@@ -177,15 +218,19 @@ struct error *input_collect(const char *path, const struct input_options *option
     /* Not blocking: a serial port would wait for a carrier, and a FIFO for a writer. */
     input.fd =
         standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-    if (input.fd < 0)
+    struct stat info;
+    if (input.fd < 0 || fstat(input.fd, &info) != 0)
         return error_as_input(error_system("cannot open %s", path));
-    bool disk = options->news && is_disk(&input);
+    bool disk = false;
+    if (options->news)
+        TRY(is_disk(&input, info.st_mode, &disk));
     if (disk && options->follow)
         return error_input("--follow takes a log, and %s is a disk", input.name);
     if (disk)
         return partitions_collect(input.fd, input.name, collector, options->news);
     TRY(set_up_terminal(&input, options->baud));
     input.may_be_disk = options->news && !input.is_terminal;
+    input.endless = !S_ISREG(info.st_mode) && !input.is_terminal;
     TRY(read_all(&input, options));
     if (input.kind == GZIP && input.gzip_state != Z_STREAM_END)
         notice_warning("%s: the gzip data is cut short or damaged; it was read that far",

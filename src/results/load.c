@@ -29,7 +29,7 @@ static struct error *read_configs(const char *folder, const struct frame *boots,
     for (uint32_t code = 1; hashes && code <= hashes->texts.count; code++) {
         const char *hash = pool_text(&hashes->texts, code);
         /* It comes from a log, and names a file. */
-        if (hash[strspn(hash, "0123456789abcdef")] || fields_get(configs, hash))
+        if (hash[strspn(hash, "0123456789abcdef")])
             continue;
         AUTO_FREE char *name = xformat("objects/%s", hash);
         AUTO_FREE char *text = NULL;
@@ -143,13 +143,12 @@ static void merge(struct study *study, struct study *part, const char *path)
 
 static struct error *check_distinct(const struct strings *paths)
 {
-    AUTO(strings) seen = {0};
+    AUTO(pool) seen = {0};
     for (size_t i = 0; i < paths->count; i++) {
         AUTO_FREE char *real = realpath(paths->items[i], NULL);
-        if (real && strings_contain(&seen, real))
+        uint32_t known = seen.count;
+        if (real && pool_add(&seen, real, strlen(real)) <= known)
             return error_input("%s is given twice", paths->items[i]);
-        if (real)
-            strings_add(&seen, real);
     }
     return NULL;
 }

@@ -5,6 +5,7 @@
 #include "common/ledger.h"
 #include "common/sha256.h"
 #include "common/text.h"
+#include "results/campaign_file.h"
 
 #include <inttypes.h>
 #include <libfdisk/libfdisk.h>
@@ -15,6 +16,9 @@
 #define SECTOR 512
 #define LARGE_SECTOR 4096
 #define GPT_BYTES (1 << 20)
+/* Of the lines that are no records, which are kept in memory. */
+#define NOTES_MAX_MB 256
+#define NOTES_MAX 100000
 
 struct reader {
     const char *name;
@@ -34,33 +38,40 @@ bool partitions_recognize(const unsigned char *data, size_t length)
     return table || memcmp(data, LEDGER_MAGIC, strlen(LEDGER_MAGIC)) == 0;
 }
 
-/* The disk comes from a stranger, so it chooses no path, and replaces nothing. */
-static struct error *keep_file(const char *folder, const char *name, const char *text)
+/* The disk comes from a stranger, so it chooses no path. */
+static void note_file(struct partition_news *news, const char *kind, const char *text)
 {
     AUTO_FREE char *object = xformat("objects/%s", sha256_of(text, strlen(text)).hex);
-    AUTO_FREE char *path =
-        path_resolve(folder, text_equal(name, "experiment") ? "experiment.ini" : object);
-    AUTO_FREE char *parent = path_parent(path);
-    TRY(dir_create(parent));
-    return file_exists(path) ? NULL : file_replace(path, text, strlen(text));
+    fields_add(&news->files, text_equal(kind, "experiment") ? EXPERIMENT_FILE : object, text);
+}
+
+/* A line that is no record. A later version may write other kinds of them, with other fields. */
+static struct error *take_note(struct partition_news *news, char *line)
+{
+    news->bytes += strlen(line);
+    if (news->bytes > (size_t)NOTES_MAX_MB << 20 ||
+        news->planned.count + news->files.count >= NOTES_MAX)
+        return error_input("its files and planned boots pass the limit of %d, or of %dMB",
+                           NOTES_MAX, NOTES_MAX_MB);
+    AUTO(fields) note = {0};
+    for (struct field field; fields_next(&line, &field);)
+        if (text_has_word("file text launch position kernel cmdline runs", field.name))
+            fields_set(&note, field.name, field.value);
+    if (fields_get(&note, "file"))
+        note_file(news, fields_get(&note, "file"), fields_get_or(&note, "text", ""));
+    const char *launch = fields_get_or(&note, "launch", "");
+    if (pool_add(&news->launches, launch, strlen(launch)) > news->planned.count)
+        fields_merge(rows_add(&news->planned), &note);
+    return NULL;
 }
 
 static struct error *take_line(void *context, char *line)
 {
     struct reader *reader = context;
-    if (text_after(line, RECORD_START)) {
-        TRY(collector_feed(reader->collector, reader->name, line, strlen(line)));
-        return collector_feed(reader->collector, reader->name, "\n", 1);
-    }
-    AUTO(fields) fields = {0};
-    TRY(error_wrap(fields_decode(&fields, line), "%s", reader->name));
-    const char *launch = fields_get(&fields, "launch");
-    if (launch && !rows_find(&reader->news->planned, "launch", launch))
-        fields_merge(rows_add(&reader->news->planned), &fields);
-    if (!fields_get(&fields, "file"))
-        return NULL;
-    return keep_file(reader->news->folder, fields_get(&fields, "file"),
-                     fields_get_or(&fields, "text", ""));
+    if (!text_after(line, RECORD_START))
+        return error_wrap(take_note(reader->news, line), "%s", reader->name);
+    TRY(collector_feed(reader->collector, reader->name, line, strlen(line)));
+    return collector_feed(reader->collector, reader->name, "\n", 1);
 }
 
 static struct error *read_partition(struct reader *reader, int fd, int64_t start)
@@ -139,12 +150,25 @@ struct error *partitions_collect(int fd, const char *name, struct collector *col
                                  struct partition_news *news)
 {
     struct reader reader = {name, collector, news, 0};
+    TRY(diskmark_check(fd, name));
     TRY(ledger_present(fd, 0) ? read_partition(&reader, fd, 0) : read_table(&reader, fd));
     if (reader.found)
         return NULL;
     if (diskmark_present(fd, LEDGER_ROLE))
         return error_input("%s: the first sector of the results partition is damaged", name);
     return error_input("%s is a disk, but has no results partition", name);
+}
+
+struct error *partitions_keep_files(const struct partition_news *news, const char *folder)
+{
+    FOR_EACH_FIELD (file, &news->files) {
+        AUTO_FREE char *path = path_resolve(folder, file->name);
+        AUTO_FREE char *parent = path_parent(path);
+        TRY(dir_create(parent));
+        if (!file_exists(path))
+            TRY(file_replace(path, file->value, strlen(file->value)));
+    }
+    return NULL;
 }
 
 static struct error *take_counts(void *context, sqlite3_stmt *row)
@@ -181,5 +205,7 @@ struct error *partitions_check_plan(struct database *database, struct partition_
 void partition_news_free(struct partition_news *news)
 {
     rows_free(&news->planned);
+    pool_free(&news->launches);
+    fields_free(&news->files);
     strings_free(&news->problems);
 }

@@ -32,22 +32,27 @@ static void drop_candidate(struct scanner *scanner)
     scanner->check_at = 0;
 }
 
+static struct error *take_record(struct scanner *scanner, enum record_state state,
+                                 const struct record *record)
+{
+    if (state == RECORD_TOO_NEW)
+        return error_input("a record of a newer format than %d, which needs a newer pgboot",
+                           RECORD_VERSION);
+    struct error *error = scanner->on_record(scanner->context, record);
+    buf_truncate(&scanner->candidate, 0);
+    buf_truncate(&scanner->text, 0); /* a logger's timestamp, or the end of a wrapped record */
+    scanner->check_at = 0;
+    return error;
+}
+
 static struct error *take_candidate(struct scanner *scanner)
 {
     struct record record;
     enum record_state state = record_parse(scanner->candidate.data, &record);
-    if (state == RECORD_TOO_NEW)
-        return error_input("a record of a newer format than %d; this needs a newer pgboot",
-                           RECORD_VERSION);
-    if (state == RECORD_DAMAGED) {
-        drop_candidate(scanner);
-        return NULL;
-    }
-    struct error *error = scanner->on_record(scanner->context, &record);
-    buf_truncate(&scanner->candidate, 0);
-    buf_truncate(&scanner->text, 0); /* at most a logger's timestamp */
-    scanner->check_at = 0;
-    return error;
+    if (state != RECORD_DAMAGED)
+        return take_record(scanner, state, &record);
+    drop_candidate(scanner);
+    return NULL;
 }
 
 static struct error *end_text(struct scanner *scanner)
@@ -82,17 +87,27 @@ static struct error *take_byte(struct scanner *scanner, unsigned char c)
     struct buf *candidate = &scanner->candidate;
     if (c == '\0' || is_escape(scanner, c))
         return NULL;
-    if (c == '\n') {
-        TRY(scanner_finish(scanner));
-        scanner->line++;
-        return NULL;
-    }
     if (c == '\r' && !candidate->length)
         return end_text(scanner);
     if (c == '\t')
         c = ' ';
-    if (c < ' ' || c > '~')
+    if ((c < ' ' && c != '\n') || c > '~')
         return NULL;
+    struct record record;
+    enum record_state state = scanner->unwrap.lines.length
+                                  ? unwrap_add(&scanner->unwrap, (char)c, &record)
+                                  : RECORD_DAMAGED;
+    if (state != RECORD_DAMAGED) {
+        scanner->damaged--; /* as which its first line was counted */
+        return take_record(scanner, state, &record);
+    }
+    if (c == '\n') {
+        if (text_after(buf_text(candidate), RECORD_START))
+            unwrap_start(&scanner->unwrap, buf_text(&scanner->text), candidate->data);
+        TRY(scanner_finish(scanner));
+        scanner->line++;
+        return NULL;
+    }
     if (c == '@' || candidate->length >= RECORD_MAX_LENGTH)
         drop_candidate(scanner);
     if (c != '@' && !candidate->length) {
@@ -116,4 +131,5 @@ void scanner_free(struct scanner *scanner)
 {
     buf_free(&scanner->candidate);
     buf_free(&scanner->text);
+    unwrap_free(&scanner->unwrap);
 }

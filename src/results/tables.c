@@ -93,6 +93,19 @@ const struct column *tables_find_column(const struct column *columns, const char
     return NULL;
 }
 
+const char *tables_column_of(const char *field, bool imported, bool *setting)
+{
+    const char *name = text_after(field, RECORD_ASKED);
+    name = name ? name : text_after(field, RECORD_DERIVED);
+    *setting = name;
+    name = name ? name : field;
+    if (!*name || text_equal(name, STUDY_SOURCE))
+        return NULL;
+    /* An import has outcomes of any name. A guest's are reserved, so no setting can replace one. */
+    bool reserved = tables_find_column(run_columns, name);
+    return imported || reserved != *setting ? name : NULL;
+}
+
 struct boot_reader {
     int64_t last[2]; /* the guest's number and the host's */
     struct strings lost;
@@ -102,7 +115,7 @@ static struct error *note_gap(void *context, sqlite3_stmt *row)
 {
     struct boot_reader *reader = context;
     bool from_host = sqlite3_column_int(row, 0);
-    int64_t number = sqlite3_column_int64(row, 1);
+    int64_t number = sqlite3_column_int(row, 1);
     const char *mark = from_host ? "h" : "";
     int64_t first = reader->last[from_host] + 1;
     if (first == number - 1)
@@ -122,8 +135,7 @@ static struct error *take_boot_record(void *context, sqlite3_stmt *row)
     for (char *cursor = body; fields_next(&cursor, &field);) {
         const char *setting = text_after(field.name, RECORD_ASKED);
         const char *name = setting ? setting : field.name;
-        /* The status says whether the guest reached its end; the cause of an error is in "error".
-         */
+        /* The status says whether the guest reached its end; an error's cause is in "error". */
         if (tables_find_column(boot_columns, name) &&
             (text_equal(type, "end") || !text_equal(name, "status")))
             fields_set(boot, name, field.value);
@@ -190,13 +202,23 @@ struct error *tables_read_boots(struct database *database, struct frame *boots)
                           take_boot, &(struct boots_reader){database, boots});
 }
 
-static struct error *take_record(void *study, sqlite3_stmt *row)
+struct records_reader {
+    struct database *database;
+    struct study *study;
+};
+
+static struct error *take_record(void *context, sqlite3_stmt *row)
 {
+    const struct records_reader *reader = context;
+    struct study *study = reader->study;
     AUTO_FREE char *body = xstrdup(database_text(row, 2));
     char *rest = body;
     struct field first;
     if (fields_next(&rest, &first))
         study_add_record(study, database_text(row, 0), database_text(row, 1), first.value, rest);
+    if (study->stack_bytes > (size_t)TABLES_MAX_STACK_MB << 20)
+        return error_input("%s: the profiles' stacks come to more than the limit of %dMB",
+                           database_path(reader->database), TABLES_MAX_STACK_MB);
     return NULL;
 }
 
@@ -205,7 +227,8 @@ struct error *tables_read_records(struct database *database, const char *type, s
     return database_query(database,
                           "SELECT boot, type, body FROM records WHERE type = ? "
                           "ORDER BY boot, from_host, number",
-                          (const char *[]){type, NULL}, take_record, study);
+                          (const char *[]){type, NULL}, take_record,
+                          &(struct records_reader){database, study});
 }
 
 struct error *tables_check_metric(const char *name)

@@ -10,6 +10,14 @@
 
 /* How the id starts under which an import's records are kept, in the place of a boot's. */
 #define IMPORT_PREFIX "import-"
+#define IMPORT_VERSION 1
+
+/* Of one folder's table of runs. Each row and column takes memory, with or without a value. */
+#define TABLES_MAX_RUNS 2000000
+#define TABLES_MAX_COLUMNS 2000
+#define TABLES_MAX_CELLS 250000000
+/* Of all its profiles, with their stacks made whole. */
+#define TABLES_MAX_STACK_MB 1024
 
 struct column {
     const char *name;
@@ -25,6 +33,11 @@ extern const struct column profile_columns[];
 
 /* The column of that name in such a list, or NULL. */
 const struct column *tables_find_column(const struct column *columns, const char *name);
+/*
+ * The column of runs that a field of a boot, a result or an imported row goes to, inside field; or
+ * NULL for one that this version does not know.
+ */
+const char *tables_column_of(const char *field, bool imported, bool *setting);
 
 /* Each of these adds rows in the order of the boots. */
 

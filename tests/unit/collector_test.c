@@ -157,6 +157,41 @@ TEST(what_loggers_and_terminals_add_changes_nothing)
     }
 }
 
+/* Breaks each line at the width, or at the last space before it. */
+static void wrap(struct buf *log, size_t width, bool at_spaces, bool trims, const char *margin)
+{
+    AUTO(strings) lines = {0};
+    strings_split(&lines, real_log.data, "\r\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        for (const char *rest = lines.items[i]; *rest;) {
+            size_t length = strnlen(rest, width);
+            if (at_spaces && rest[length]) {
+                const char *space = memrchr(rest, ' ', length);
+                length = space ? (size_t)(space - rest) : strcspn(rest, " ");
+                length += rest[length] == ' ';
+            }
+            int shown = (int)length - (trims && rest[length - 1] == ' ');
+            buf_printf(log, "%s%.*s\r\n", margin, shown, rest);
+            rest += length;
+        }
+    }
+}
+
+TEST(records_that_a_terminal_or_mail_has_wrapped_are_joined)
+{
+    static const char *const margins[] = {"", "> ", "    ", ">> > "};
+    for (size_t form = 0; form < 16; form++) {
+        AUTO(buf) log = {0};
+        AUTO(harvest) harvest = {0};
+        wrap(&log, 70 + form, form & 1, form & 2, margins[form / 4]);
+        collect(&log, 100, &harvest);
+        assert_int_equal(harvest.added, clean.added);
+        assert_int_equal(harvest.damaged, 0);
+        assert_true(is_part_of(&clean.runs, &harvest.runs));
+        assert_true(is_part_of(&clean.facts, &harvest.facts));
+    }
+}
+
 TEST(a_record_with_a_kernel_message_inside_is_taken_from_its_repeat)
 {
     AUTO(buf) log = {0};
@@ -286,6 +321,25 @@ TEST(a_run_that_the_host_gave_up_yields_to_a_later_result)
     assert_string_equal(fields_get(rows_find(&harvest.runs, "key", "two"), "boot"), "b");
 }
 
+TEST(types_and_fields_of_a_later_version_are_kept_and_change_nothing)
+{
+    AUTO(buf) log = {0};
+    AUTO(harvest) harvest = {0};
+    add_record(&log, "a", false, 1, "boot", "set.scale=1 colour=red set.tps=9");
+    add_record(&log, "a", false, 2, "power-draw", "key=one watts=90 tps=1 status=bad");
+    add_record(&log, "a", false, 3, "result", "joules=3 key=one set.new=x status=ok tps=5");
+    add_record(&log, "a", false, 4, "end", "mood=fine status=ok");
+    collect(&log, 50, &harvest);
+    assert_int_equal(harvest.added, 4);
+    assert_int_equal(harvest.runs.count, 1);
+    AUTO(buf) run = {0};
+    AUTO(buf) boot = {0};
+    fields_encode(&harvest.runs.items[0], &run);
+    fields_encode(&harvest.boots.items[0], &boot);
+    assert_string_equal(run.data, "scale=1 boot=a key=one new=x status=ok tps=5");
+    assert_string_equal(boot.data, "boot=a status=ok results=1");
+}
+
 TEST(a_newer_record_is_refused_and_a_boot_id_cannot_be_a_path)
 {
     AUTO_PTR(database) database = NULL;
@@ -329,10 +383,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_real_log_gives_its_figures),
         cmocka_unit_test(what_loggers_and_terminals_add_changes_nothing),
+        cmocka_unit_test(records_that_a_terminal_or_mail_has_wrapped_are_joined),
         cmocka_unit_test(a_record_with_a_kernel_message_inside_is_taken_from_its_repeat),
         cmocka_unit_test(a_boot_that_never_ended_is_named_with_its_panic),
         cmocka_unit_test(damage_never_gives_a_wrong_figure_and_every_loss_is_reported),
         cmocka_unit_test(a_run_that_the_host_gave_up_yields_to_a_later_result),
+        cmocka_unit_test(types_and_fields_of_a_later_version_are_kept_and_change_nothing),
         cmocka_unit_test(a_newer_record_is_refused_and_a_boot_id_cannot_be_a_path),
         cmocka_unit_test(exported_text_stays_text),
     };
