@@ -116,11 +116,12 @@ char *child_describe_end(const struct child *child)
     return xformat("exited with status %d", WEXITSTATUS(child->status));
 }
 
-/* Reads both pipes until they close. Only the end of the second is kept. */
-static void drain(const int fds[2], struct buf *texts[2], struct deadline deadline)
+/* Reads both pipes until they close, or the first text is too long. The second keeps its end. */
+static void drain(const int fds[2], struct buf *texts[2], size_t limit, struct deadline deadline)
 {
     struct pollfd polls[2] = {{.fd = fds[0], .events = POLLIN}, {.fd = fds[1], .events = POLLIN}};
-    while ((polls[0].fd >= 0 || polls[1].fd >= 0) && !deadline_passed(deadline) && !interrupted()) {
+    while ((polls[0].fd >= 0 || polls[1].fd >= 0) && texts[0]->length <= limit &&
+           !deadline_passed(deadline) && !interrupted()) {
         if (poll(polls, 2, deadline_left_ms(deadline, 1000)) <= 0)
             continue;
         for (int i = 0; i < 2; i++) {
@@ -176,11 +177,15 @@ struct error *child_run(const struct child_spec *spec, struct deadline deadline,
         int fds[2];
         struct error *error = start_captured(&child, *spec, fds);
         buf_add(output, "", 0);
+        size_t limit = spec->output_limit ? output->length + spec->output_limit : SIZE_MAX;
         if (!error)
-            drain(fds, (struct buf *[]){output, &complaints}, deadline);
+            drain(fds, (struct buf *[]){output, &complaints}, limit, deadline);
         auto_close(&fds[0]);
         auto_close(&fds[1]);
         TRY(error);
+        AUTO_FREE char *size = text_from_size((int64_t)spec->output_limit);
+        if (output->length > limit)
+            return error_failed("%s printed more than %s", program, size);
     } else {
         TRY(child_start(&child, spec));
     }

@@ -19,6 +19,7 @@ struct child_spec {
     int err_fd;                 /* 0 for our own */
     uid_t user;                 /* if not 0, its user and group id */
     bool foreground;            /* shares our stdin and process group, for use at a terminal */
+    size_t output_limit; /* the most bytes of stdout that child_run() takes, or 0 for any number */
     /* Runs in the child, before it changes user. Returns false, with errno set, on failure. */
     bool (*prepare)(const void *context);
     const void *context;

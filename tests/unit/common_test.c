@@ -118,6 +118,9 @@ TEST(a_child_that_fails_or_lingers_is_explained)
     assert_fails(child_run(&spec, DEADLINE_NEVER, &output), "status 1: sh: cause\n1\n");
     replace_string(&argv.items[2], "exec sleep 60");
     assert_fails(child_run(&spec, deadline_in_ms(50), &output), "did not finish in time");
+    replace_string(&argv.items[2], "exec yes");
+    spec.output_limit = 1 << 20;
+    assert_fails(child_run(&spec, DEADLINE_NEVER, &output), "sh printed more than 1MB");
     replace_string(&argv.items[0], "no-such-program");
     assert_fails(child_run(&spec, DEADLINE_NEVER, NULL), "no-such-program is not installed");
 }
