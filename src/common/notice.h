@@ -1,5 +1,4 @@
-/* What the host tool tells the user on the way, on stderr: notices, warnings and a progress line.
- */
+/* What the host tool tells the user on stderr, without colours: notices, warnings and progress. */
 #ifndef PGBOOT_COMMON_NOTICE_H
 #define PGBOOT_COMMON_NOTICE_H
 
