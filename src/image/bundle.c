@@ -263,19 +263,3 @@ const struct bundle_entry *bundle_entries(const struct bundle *bundle, size_t *c
     *count = bundle->count;
     return bundle->entries;
 }
-
-static struct error *append_piece(void *bytes, const void *data, size_t length)
-{
-    buf_add(bytes, data, length);
-    return NULL;
-}
-
-struct error *bundle_join(const struct strings *archives, const char *file)
-{
-    AUTO(buf) bytes = {0};
-    for (size_t i = 0; i < archives->count; i++) {
-        buf_add(&bytes, "\0\0", -bytes.length % 4);
-        TRY(file_stream(archives->items[i], append_piece, &bytes));
-    }
-    return file_replace(file, buf_text(&bytes), bytes.length);
-}

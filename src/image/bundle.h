@@ -9,7 +9,6 @@
 
 #include "common/buf.h"
 #include "common/error.h"
-#include "common/strings.h"
 
 #include <sys/types.h>
 
@@ -42,8 +41,5 @@ void bundle_add_device(struct bundle *bundle, const char *path, mode_t permissio
 struct error *bundle_write(struct bundle *bundle, const char *file);
 /* What was written, sorted by path. The bundle owns it. */
 const struct bundle_entry *bundle_entries(const struct bundle *bundle, size_t *count);
-
-/* Joins archives into one initramfs, each starting at a multiple of 4. */
-struct error *bundle_join(const struct strings *archives, const char *file);
 
 #endif

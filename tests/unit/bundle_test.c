@@ -99,18 +99,6 @@ TEST(what_cannot_be_packed_is_named)
     assert_false(file_exists(scratch_path("clash.gz")));
 }
 
-TEST(joined_archives_start_at_multiples_of_four)
-{
-    AUTO(strings) parts = {0};
-    strings_add_all(&parts, scratch_file("1", "12345"), scratch_file("2", "abcd"),
-                    scratch_file("3", "z"), NULL);
-    assert_ok(bundle_join(&parts, scratch_path("joined")));
-    AUTO(buf) bytes = {0};
-    assert_ok(file_read(scratch_path("joined"), 100, &bytes));
-    assert_int_equal(bytes.length, 13);
-    assert_memory_equal(bytes.data, "12345\0\0\0abcdz", 13);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -118,7 +106,6 @@ int main(void)
         cmocka_unit_test(an_unpacked_tree_passes_its_own_list_until_it_is_damaged),
         cmocka_unit_test(the_bytes_depend_on_paths_contents_and_execute_bits_alone),
         cmocka_unit_test(what_cannot_be_packed_is_named),
-        cmocka_unit_test(joined_archives_start_at_multiples_of_four),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
