@@ -54,13 +54,23 @@ output/pgboot-bench: $(GUEST)/pgboot-bench.symbols
 $(BUILD)/pgboot-pack: $(patsubst %.c,$(BUILD)/host/%.o,$(wildcard src/image/*.c src/common/*.c))
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(HOST_LIBS) -o $@
 
+# Each recipe gathers its main licence. rootfs/licences has those of what a source has copied in.
+RECIPES := $(sort $(notdir $(wildcard rootfs/packages/*)))
+LICENCES := $(BUILD)/licences
+$(LICENCES).stamp: LICENSE $(shell find rootfs/licences) $(call stamps,$(RECIPES))
+	@rm -rf $(LICENCES) && cp -R rootfs/licences $(LICENCES)
+	@set -e; for name in $(RECIPES); do \
+		install -Dm 644 -t $(LICENCES)/$$name $(PACKAGES)/$$name/licences/*; done
+	@install -Dm 644 -t $(LICENCES)/pgboot LICENSE
+	@touch $@
+
 output/initramfs.cpio.gz output/manifest.json &: $(BUILD)/pgboot-pack $(GUEST)/init.stripped \
 		output/pgboot-bench rootfs/image.mk rootfs/sources.txt $(shell find rootfs/skeleton) \
-		$(call stamps,$(SHIPPED))
+		$(call stamps,$(SHIPPED)) $(LICENCES).stamp
 	@echo "  PACK    output/initramfs.cpio.gz"
 	@$< output/initramfs.cpio.gz output/manifest.json rootfs/sources.txt \
 		"$$(. scripts/package/common.sh && toolchain)" \
-		/=rootfs/skeleton $(SHIPPED:%=/=$(PACKAGES)/%/root) \
+		/=rootfs/skeleton $(SHIPPED:%=/=$(PACKAGES)/%/root) /licences=$(LICENCES) \
 		/init=$(GUEST)/init.stripped /bin/pgboot-bench=output/pgboot-bench
 
 # The names of functions, for what may run during a measurement. Only boots that profile get them.

@@ -12,16 +12,20 @@ D3_LICENCES := $(foreach name,$(D3_MODULES), \
 PAGE_SCRIPTS := $(patsubst %,src/report/page/%.js,basics theme figure plot points timelines flame \
 	verdicts record explain main)
 PAGE_ASSETS := $(BUILD)/page/assets.html
+PAGE_LICENCES := $(BUILD)/page/d3-licences
 
 $(BUILD)/host/src/report/html.o $(BUILD)/unit/src/report/html.o: $(PAGE_ASSETS)
 
-$(PAGE_ASSETS): src/report/page/style.css $(PAGE_SCRIPTS) $(wildcard $(D3_SCRIPTS)) src/report/page.mk
+$(PAGE_LICENCES): $(wildcard $(D3_SCRIPTS)) src/report/page.mk
 	@mkdir -p $(@D)
 	@for file in $(D3_SCRIPTS) $(D3_LICENCES); do [ -f "$$file" ] || \
 		{ echo "$$file is missing: run \`make deps\`, or set D3_DIR" >&2; exit 1; }; done
+	@awk 1 $(D3_LICENCES) >$@
+
+$(PAGE_ASSETS): src/report/page/style.css $(PAGE_SCRIPTS) $(PAGE_LICENCES)
 	@echo "  PAGE    $@"
 	@{ echo '<style>'; cat $<; echo '</style>'; \
-		echo '<script type="text/plain" id="licences">'; awk 1 $(D3_LICENCES); echo '</script>'; \
+		echo '<script type="text/plain" id="licences">'; cat $(PAGE_LICENCES); echo '</script>'; \
 		echo '<script>'; awk 1 $(D3_SCRIPTS); echo '</script>'; \
 		echo '<script>'; cat $(PAGE_SCRIPTS); echo '</script>'; } >$@
 
