@@ -10,19 +10,31 @@
 
 static const struct command_option help_option = {"help", 'h', NULL, "show this help"};
 
+char *command_option_usage(const struct command_option *option)
+{
+    AUTO(buf) text = {0};
+    if (option->letter)
+        buf_printf(&text, "-%c, ", option->letter);
+    buf_printf(&text, "--%s", option->name);
+    if (option->value)
+        buf_printf(&text, " %s", option->value);
+    return buf_take(&text);
+}
+
 static void print_option(const struct command_option *option)
 {
-    AUTO(buf) left = {0};
-    if (option->letter)
-        buf_printf(&left, "-%c, ", option->letter);
-    buf_printf(&left, "--%s %s", option->name, option->value ? option->value : "");
-    printf("  %-22s %s\n", buf_text(&left), option->help);
+    AUTO_FREE char *usage = command_option_usage(option);
+    printf("  %-22s %s\n", usage, option->help);
+}
+
+const char *command_arguments(const struct command *command)
+{
+    return command->subcommands ? "COMMAND ..." : command->arguments ? command->arguments : "";
 }
 
 static void print_help(const struct command *command, const char *path)
 {
-    const char *arguments = command->subcommands ? "COMMAND ..." : command->arguments;
-    printf("%s: %s\n\nUsage: %s %s\n", path, command->summary, path, arguments ? arguments : "");
+    printf("%s: %s\n\nUsage: %s %s\n", path, command->summary, path, command_arguments(command));
     if (command->description)
         printf("\n%s\n", command->description);
     if (command->subcommands)
@@ -38,6 +50,8 @@ static void print_help(const struct command *command, const char *path)
     strings_split(&lines, command->example, "\n");
     for (size_t i = 0; i < lines.count; i++)
         printf("  %s\n", lines.items[i]);
+    if (command->end_help)
+        command->end_help();
 }
 
 static struct error *unknown_option(const struct option *known, const char *word)

@@ -31,8 +31,14 @@ struct command {
     size_t max_arguments;                 /* SIZE_MAX for any number */
     const struct command_option *options; /* ends with {0}; may be NULL */
     struct error *(*run)(const struct call *call);
-    const struct command *const *subcommands; /* instead of run; ends with NULL */
+    const struct command *const *subcommands; /* tried before run; ends with NULL */
+    void (*end_help)(void); /* prints what only the running program knows; may be NULL */
 };
+
+/* "-o, --output DIR". The caller frees it. */
+char *command_option_usage(const struct command_option *option);
+/* What follows the command's name in its usage line. */
+const char *command_arguments(const struct command *command);
 
 /* Runs the command, whose own name is argv[0], or prints its help. */
 struct error *command_dispatch(const struct command *command, int argc, char **argv);

@@ -1,5 +1,6 @@
 /* pgboot settings */
-#include "common/settings.h"
+#include "cli/settings.h"
+
 #include "cli/command.h"
 
 #include <stdio.h>
@@ -27,24 +28,40 @@ static const char *const type_names[] = {
     [TYPE_NUMA] = "`MODE:NODES`",
 };
 
-static const char introduction[] =
-    "# Settings\n\n"
-    "This page is the output of `pgboot settings`. A setting has one name: in\n"
-    "[experiment files](experiments.md), after `--set`, as `pgboot.NAME=VALUE` on the kernel's\n"
-    "command line, and in exported columns. One without a default is left as the system has it.\n"
-    "A time is written as `500ms`, `10s`, `5min` or `2h`, a size as `128kB` or `10GB`, a list as\n"
-    "`\"0-15,32-47\"`. A name marked with `?` may be made [optional](tuning.md).\n";
+const char settings_introduction[] =
+    "A setting has one name: in [experiment files](experiments.md), after `--set`, as\n"
+    "`pgboot.NAME=VALUE` on the kernel's command line, and in exported columns. One without a default\n"
+    "is left as the system has it. A time is written as `500ms`, `10s`, `5min` or `2h`, a size as\n"
+    "`128kB` or `10GB`, a list as `\"0-15,32-47\"`. A name marked with `?` may be made\n"
+    "[optional](tuning.md).\n";
 
-static void print_row(const struct setting *setting)
+const char *settings_heading(const struct setting *setting)
+{
+    bool is_first = setting == setting_table || setting->scope != setting[-1].scope;
+    return is_first ? scope_titles[setting->scope] : NULL;
+}
+
+char *settings_describe_name(const struct setting *setting)
+{
+    return xformat("`%s%s`%s", setting->name, setting_is_family(setting) ? "NAME" : "",
+                   setting->knob ? " ?" : "");
+}
+
+char *settings_describe_values(const struct setting *setting)
 {
     AUTO(strings) forms = {0};
     strings_split(&forms, setting->words ? setting->words : "", " ");
     if (type_names[setting->type])
         strings_add(&forms, type_names[setting->type]);
-    AUTO_FREE char *values = strings_join(&forms, ", ");
+    return strings_join(&forms, ", ");
+}
+
+static void print_row(const struct setting *setting)
+{
+    AUTO_FREE char *name = settings_describe_name(setting);
+    AUTO_FREE char *values = settings_describe_values(setting);
     const char *tick = *setting->otherwise ? "`" : "";
-    printf("| `%s%s`%s | %s | %s%s%s | ", setting->name, setting_is_family(setting) ? "NAME" : "",
-           setting->knob ? " ?" : "", values, tick, setting->otherwise, tick);
+    printf("| %s | %s | %s%s%s | ", name, values, tick, setting->otherwise, tick);
     for (const char *c = setting->help; *c; c++)
         printf("%s%c", *c == '|' ? "\\" : "", *c);
     puts(" |");
@@ -53,11 +70,12 @@ static void print_row(const struct setting *setting)
 static struct error *run_settings(const struct call *call)
 {
     (void)call;
-    fputs(introduction, stdout);
+    printf("# Settings\n\nThis page is the output of `pgboot settings`.\n%s",
+           settings_introduction);
     for (const struct setting *setting = setting_table; setting->name; setting++) {
-        if (setting == setting_table || setting->scope != setting[-1].scope)
+        if (settings_heading(setting))
             printf("\n## %s\n\n| name | values | default | meaning |\n|---|---|---|---|\n",
-                   scope_titles[setting->scope]);
+                   settings_heading(setting));
         print_row(setting);
     }
     return NULL;

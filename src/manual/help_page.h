@@ -1,0 +1,14 @@
+/* Makes the man page of a program from its --help. */
+#ifndef PGBOOT_MANUAL_HELP_PAGE_H
+#define PGBOOT_MANUAL_HELP_PAGE_H
+
+#include "common/buf.h"
+#include "common/error.h"
+
+/*
+ * The text starts with "NAME: summary" and has a line "Usage: NAME ...". A line that ends with a
+ * colon is a heading. An indented line is an example, or else a term, two spaces and its meaning.
+ */
+struct error *help_page_format(const char *help, struct buf *page);
+
+#endif

@@ -1,0 +1,20 @@
+/* Writes the parts of a man page. Any text is safe: what roff would read as markup is escaped. */
+#ifndef PGBOOT_MANUAL_ROFF_H
+#define PGBOOT_MANUAL_ROFF_H
+
+#include "common/buf.h"
+
+/* Starts a page, up to the end of its section NAME. */
+void roff_start(struct buf *page, const char *name, int section, const char *summary);
+void roff_section(struct buf *page, const char *title);
+void roff_subsection(struct buf *page, const char *title);
+
+/* In prose, `code` becomes bold and a Markdown [link](target) its words. */
+void roff_paragraph(struct buf *page, const char *prose);
+/* A term in bold, and under it its meaning. */
+void roff_item(struct buf *page, const char *term, const char *prose);
+void roff_usage(struct buf *page, const char *command, const char *arguments);
+/* Lines that are shown as they are. */
+void roff_example(struct buf *page, const char *lines);
+
+#endif
