@@ -9,6 +9,7 @@
 
 #include "common/buf.h"
 #include "common/error.h"
+#include "common/strings.h"
 
 #include <sys/types.h>
 
