@@ -92,6 +92,53 @@ stores() {
     stores '4000000 4000000' -f big.sql -t 2 -M prepared
 }
 
+@test "the deepest expressions fit in a thread's stack" {
+    {
+        printf '\\set a 1%s\n' "$(printf '+1%.0s' {1..500})"
+        printf '\\set b %s:a%s\n' "$(printf 'abs(%.0s' {1..499})" "$(printf ')%.0s' {1..499})"
+        echo 'INSERT INTO seen VALUES (:b)'
+    } >deep.sql
+    stores 501 -f deep.sql
+}
+
+@test "variables cannot blow a statement or a pipeline up beyond the limit" {
+    long="SELECT repeat('x', 1000000) AS a \\gset"
+    printf '%s\nSELECT %s;\n' "$long" "$(printf ':a %.0s' {1..5000})" >statement.sql
+    for protocol in simple extended; do
+        run -1 capped 500 20 pgboot-bench -n -M $protocol -f statement.sql
+        contains "$output" 'statement.sql:2:1: with the values of its variables, this is longer than the limit of 64MB'
+    done
+    printf '%s\n' "$long" '\startpipeline' "$(yes 'SELECT :a;' | head -n 5000)" '\endpipeline' >pipeline.sql
+    run -1 capped 500 20 pgboot-bench -n -M prepared -f pipeline.sql
+    contains "$output" 'pipeline.sql:70:1: here the pipeline gets longer than the limit of 64MB'
+}
+
+@test "a script gives the same result however it was saved" {
+    printf '%s\n' '-- größe' "\\set größe 1 + \\" ' 2' 'INSERT INTO seen' "VALUES (:größe + length('ö" "'));" >clean.sql
+    sed 's/$/\r/' clean.sql >crlf.sql
+    tr '\n' '\r' <clean.sql >cr.sql
+    { printf '\xef\xbb\xbf' && cat crlf.sql; } >bom.sql
+    iconv -f UTF-8 -t UTF-16LE bom.sql >little.sql
+    iconv -f UTF-8 -t UTF-16BE bom.sql >big.sql
+    for file in clean crlf cr bom little big; do
+        stores 5 -f $file.sql
+    done
+}
+
+@test "scripts, logs and reports may have any path" {
+    # shellcheck disable=SC2016
+    folder='-a b,"c'\''$HOME%s@é'
+    mkdir -- "$folder"
+    echo 'INSERT INTO seen VALUES (7)' >"$folder/s.sql"
+    stores 7 -f "$folder/s.sql" -l --log-prefix "$folder/log" --report "$folder/report"
+    contains "$(<"$folder/report")" 'transactions=1 '
+    equals "$(cat -- "$folder"/log.* | wc -l)" 1
+    run -0 pgboot-bench -n -t 1 --json -f "$folder/s.sql@2"
+    equals "$(jq -r '.scripts[0] | "\(.name) \(.weight)"' <<<"$output")" "$folder/s.sql 2"
+    run -2 pgboot-bench -f "$folder/missing.sql"
+    contains "$output" "$folder/missing.sql: "
+}
+
 @test "a script that never waits leaves time for the other clients" {
     run -0 timeout 60 pgboot-bench -n -c 3 -t 1000 -f - <<<'\set n 1'
     contains "$output" 'processed: 3000/3000'
