@@ -40,6 +40,7 @@ static struct error *run(const struct box *box, const char *key, struct buf *out
 {
     AUTO(strings) argv = {0};
     struct child_spec spec = command_of(box, key, &argv);
+    spec.output_limit = POWER_OUTPUT_MAX_BYTES;
     return child_run(&spec, deadline_in_ms(box_ms(box, "power.timeout")), output);
 }
 

@@ -53,6 +53,7 @@ static struct error *run(const struct box *box, const char *command, struct buf 
 {
     AUTO(ipmitool) call = {0};
     TRY(prepare(&call, box, command));
+    call.spec.output_limit = POWER_OUTPUT_MAX_BYTES;
     struct error *error = child_run(&call.spec, deadline_in_ms(PATIENCE_MS), output);
     if (!error || !strstr(error->message, "Unable to establish"))
         return error;

@@ -4,6 +4,9 @@
 
 #include "box/box.h"
 
+/* What a program that works the switch may print. */
+#define POWER_OUTPUT_MAX_BYTES (1 << 20)
+
 enum power_state {
     POWER_UNKNOWN, /* this switch cannot tell */
     POWER_OFF,

@@ -98,24 +98,24 @@ static bool is_blank(int fd, int64_t bytes)
     return true;
 }
 
-/* What would be lost, or NULL. The caller frees it. */
-static char *find_contents(int fd, const char *path, int64_t bytes)
+/* Fails if anything would be lost. */
+static struct error *check_empty(int fd, const char *path, int64_t bytes)
 {
+    TRY(diskmark_check(fd, path));
     if (ledger_present(fd, 0)) {
         struct ledger ledger = {.fd = fd, .name = path};
         size_t lines = 0;
-        AUTO_PTR(error) error = ledger_open(&ledger);
-        if (!error)
-            error = ledger_read(&ledger, count_line, &lines);
-        if (error || lines)
-            return xstrdup("results, which `pgboot collect` reads");
+        TRY(ledger_open(&ledger));
+        TRY(ledger_read(&ledger, count_line, &lines));
+        if (lines)
+            return error_input("%s holds results, which `pgboot collect` reads", path);
         if (diskmark_present(fd, LEDGER_ROLE))
             return NULL;
     }
-    char *signature = find_signature(fd);
-    if (signature || is_blank(fd, diskmark_role(fd) ? (bytes / SECTOR - 1) * SECTOR : bytes))
-        return signature;
-    return xstrdup("data of an unknown kind");
+    AUTO_FREE char *signature = find_signature(fd);
+    if (!signature && is_blank(fd, diskmark_role(fd) ? (bytes / SECTOR - 1) * SECTOR : bytes))
+        return NULL;
+    return error_input("%s holds %s", path, signature ? signature : "data of an unknown kind");
 }
 
 static struct error *clear(int fd, const char *path, int64_t at, size_t length)
@@ -149,13 +149,15 @@ struct error *marking_apply(const char *path, const char *role, bool erase, int6
     TRY(open_unused(path, wanted > 0, &fd));
     int64_t size = lseek(fd, 0, SEEK_END);
     *bytes = wanted ? (wanted + PIECE - 1) / PIECE * PIECE : size;
+    if (unmark)
+        TRY(diskmark_check(fd, path));
     if (unmark && !diskmark_role(fd))
         return error_input("%s has no mark", path);
     if (!unmark && *bytes < LEAST_BYTES)
         return error_input("%s is too small: it needs 2MB or more", path);
-    AUTO_FREE char *contents = erase || unmark ? NULL : find_contents(fd, path, size);
-    if (contents)
-        return error_input("%s holds %s; to destroy that, add --erase", path, contents);
+    AUTO_PTR(error) loss = erase || unmark ? NULL : check_empty(fd, path, size);
+    if (loss)
+        return error_input("%s; to destroy that, add --erase", loss->message);
 
     if (wanted && (ftruncate(fd, 0) != 0 || ftruncate(fd, *bytes) != 0))
         return error_system("cannot write %s", path);
