@@ -7,6 +7,7 @@ changes what happens:
 
   busy      jobs stay in the queue
   no-power  jobs fail as they do when a lab's power switch is broken
+  chatty    a job's log starts with as many entries, of as many bytes, as the file says
   flaky     every third question about a job is answered by a proxy's error page
 """
 
@@ -82,6 +83,9 @@ class Job:
     def run(self) -> None:
         self.device, self.state = f"qemu-{self.number:02}", "Running"
         self.log("info", "start: 1 deployimages")
+        if Path("chatty").exists():
+            count, size = map(int, Path("chatty").read_text(encoding="ascii").split())
+            self.lines += [f'- {{"lvl": "debug", "msg": "{"x" * size}"}}\n'] * count
         if Path("no-power").exists():
             self.finish("Incomplete", error_type="Infrastructure", error_msg="Unable to reboot")
         else:

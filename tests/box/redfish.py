@@ -23,6 +23,7 @@ parser.add_argument("--busy", type=int, default=0, help="answer so many resets w
 parser.add_argument("--edits", type=int, default=0, help="change the ETag before so many PATCHes")
 parser.add_argument("--action-info", action="store_true", help="list ForceOn there, and not On")
 parser.add_argument("--no-override", action="store_true", help="the boot source is read-only")
+parser.add_argument("--endless", choices=("headers", "body"), help="never end these of an answer")
 options = parser.parse_args()
 
 ROOT = "/redfish/v1/"
@@ -124,8 +125,15 @@ class Handler(http.server.BaseHTTPRequestHandler):
             return True
         return False
 
+    def talk_for_ever(self):
+        self.wfile.write(b"HTTP/1.0 200 OK\r\n" + (b"\r\n" if options.endless == "body" else b""))
+        while True:
+            self.wfile.write(b"More: and more\r\n" * 1000)
+
     def do_GET(self):
         path = self.path.rstrip("/")
+        if options.endless:
+            self.talk_for_ever()
         if not self.admit():
             return
         if path not in RESOURCES:

@@ -59,12 +59,21 @@ write_box() {
     equals "$(find root -mindepth 1)" ''
 }
 
-@test "a broken lab is named, and no kernel is blamed" {
+@test "a broken lab is named, however long its log, and no kernel is blamed" {
     write_box 'device_type = qemu' 'jobs = 1'
     touch no-power
+    echo 9000 1000 >chatty
     run -1 pgboot run --box box.ini --set boots=1 -o results
     contains "$output" 'LAVA job 1 ended as Incomplete: Unable to reboot'
     [[ $output != *'does not boot'* ]]
+}
+
+@test "a line of the log that is beyond the limit is named" {
+    write_box 'device_type = qemu' 'jobs = 1' '[box]' 'outage_timeout = 1ms'
+    touch no-power
+    echo 1 5000000 >chatty
+    run -1 pgboot run --box box.ini --set boots=1 -o results
+    contains "$output" 'line 2 of the log of LAVA job 1 is longer than the limit of 4MB'
 }
 
 @test "a wrong token, device type, tag or box file is bad input" {
