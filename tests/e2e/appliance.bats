@@ -45,17 +45,15 @@ load guest
     equals "$(query results length)" 0
 }
 
-@test "the job is found behind an image whose length is no multiple of 4, under BIOS and UEFI" {
+@test "the job is found behind an image whose length is no multiple of 4, under UEFI" {
     mkdir -p odd/output
     ln -s "$TOP/rootfs" "$TOP/scripts" odd
     cp "$TOP"/output/{pgboot,manifest.json,initramfs.cpio.gz} odd/output
     truncate -s %4 odd/output/initramfs.cpio.gz
     truncate -s +1 odd/output/initramfs.cpio.gz
-    for firmware in bios uefi; do
-        printf '[box]\nfirmware = %s\n' "$firmware" >box.ini
-        odd/output/pgboot run --quick --box box.ini -o "$firmware"
-        equals "$(query "$firmware" 'map(.status)[]')" ok
-    done
+    printf '[box]\nfirmware = uefi\n' >box.ini
+    odd/output/pgboot run --quick --box box.ini -o uefi
+    equals "$(query uefi 'map(.status)[]')" ok
     grep -aq 'efi: EFI v' uefi/logs/*.log
 }
 

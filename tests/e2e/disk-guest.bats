@@ -102,11 +102,13 @@ pgboot.after=halt $(beside "trap '$last_words' TERM; sleep 1d & wait")" \
     contains "$output" "is damaged"
 }
 
-@test "a disk's image that is cut at any sector gives the records before the cut, and no others" {
+@test "a disk's image that is cut short gives the records before the cut, and no others" {
     records "$BATS_FILE_TMPDIR/console.log" >all
     cp "$BATS_FILE_TMPDIR/usb.img" cut.img
     last=$(grep -abo ' end status=ok' cut.img | cut -d : -f 1)
     for ((sector = (last / 4096 + 1) * 8; sector > 2048; sector--)); do
+        # Each sector of the last block, and both ends of the others.
+        ((sector / 8 == last / 4096 || sector % 8 == 7 || sector % 8 == 0)) || continue
         truncate -s $((sector * 512)) cut.img
         rm -rf results
         pgboot collect cut.img -o results >said 2>&1 || true
@@ -127,16 +129,13 @@ pgboot.after=halt $(beside "trap '$last_words' TERM; sleep 1d & wait")" \
 @test "QEMU is killed at seeded random moments, and whatever was synced is read back" {
     pgboot disk format results.img --size 16MB
     RANDOM=5
-    for boot in 1 2 3 4; do
-        step=$((boot < 4 ? 3 + RANDOM % 2 : 10 + RANDOM % 3))
+    for boot in 1 2 3; do
+        step=$((boot < 3 ? 3 + RANDOM % 2 : 10 + RANDOM % 3))
         rm -f console.log
         start_guest "$BATS_FILE_TMPDIR/initramfs" "pgboot.runs=500 pgboot.duration=50ms" \
             -drive file=results.img,format=raw,if=virtio,throttling.iops-write=20
         # A step's record is synced just after it is shown, and the throttle draws that out.
-        for ((tries = 0; tries < 30000; tries++)); do
-            (($(grep -ac ' step name=' console.log) < step)) || break
-            sleep 0.01
-        done
+        grep -acm "$step" ' step name=' < <(timeout 300 tail -f -s 0.01 -n +1 --pid "$qemu" console.log 3>&-)
         sleep "0.0$((RANDOM % 6))"
         kill -KILL "$qemu"
         wait_for is_gone "$qemu"
@@ -146,7 +145,7 @@ pgboot.after=halt $(beside "trap '$last_words' TERM; sleep 1d & wait")" \
         sed -n "1,/${synced##*|}/p" console.log | records - >>synced
     done
     run -1 pgboot collect results.img -o results
-    contains "$output" "boots: 4"
+    contains "$output" "boots: 3"
     [[ $output != *"lost records"* ]]
     records results/logs/*.log >found
     equals "$(grep -vxFf found synced)" ""

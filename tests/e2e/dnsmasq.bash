@@ -2,7 +2,9 @@
 # shellcheck shell=bash
 
 setup() {
-    cd "$BATS_TEST_TMPDIR" || return
+    # The root and the cache lie in it, and a comma would end an option of dnsmasq.
+    local folder="$BATS_TEST_TMPDIR/a, \"b\" it's \$c %s é"
+    mkdir "$folder" && cd "$folder" || return
     AS_ROOT=(env "PATH=$PATH:/usr/sbin" "MAC=$MAC" unshare --net --pid --fork --kill-child --mount-proc)
     ((EUID == 0)) || AS_ROOT=(sudo -n "${AS_ROOT[@]}")
     "${AS_ROOT[@]}" ip tuntap add trial mode tap || skip "no network namespace with a tap device"
