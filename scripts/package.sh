@@ -16,6 +16,13 @@ recipe=$top/rootfs/packages/$name
 [ -f "$recipe" ] || die "there is no recipe $recipe"
 cache=$(cache_folder)
 tools=$(toolchain)
+# What we use is safe from a trim until we end; after `link`, until the make that called us does,
+# which may have put a shell between us.
+if [ "$action" = link ]; then
+    PGBOOT_CLAIMANT=$(sed -n 's/^[0-9]* (\(da\|ba\)\?sh) . \([0-9]*\) .*/\2/p' "/proc/$PPID/stat")
+    PGBOOT_CLAIMANT=${PGBOOT_CLAIMANT:-$PPID}
+fi
+export PGBOOT_CLAIMANT="${PGBOOT_CLAIMANT:-$$}"
 
 # declared PACKAGE VARIABLE
 declared() {
@@ -38,15 +45,38 @@ key() {
     } | sha256sum | cut -d ' ' -f 1
 }
 
-# Makes $work, with a sysroot of the packages needed. Few build systems bear a space in their
-# path, so it is not in the cache.
-prepare() {
+# Makes $work, which is locked while we live, and removes those of builds that were killed. Few
+# build systems bear a space in their path, so it is not in the cache.
+start_work() {
     case ${TMPDIR:-} in
-    '' | [!/]* | *[!A-Za-z0-9/._-]*) work=$(mktemp -d /tmp/pgboot-build.XXXXXX) ;;
-    *) work=$(mktemp -d "$TMPDIR/pgboot-build.XXXXXX") ;;
+    '' | [!/]* | *[!A-Za-z0-9/._-]*) parent=/tmp ;;
+    *) parent=$TMPDIR ;;
     esac
+    # One that has a sysroot is past taking its lock.
+    find "$parent/" -maxdepth 1 -type d -name 'pgboot-package.??????' -user "$(id -u)" \
+        -exec test -d {}/sysroot \; -exec flock -n {} rm -rf {} \; 2>/dev/null || true
+    work=$(mktemp -d "$parent/pgboot-package.XXXXXX")
     trap 'rm -rf "$work"' EXIT
     trap 'exit 1' HUP INT TERM
+    exec 8<"$work"
+    flock 8
+}
+
+# ccache expands a $ in the path of its folder, so it is given a link.
+link_ccache() (
+    if [ ! -e "$cache/ccache" ] || [ -e "$cache/ccache.lock" ]; then
+        lock "$cache/ccache"
+        PGBOOT_CLAIMANT=$$ claim "$cache/ccache"
+        mkdir -p "$cache/ccache"
+    fi
+    ln -s "$cache/ccache" "$work/ccache"
+)
+
+# Fills $work, with a sysroot of the packages needed.
+prepare() {
+    start_work
+    ccache=$([ -n "${CCACHE_DISABLE:-}" ] || command -v ccache || true)
+    [ -z "$ccache" ] || link_ccache
     mkdir "$work/bin" "$work/sysroot" "$work/source" "$work/out" "$work/support"
     install "$top/scripts/package/guest-cc.sh" "$work/bin/guest-cc"
     for file in $(declared "$name" uses); do cp "$top/rootfs/support/$file" "$work/support"; done
@@ -61,12 +91,11 @@ prepare() {
 # Only make's job slots reach the build, and a faked date, which must make no difference.
 run_recipe() (
     jobs=$(printf %s "${MAKEFLAGS:-}" | tr ' ' '\n' | grep -E '^(-j[0-9]+|--jobserver-.*)$' | xargs)
-    ccache=$([ -n "${CCACHE_DISABLE:-}" ] || command -v ccache || true)
     cd "$work/source"
     exec env -i PATH="$work/bin:/usr/bin:/bin" HOME="$work" TMPDIR="$work" \
         MAKEFLAGS="${jobs:--j$(nproc)}" OUT="$work/out" SUPPORT="$work/support" \
         GUEST_SYSROOT="$work/sysroot" HOST_CCACHE="$ccache" \
-        CCACHE_DIR="$cache/ccache" CCACHE_BASEDIR="$work" CCACHE_MAXSIZE=1G \
+        CCACHE_DIR="$work/ccache" CCACHE_BASEDIR="$work" CCACHE_MAXSIZE=1G \
         ${FAKETIME:+FAKETIME="$FAKETIME" LD_PRELOAD="$LD_PRELOAD" NO_FAKE_STAT=1} \
         sh "$top/scripts/package/steps.sh" "$recipe" "$@" </dev/null 9>&-
 )
@@ -83,18 +112,17 @@ build_into_cache() {
     rm -rf "$entry.part"
     mv "$work/out" "$entry.part"
     mv "$entry.log" "$entry.part/build.log"
+    # After a power cut, a package must not have its name without its contents.
+    find "$entry.part" -type f -exec sync {} +
     mv "$entry.part" "$entry"
 }
 
 ensure() {
     entry=$cache/packages/$name-$(key | cut -c 1-24)
-    [ ! -d "$entry" ] || return 0
-    mkdir -p "$cache/packages"
-    exec 9>"$entry.lock"
-    if ! flock -n 9; then
-        echo "  WAIT    for another build of $name" >&2
-        flock 9
-    fi
+    # A cache that is only readable will do, if it has the package.
+    [ ! -d "$entry" ] || [ -w "${entry%/*}" ] || return 0
+    lock "$entry"
+    claim "$entry"
     [ -d "$entry" ] || build_into_cache
 }
 
@@ -102,7 +130,7 @@ case $action in
 key) key ;;
 path)
     ensure
-    echo "$entry"
+    printf '%s\n' "$entry"
     ;;
 link)
     ensure

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Prints the path of a pinned tarball in the cache. One that is not there yet comes from the Debian
-# mirrors that apt is configured with, or else from upstream.
+# mirrors that apt is configured with, or else from upstream. If $PGBOOT_SOURCES names a folder, as
+# `make sources` fills it, the tarball must be there, and nothing is downloaded.
 # Usage: fetch.sh NAME
 set -eu
 
@@ -12,8 +13,8 @@ line=$(pin "$1")
 read -r name version hash pool upstream <<EOF
 $line
 EOF
-folder=$(cache_folder)/downloads
-file=$folder/${pool##*/}
+file=$(cache_folder)/downloads/${pool##*/}
+part=$file.part
 
 is_intact() {
     [ -f "$1" ] && [ "$(sha256sum <"$1")" = "$hash  -" ]
@@ -34,9 +35,14 @@ download() {
         eval "$(apt-config shell proxy "Acquire::${1%%:*}::Proxy")"
     fi
     [ "$proxy" != DIRECT ] || proxy=
-    if ! cause=$(curl --fail --silent --show-error --location --globoff --connect-timeout 20 \
-        --speed-limit 1000 --speed-time 60 --retry 2 ${proxy:+--proxy "$proxy"} \
-        --output "$part" "$1" 2>&1); then
+    if ! cause=$(
+        # An endless answer ends at 1 GB, as a failure to write.
+        trap '' XFSZ
+        ulimit -f 2097152 2>/dev/null
+        curl --fail --silent --show-error --location --globoff --connect-timeout 20 \
+            --speed-limit 1000 --speed-time 60 --retry 2 ${proxy:+--proxy "$proxy"} \
+            --output "$part" "$1" 2>&1
+    ); then
         failures="$failures
   $1: $cause"
         return 1
@@ -47,10 +53,8 @@ download() {
     return 1
 }
 
-if ! is_intact "$file"; then
-    mkdir -p "$folder"
-    part=$(mktemp "$folder/.part.XXXXXX")
-    trap 'rm -f "$part"' EXIT
+fetch() {
+    trap 'rm -f "$part"; [ -e "$file" ] || rm -f "$file.lock"' EXIT
     trap 'exit 1' HUP INT TERM
     echo "  FETCH   $name $version" >&2
     failures='' found=''
@@ -59,7 +63,16 @@ if ! is_intact "$file"; then
     done
     [ -n "$found" ] || die "cannot download $name $version:$failures
 Put the tarball at $file and try again."
-    chmod 644 "$part"
     mv -f "$part" "$file"
+}
+
+if [ -n "${PGBOOT_SOURCES:-}" ]; then
+    file=$(realpath -ms -- "$PGBOOT_SOURCES/${pool##*/}")
+    [ -f "$file" ] || die "PGBOOT_SOURCES is set, but there is no $file"
+    is_intact "$file" || die "the SHA-256 of $file is not $hash"
+elif [ -w "$file.lock" ] || ! is_intact "$file"; then
+    lock "$file"
+    is_intact "$file" || fetch
+    claim "$file"
 fi
-echo "$file"
+printf '%s\n' "$file"

@@ -5,23 +5,29 @@
 #include "common/interrupt.h"
 #include "common/text.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
-#define MAX_LOG ((size_t)1 << 30)
+/* The most that is searched for the error of a step: the end of its output. */
+#define MAX_SEARCHED ((off_t)32 << 20)
 #define MAX_LINE_SHOWN 400
 #define LINES_SHOWN 4
+#define GRACE_MS 2000
 
 struct error *build_log_open(const char *kind, const struct digest *key, struct build_log *log)
 {
     AUTO_FREE char *folder = cache_path(kind, "logs");
     TRY(dir_create(folder));
     AUTO_FREE char *path = xformat("%s/%.16s.log", folder, key->hex);
-    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
+    int fd = open(path, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
     if (fd < 0)
         return error_system("cannot write %s", path);
+    flock(fd, LOCK_SH); /* against `cache trim` */
     *log = (struct build_log){TAKE(path), fd};
     return NULL;
 }
@@ -46,13 +52,9 @@ static bool states_error(const char *line)
         "No space left",
         "syntax error",
         "*** ",
+        NULL,
     };
-    if (strstr(line, "warning:") || strstr(line, "(ignored)"))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (strstr(line, marks[i]))
-            return true;
-    return false;
+    return !strstr(line, "warning:") && !strstr(line, "(ignored)") && text_find_any(line, marks);
 }
 
 char *build_log_first_error(const char *output)
@@ -80,37 +82,71 @@ char *build_log_first_error(const char *output)
     return buf_take(&text);
 }
 
+static void end_group(pid_t group)
+{
+    struct deadline end = deadline_in_ms(GRACE_MS);
+    for (int signal = SIGTERM; kill(-group, signal) == 0 && !deadline_passed(end); signal = 0)
+        clock_sleep_ms(20);
+    kill(-group, SIGKILL);
+}
+
+/*
+ * When we are killed, the kernel ends our child, but not its sub-makes and compilers. The warden
+ * does, once the lifeline closes. Until then it shares our locks, so their folder stays claimed.
+ */
+static struct error *start_warden(pid_t group, struct child *warden, int *lifeline)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return error_system("cannot start a process");
+    AUTO_CLOSE int watched = ends[0];
+    *lifeline = ends[1];
+    pid_t pid = fork();
+    if (pid != 0) {
+        warden->pid = MAX_OF(pid, 0);
+        return pid < 0 ? error_system("cannot start a process") : NULL;
+    }
+    setsid();
+    close(*lifeline);
+    for (char byte; read(watched, &byte, 1) < 0 && errno == EINTR;) {
+    }
+    end_group(group);
+    _exit(0);
+}
+
+static struct error *run_warded(const struct child_spec *spec)
+{
+    AUTO(child) child = {0};
+    struct child warden = {0};
+    int lifeline = -1;
+    TRY(child_start(&child, spec));
+    struct error *error = start_warden(child.pid, &warden, &lifeline);
+    while (!error && !child_wait(&child, deadline_in_ms(200)))
+        error = interrupted() ? error_failed("interrupted") : NULL;
+    auto_close(&lifeline);
+    child_wait(&child, deadline_in_ms(GRACE_MS));
+    child_wait(&warden, DEADLINE_NEVER);
+    if (error || child.status == 0)
+        return error;
+    AUTO_FREE char *end = child_describe_end(&child);
+    return error_failed("%s %s", spec->argv->items[0], end);
+}
+
 struct error *build_log_run(const struct build_log *log, const char *what, struct child_spec spec)
 {
     AUTO_FREE char *command = strings_join(spec.argv, " ");
     AUTO_FREE char *heading = xformat("$ %s\n", command);
     TRY(fd_write(log->fd, log->path, heading, strlen(heading)));
-    size_t start = (size_t)lseek(log->fd, 0, SEEK_END);
+    off_t start = lseek(log->fd, 0, SEEK_END);
     spec.out_fd = spec.err_fd = log->fd;
-    AUTO_PTR(error) error = child_run(&spec, DEADLINE_NEVER, NULL);
+    AUTO_PTR(error) error = run_warded(&spec);
     if (!error || interrupted())
         return TAKE(error);
-    AUTO(buf) output = {0};
-    error_free(file_read(log->path, MAX_LOG, &output));
-    if (output.length <= start)
+    off_t end = lseek(log->fd, 0, SEEK_END);
+    size_t length = (size_t)MIN_OF(MAX_OF(end - start, 0), MAX_SEARCHED);
+    AUTO_FREE char *output = xcalloc(length + 1, 1);
+    if (pread(log->fd, output, length, end - (off_t)length) <= 0)
         return error_failed("%s failed: %s", what, error->message);
-    AUTO_FREE char *cause = build_log_first_error(output.data + start);
+    AUTO_FREE char *cause = build_log_first_error(output);
     return error_failed("%s failed:\n%s\nThe whole log is %s", what, cause, log->path);
-}
-
-struct error *build_tools_check(const struct build_tool *tools)
-{
-    AUTO(strings) names = {0};
-    AUTO(strings) packages = {0};
-    for (; tools->name; tools++) {
-        if (*tools->name == '/' ? file_exists(tools->name) : child_program_exists(tools->name))
-            continue;
-        strings_add(&names, tools->name);
-        strings_add_once(&packages, tools->package);
-    }
-    if (!names.count)
-        return NULL;
-    AUTO_FREE char *missing = strings_join(&names, ", ");
-    AUTO_FREE char *remedy = strings_join(&packages, " ");
-    return error_failed("the build needs %s; on Debian: apt-get install %s", missing, remedy);
 }

@@ -17,20 +17,12 @@ void build_log_free(struct build_log *log);
 
 /*
  * Runs a program with its output in the log. what completes "... failed", as in "compiling". The
- * error quotes the first error of this step, and gives the log's path.
+ * error quotes the first error of this step, and gives the log's path. All that the program starts
+ * ends with the step, or with us.
  */
 struct error *build_log_run(const struct build_log *log, const char *what, struct child_spec spec);
 
 /* The lines of a build's output that best say why it failed. The caller frees them. */
 char *build_log_first_error(const char *output);
-
-/* A program, or by its absolute path a file, with the Debian package that has it. */
-struct build_tool {
-    const char *name;
-    const char *package;
-};
-
-/* Fails with all the missing ones at once. The list ends with {0}. */
-struct error *build_tools_check(const struct build_tool *tools);
 
 #endif

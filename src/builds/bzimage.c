@@ -1,7 +1,6 @@
 #include "builds/bzimage.h"
 
 #include "builds/unpack.h"
-#include "common/child.h"
 #include "common/text.h"
 
 #include <stdint.h>
@@ -103,7 +102,7 @@ static struct error *read_payload(const struct buf *data, size_t setup_size, str
     }
     if (length <= 4 || start + length > data->length)
         return error_input("the image is damaged or cut short: its payload is missing");
-    if (has_at(data, start, LZO_MAGIC) && !child_program_exists("lzop"))
+    if (has_at(data, start, LZO_MAGIC) && !unpack_reads_lzo())
         return NULL;
     /* The build appends the plain size to all formats but gzip, which ends with it anyway. */
     if (!has_at(data, start, GZIP_MAGIC))

@@ -3,6 +3,7 @@
 #include "common/file.h"
 #include "common/notice.h"
 #include "common/places.h"
+#include "common/pool.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -14,16 +15,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Each format has a folder of its own, so that no version of pgboot misreads another's cache. */
-#define FORMAT "v1"
 #define FACTS "facts"
+#define IMPORTED "imported"
 #define ID_DIGITS 64
-#define MIN_ID_DIGITS 8
 #define MAX_NAME_LENGTH 100
 
 char *cache_path(const char *kind, const char *name)
 {
-    AUTO_FREE char *inner = xformat(FORMAT "/%s/%s", kind, name);
+    AUTO_FREE char *inner = xformat(CACHE_FORMAT "/%s/%s", kind, name);
     return places_cache(inner);
 }
 
@@ -51,53 +50,11 @@ static struct error *list_folder(const char *kind, const char *folder, struct st
     return dir_exists(path) ? dir_list(path, names) : NULL;
 }
 
-/* The folder's descriptor, or -1 if its owner is still alive. */
-static int claim_draft(const char *path)
-{
-    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0)
-        auto_close(&fd);
-    return fd;
-}
-
-static void remove_abandoned_drafts(const char *drafts)
-{
-    AUTO(strings) names = {0};
-    error_free(dir_list(drafts, &names));
-    for (size_t i = 0; i < names.count; i++) {
-        AUTO_FREE char *path = xformat("%s/%s", drafts, names.items[i]);
-        AUTO_CLOSE int fd = claim_draft(path);
-        if (fd >= 0)
-            error_free(tree_remove(path));
-    }
-}
-
-struct error *cache_draft_start(const char *kind, struct cache_draft *draft)
+struct error *cache_draft_start(const char *kind, struct workdir *draft)
 {
     AUTO_FREE char *drafts = cache_path(kind, "drafts");
-    AUTO_FREE char *guard = cache_path(kind, "drafts.lock");
-    TRY(dir_create(drafts));
-    /* Or a draft could be taken for abandoned between its creation and its lock. */
-    AUTO_CLOSE int guard_fd = -1;
-    TRY(file_lock(guard, true, &guard_fd));
-    remove_abandoned_drafts(drafts);
-    AUTO_FREE char *path = NULL;
-    TRY(dir_create_temporary(drafts, &path));
-    AUTO_FREE char *real = realpath(path, NULL);
-    int fd = real ? claim_draft(real) : -1;
-    if (fd < 0)
-        return error_system("cannot lock %s", path);
-    *draft = (struct cache_draft){TAKE(real), fd};
-    return NULL;
-}
-
-void cache_draft_free(struct cache_draft *draft)
-{
-    if (!draft->path)
-        return;
-    error_free(tree_remove(draft->path));
-    close(draft->lock_fd);
-    free(TAKE(draft->path));
+    error_free(workdir_sweep(drafts));
+    return workdir_open_in(drafts, draft);
 }
 
 /* After a power cut, an entry must not have its name without its contents. */
@@ -114,7 +71,27 @@ static struct error *sync_files(const char *folder)
     return NULL;
 }
 
-struct error *cache_commit(const char *kind, struct cache_draft *draft, const struct digest *id,
+/* Takes a shared lock that is never released, and notes the use. False if the entry is not there.
+ */
+static bool hold(const char *kind, const struct digest *id)
+{
+    static struct strings held;
+    AUTO_FREE char *entry = folder_path(kind, "entries", id->hex);
+    AUTO_CLOSE int fd = open(entry, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    flock(fd, LOCK_SH);
+    /* That may have waited for a trim of this very folder. */
+    AUTO_FREE char *facts = cache_entry_path(kind, id, FACTS);
+    struct stat info;
+    if (fstat(fd, &info) != 0 || info.st_nlink == 0 || !file_exists(facts))
+        return false;
+    futimens(fd, NULL);
+    AUTO_FREE char *identity = xformat("%ju %ju", (uintmax_t)info.st_dev, (uintmax_t)info.st_ino);
+    if (!strings_contain(&held, identity) && fcntl(fd, F_DUPFD_CLOEXEC, 0) >= 0)
+        strings_add(&held, identity);
+    return true;
+}
+
+struct error *cache_commit(const char *kind, struct workdir *draft, const struct digest *id,
                            const struct fields *facts)
 {
     AUTO(buf) line = {0};
@@ -126,9 +103,16 @@ struct error *cache_commit(const char *kind, struct cache_draft *draft, const st
     AUTO_FREE char *entry = folder_path(kind, "entries", id->hex);
     TRY(create_parent(entry));
     chmod(draft->path, 0755);
-    if (rename(draft->path, entry) != 0 && errno != ENOTEMPTY && errno != EEXIST)
-        return error_system("cannot create %s", entry);
-    cache_draft_free(draft);
+    /* Another process may commit or trim the same entry at any moment. */
+    for (int tries = 0; !hold(kind, id); tries++) {
+        if (tries == 3)
+            return cache_damaged(kind, id);
+        if (rename(draft->path, entry) == 0)
+            flock(draft->lock, LOCK_SH);
+        else if (errno != ENOTEMPTY && errno != EEXIST)
+            return error_system("cannot create %s", entry);
+    }
+    workdir_free(draft);
     return NULL;
 }
 
@@ -138,6 +122,24 @@ struct error *cache_read_facts(const char *kind, const struct digest *id, struct
     AUTO(buf) line = {0};
     TRY(file_read(path, 1 << 20, &line));
     return error_wrap(fields_decode(facts, text_trim(line.data)), "%s", path);
+}
+
+struct error *cache_damaged(const char *kind, const struct digest *id)
+{
+    return error_failed("the cache's %s %.12s is damaged; remove it with: pgboot cache trim %.12s",
+                        kind, id->hex, id->hex);
+}
+
+struct error *cache_mark_imported(const char *kind, const struct digest *id)
+{
+    AUTO_FREE char *path = cache_entry_path(kind, id, IMPORTED);
+    return file_write(path, "", 0);
+}
+
+bool cache_is_imported(const char *kind, const struct digest *id)
+{
+    AUTO_FREE char *path = cache_entry_path(kind, id, IMPORTED);
+    return file_exists(path);
 }
 
 static bool is_entry(const char *kind, const char *hex, struct digest *id)
@@ -200,13 +202,36 @@ bool cache_find(const char *kind, const char *name, struct digest *id)
         return false;
     if (read_pointer(kind, "names", name, id))
         return true;
+    if (strlen(name) == ID_DIGITS)
+        return is_entry(kind, name, id);
     AUTO(strings) ids = {0};
-    if (strlen(name) >= MIN_ID_DIGITS)
+    if (strlen(name) >= CACHE_MIN_ID_DIGITS)
         error_free(list_folder(kind, "entries", &ids));
     size_t matches = 0;
     for (size_t i = 0; i < ids.count; i++)
         matches += text_after(ids.items[i], name) && is_entry(kind, ids.items[i], id);
     return matches == 1;
+}
+
+bool cache_use(const char *kind, const char *name, struct digest *id)
+{
+    return cache_find(kind, name, id) && hold(kind, id);
+}
+
+struct error *cache_remove_name(const char *kind, const char *name)
+{
+    AUTO_FREE char *path = folder_path(kind, "names", name);
+    return tree_remove(path);
+}
+
+char *cache_suggest(const char *kind, const char *name, struct strings *choices)
+{
+    AUTO(fields) entries = {0};
+    error_free(cache_list(kind, &entries));
+    FOR_EACH_FIELD (entry, &entries)
+        if (*entry->name)
+            strings_add(choices, entry->name);
+    return text_suggest(name, choices);
 }
 
 static int compare_as_versions(const void *a, const void *b)
@@ -221,20 +246,20 @@ struct error *cache_list(const char *kind, struct fields *entries)
 {
     AUTO(strings) names = {0};
     AUTO(strings) ids = {0};
-    AUTO(strings) named = {0};
+    AUTO(pool) named = {0};
     TRY(list_folder(kind, "names", &names));
     TRY(list_folder(kind, "entries", &ids));
     if (names.count)
         qsort(names.items, names.count, sizeof(char *), compare_as_versions);
     struct digest id;
     for (size_t i = 0; i < names.count; i++) {
-        if (read_pointer(kind, "names", names.items[i], &id)) {
+        if (is_name(names.items[i]) && read_pointer(kind, "names", names.items[i], &id)) {
             fields_add(entries, names.items[i], id.hex);
-            strings_add(&named, id.hex);
+            pool_add(&named, id.hex, ID_DIGITS);
         }
     }
     for (size_t i = 0; i < ids.count; i++)
-        if (!strings_contain(&named, ids.items[i]) && is_entry(kind, ids.items[i], &id))
+        if (is_entry(kind, ids.items[i], &id) && !pool_find(&named, id.hex, ID_DIGITS))
             fields_add(entries, "", id.hex);
     return NULL;
 }
@@ -246,7 +271,7 @@ struct error *cache_remember(const char *kind, const struct digest *key, const s
 
 bool cache_recall(const char *kind, const struct digest *key, struct digest *id)
 {
-    return read_pointer(kind, "keys", key->hex, id);
+    return read_pointer(kind, "keys", key->hex, id) && hold(kind, id);
 }
 
 struct error *cache_lock(const char *kind, const struct digest *key, int *fd)

@@ -1,7 +1,9 @@
 /*
  * The cache of what is imported or built. A kind, such as "kernel", has entries: folders that are
- * named by the digest of their contents, appear whole or not at all, and never change. Names and
- * the keys of inputs only point at entries. Any number of processes can share the cache.
+ * named by the digest of their contents and appear whole or not at all; later they only gain notes.
+ * Names and the keys of inputs point at entries. Any number of processes can share the cache. Each
+ * holds the entries that it commits, recalls or uses until it ends, so that `cache trim` spares
+ * them.
  */
 #ifndef PGBOOT_BUILDS_CACHE_H
 #define PGBOOT_BUILDS_CACHE_H
@@ -10,25 +12,30 @@
 #include "common/fields.h"
 #include "common/sha256.h"
 #include "common/strings.h"
+#include "common/workdir.h"
+
+/* Each format has a folder of its own, so that no version of pgboot misreads another's cache. */
+#define CACHE_FORMAT "v1"
+#define CACHE_MIN_ID_DIGITS 8
 
 /* A path in the kind's part of the cache. The caller frees it. */
 char *cache_path(const char *kind, const char *name);
 /* The path of a file of an entry, whether it exists or not. The caller frees it. */
 char *cache_entry_path(const char *kind, const struct digest *id, const char *file);
 
-/* A private folder, which AUTO(cache_draft) removes, or a later draft if we are killed first. */
-struct cache_draft {
-    char *path; /* absolute, and free of links */
-    int lock_fd;
-};
-
-struct error *cache_draft_start(const char *kind, struct cache_draft *draft);
-void cache_draft_free(struct cache_draft *draft);
+/* A private folder, which a later draft removes if we are killed. */
+struct error *cache_draft_start(const char *kind, struct workdir *draft);
 /* Makes the draft the entry id, with facts about it. If that entry exists, it stays as it is. */
-struct error *cache_commit(const char *kind, struct cache_draft *draft, const struct digest *id,
+struct error *cache_commit(const char *kind, struct workdir *draft, const struct digest *id,
                            const struct fields *facts);
 /* Adds the facts that an entry was committed with. */
 struct error *cache_read_facts(const char *kind, const struct digest *id, struct fields *facts);
+
+/* The error for an entry that lacks a part. */
+struct error *cache_damaged(const char *kind, const struct digest *id);
+/* Notes that the user imported an entry, so that pgboot cannot make it again. */
+struct error *cache_mark_imported(const char *kind, const struct digest *id);
+bool cache_is_imported(const char *kind, const struct digest *id);
 
 /* Refuses what cannot be a name, so that a command can do so before long work. */
 struct error *cache_check_name(const char *name);
@@ -36,6 +43,11 @@ struct error *cache_check_name(const char *name);
 struct error *cache_set_name(const char *kind, const char *name, const struct digest *id);
 /* Finds an entry by name, or by its id or at least the first 8 digits of it. */
 bool cache_find(const char *kind, const char *name, struct digest *id);
+/* The same, and holds the entry. */
+bool cache_use(const char *kind, const char *name, struct digest *id);
+struct error *cache_remove_name(const char *kind, const char *name);
+/* Adds the kind's names to choices, and gives text_suggest() among them. */
+char *cache_suggest(const char *kind, const char *name, struct strings *choices);
 /* Adds a field NAME=ID for each name, in version order, then =ID for each entry without one. */
 struct error *cache_list(const char *kind, struct fields *entries);
 

@@ -10,7 +10,6 @@
 #include <fcntl.h>
 #include <string.h>
 
-#define KIND "download"
 #define STORED_FILE "file"
 #define MAX_LIST ((size_t)16 << 20)
 #define MAX_FILE ((size_t)4 << 30)
@@ -82,12 +81,15 @@ bool download_find_checksum(char *list, const char *name, struct digest *digest)
 
 static struct error *fetch_into_cache(const char *url, const char *sums_url, struct digest *id)
 {
-    AUTO(cache_draft) draft = {0};
-    TRY(cache_draft_start(KIND, &draft));
+    AUTO(workdir) draft = {0};
+    TRY(cache_draft_start(DOWNLOAD_KIND, &draft));
     AUTO_FREE char *file = xformat("%s/" STORED_FILE, draft.path);
     AUTO(buf) list = {0};
     TRY(fetch(sums_url, file, MAX_LIST));
     TRY(file_read(file, MAX_LIST, &list));
+    if (text_after(list.data + strspn(list.data, " \t\r\n"), "<") || !list.length)
+        return error_failed("%s is not a list of checksums but %s; is a proxy in the way?",
+                            sums_url, list.length ? "a web page" : "empty");
     if (!download_find_checksum(list.data, path_name(url), id))
         return error_input("%s does not list %s; is there such a release?", sums_url,
                            path_name(url));
@@ -101,7 +103,20 @@ static struct error *fetch_into_cache(const char *url, const char *sums_url, str
             found.hex, sums_url, id->hex);
     AUTO(fields) facts = {0};
     fields_add(&facts, "name", path_name(url));
-    return cache_commit(KIND, &draft, id, &facts);
+    return cache_commit(DOWNLOAD_KIND, &draft, id, &facts);
+}
+
+/* Removes a file that has gone bad on the disk. */
+static bool is_intact(const struct digest *id)
+{
+    AUTO_FREE char *file = cache_entry_path(DOWNLOAD_KIND, id, STORED_FILE);
+    struct digest found;
+    AUTO_PTR(error) error = sha256_of_file(file, &found);
+    if (!error && text_equal(found.hex, id->hex))
+        return true;
+    AUTO_FREE char *entry = path_parent(file);
+    error_free(tree_remove(entry));
+    return false;
 }
 
 struct error *download_checked(const char *url, const char *sums_url, char **path)
@@ -109,11 +124,11 @@ struct error *download_checked(const char *url, const char *sums_url, char **pat
     struct digest key = sha256_of(url, strlen(url));
     struct digest id;
     AUTO_CLOSE int lock = -1;
-    TRY(cache_lock(KIND, &key, &lock));
-    if (!cache_recall(KIND, &key, &id)) {
+    TRY(cache_lock(DOWNLOAD_KIND, &key, &lock));
+    if (!cache_recall(DOWNLOAD_KIND, &key, &id) || !is_intact(&id)) {
         TRY(fetch_into_cache(url, sums_url, &id));
-        TRY(cache_remember(KIND, &key, &id));
+        TRY(cache_remember(DOWNLOAD_KIND, &key, &id));
     }
-    *path = cache_entry_path(KIND, &id, STORED_FILE);
+    *path = cache_entry_path(DOWNLOAD_KIND, &id, STORED_FILE);
     return NULL;
 }

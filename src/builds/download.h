@@ -6,6 +6,8 @@
 
 #include <stdbool.h>
 
+#define DOWNLOAD_KIND "download"
+
 /*
  * Gives the path of the file at url, and fetches it only the first time. The list at sums_url is
  * as sha256sum prints it; lines of other kinds are ignored. The caller frees *path.

@@ -1,10 +1,9 @@
 #include "builds/kernel.h"
 
 #include "builds/cache.h"
+#include "builds/kernel_debian.h"
 #include "builds/kernel_entry.h"
 #include "common/file.h"
-#include "common/places.h"
-#include "common/text.h"
 
 #include <stdlib.h>
 
@@ -30,23 +29,17 @@ struct error *kernel_load(const struct digest *id, struct kernel *kernel)
     if (kernel->image && kernel->release)
         return NULL;
     kernel_free(kernel);
-    AUTO_FREE char *folder = cache_entry_path(KERNEL_KIND, id, "");
-    return error_failed("the cached kernel in %s is damaged; remove that folder", folder);
+    return cache_damaged(KERNEL_KIND, id);
 }
 
 static struct error *unknown_kernel(const char *name)
 {
-    if (text_equal(name, "debian") || text_equal(name, "debian-6.12")) {
-        AUTO_FREE char *script = places_source("scripts/debian-kernel.sh");
-        return error_input("there is no kernel \"%s\" yet; get it with: %s %s", name, script, name);
-    }
-    AUTO(fields) entries = {0};
+    if (kernel_is_debian(name))
+        return error_input("there is no kernel \"%s\" yet; `pgboot kernel check %s` fetches it, as "
+                           "does its first run",
+                           name, name);
     AUTO(strings) names = {0};
-    TRY(cache_list(KERNEL_KIND, &entries));
-    FOR_EACH_FIELD (entry, &entries)
-        if (*entry->name)
-            strings_add(&names, entry->name);
-    AUTO_FREE char *hint = text_suggest(name, &names);
+    AUTO_FREE char *hint = cache_suggest(KERNEL_KIND, name, &names);
     return error_input("there is no kernel \"%s\"%s", name,
                        *hint ? hint
                              : "; add it with `pgboot kernel import` or `pgboot kernel build`");
@@ -61,7 +54,9 @@ struct error *kernel_find_cached(const char *name, struct kernel *kernel)
 struct error *kernel_find(const char *name, const char *base_dir, struct kernel *kernel)
 {
     struct digest id;
-    if (cache_find(KERNEL_KIND, name, &id))
+    if (kernel_is_debian(name) && !cache_find(KERNEL_KIND, name, &id))
+        TRY(kernel_fetch_debian(name));
+    if (cache_use(KERNEL_KIND, name, &id))
         return kernel_load(&id, kernel);
     AUTO(strings) paths = {0};
     strings_add_owned(&paths, path_resolve(base_dir, name));

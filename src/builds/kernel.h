@@ -24,9 +24,12 @@ struct kernel {
     char *modules_virtual; /* a smaller one that is enough under QEMU, or NULL */
 };
 
-/* Finds a kernel by name or id. What is neither is a path from base_dir, and is imported. */
+/*
+ * Finds a kernel by name or id. What is neither is a path from base_dir, and is imported. Like one
+ * that is imported or built, it is safe from `cache trim` until this process ends.
+ */
 struct error *kernel_find(const char *name, const char *base_dir, struct kernel *kernel);
-/* Like kernel_find(), but only in the cache. */
+/* Only looks in the cache, which does not count as a use. */
 struct error *kernel_find_cached(const char *name, struct kernel *kernel);
 
 /*

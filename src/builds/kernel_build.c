@@ -8,6 +8,7 @@
 #include "builds/source.h"
 #include "common/file.h"
 #include "common/notice.h"
+#include "common/programs.h"
 #include "common/text.h"
 
 #include <fnmatch.h>
@@ -23,8 +24,9 @@
 
 struct build {
     const struct kernel_recipe *recipe;
-    struct cache_draft work;
+    struct workdir work;
     struct build_log log;
+    char *cc; /* as make is given it */
     char *tree;
     char *output;
     char *config_file;
@@ -33,8 +35,9 @@ struct build {
 
 static void build_free(struct build *build)
 {
-    cache_draft_free(&build->work);
+    workdir_free(&build->work);
     build_log_free(&build->log);
+    free(build->cc);
     free(build->tree);
     free(build->output);
     free(build->config_file);
@@ -70,19 +73,34 @@ static bool suits_kbuild(const char *path)
     return !strpbrk(path, " \t\n:;,'\"`$#%&|<>()[]{}*?\\=!");
 }
 
+/* make runs elsewhere, and reaches a compiler through a link if its folder does not suit. */
+static struct error *reach_compiler(struct build *build)
+{
+    const char *folder = build->recipe->cc_folder;
+    AUTO_FREE char *link = xformat("%s/compiler", build->work.path);
+    if (folder && !suits_kbuild(folder) && symlink(folder, link) != 0)
+        return error_system("cannot create %s", link);
+    build->cc = path_resolve(!folder                ? "."
+                             : suits_kbuild(folder) ? folder
+                                                    : link,
+                             build->recipe->cc);
+    return NULL;
+}
+
 static struct error *start_work(struct build *build)
 {
     TRY(cache_draft_start(KERNEL_KIND, &build->work));
     if (!suits_kbuild(build->work.path)) {
-        cache_draft_free(&build->work);
+        workdir_free(&build->work);
         AUTO_FREE char *own = getenv("TMPDIR") ? realpath(getenv("TMPDIR"), NULL) : NULL;
-        build->work.lock_fd = -1;
-        TRY(dir_create_temporary(own && suits_kbuild(own) ? own : "/var/tmp", &build->work.path));
+        const char *parent = own && suits_kbuild(own) ? own : "/var/tmp";
+        error_free(workdir_sweep(parent));
+        TRY(workdir_open_in(parent, &build->work));
     }
     build->tree = xformat("%s/linux", build->work.path);
     build->output = xformat("%s/" OUTPUT_FOLDER, build->tree);
     build->config_file = xformat("%s/.config", build->output);
-    return NULL;
+    return reach_compiler(build);
 }
 
 static void start_command(const struct build *build, struct strings *argv)
@@ -136,9 +154,9 @@ __attribute__((sentinel)) static struct error *run_make(const struct build *buil
                     "KBUILD_BUILD_TIMESTAMP=Thu Jan 1 00:00:00 UTC 1970", NULL);
     strings_addf(&argv, "-j%d", count_cpus());
     strings_addf(&argv, "O=%s", build->output);
-    bool use_ccache =
-        !recipe->wrap.count && child_program_exists("ccache") && !strstr(recipe->cc, "ccache");
-    strings_addf(&argv, "CC=%s%s", use_ccache ? "ccache " : "", recipe->cc);
+    AUTO_FREE char *ccache = programs_find("ccache");
+    bool use_ccache = ccache && !recipe->wrap.count && !strstr(recipe->cc, "ccache");
+    strings_addf(&argv, "CC=%s%s", use_ccache ? "ccache " : "", build->cc);
     va_list args;
     va_start(args, what);
     for (const char *argument; (argument = va_arg(args, const char *));)
@@ -158,37 +176,36 @@ __attribute__((sentinel)) static struct error *run_make(const struct build *buil
 static const struct {
     const char *file;
     const char *option;
-    struct build_tool tool;
+    const char *tool;
 } tools[] = {
-    {"Makefile", NULL, {"make", "make"}},
-    {"scripts/kconfig/lexer.l", NULL, {"flex", "flex"}},
-    {"scripts/kconfig/parser.y", NULL, {"bison", "bison"}},
-    {"kernel/time/timeconst.bc", NULL, {"bc", "bc"}},
-    {NULL, "KERNEL_BZIP2", {"bzip2", "bzip2"}},
-    {NULL, "KERNEL_LZMA", {"lzma", "xz-utils"}},
-    {NULL, "KERNEL_XZ", {"xz", "xz-utils"}},
-    {NULL, "KERNEL_LZO", {"lzop", "lzop"}},
-    {NULL, "KERNEL_LZ4", {"lz4", "lz4"}},
-    {NULL, "KERNEL_ZSTD", {"zstd", "zstd"}},
-    {NULL, "DEBUG_INFO_BTF", {"pahole", "dwarves"}},
-    {NULL, "MODULE_SIG", {"openssl", "openssl"}},
-    {NULL, "IKHEADERS", {"cpio", "cpio"}},
-    {NULL, "OBJTOOL", {"/usr/include/gelf.h", "libelf-dev"}},
-    {NULL, "SYSTEM_TRUSTED_KEYRING", {"/usr/include/openssl/bio.h", "libssl-dev"}},
+    {"Makefile", NULL, "make"},
+    {"scripts/kconfig/lexer.l", NULL, "flex"},
+    {"scripts/kconfig/parser.y", NULL, "bison"},
+    {"kernel/time/timeconst.bc", NULL, "bc"},
+    {NULL, "KERNEL_BZIP2", "bzip2"},
+    {NULL, "KERNEL_LZMA", "lzma"},
+    {NULL, "KERNEL_XZ", "xz"},
+    {NULL, "KERNEL_LZO", "lzop"},
+    {NULL, "KERNEL_LZ4", "lz4"},
+    {NULL, "KERNEL_ZSTD", "zstd"},
+    {NULL, "DEBUG_INFO_BTF", "pahole"},
+    {NULL, "MODULE_SIG", "openssl"},
+    {NULL, "IKHEADERS", "cpio"},
+    {NULL, "OBJTOOL", "/usr/include/gelf.h"},
+    {NULL, "SYSTEM_TRUSTED_KEYRING", "/usr/include/openssl/bio.h"},
 };
 
 /* Other systems keep headers elsewhere, so those are looked for only after a failure. */
 static struct error *check_tools(const struct build *build, bool with_headers)
 {
-    struct build_tool needed[COUNT_OF(tools) + 1] = {0};
-    size_t count = 0;
+    AUTO(buf) needed = {0};
     for (size_t i = 0; i < COUNT_OF(tools) && !build->recipe->wrap.count; i++) {
         AUTO_FREE char *file = tools[i].file ? xformat("%s/%s", build->tree, tools[i].file) : NULL;
         if ((file ? file_exists(file) : kconfig_enabled(&build->config, tools[i].option)) &&
-            (with_headers || *tools[i].tool.name != '/'))
-            needed[count++] = tools[i].tool;
+            (with_headers || *tools[i].tool != '/'))
+            buf_printf(&needed, "%s ", tools[i].tool);
     }
-    return build_tools_check(needed);
+    return programs_require(buf_text(&needed));
 }
 
 /* kbuild refuses to build out of a tree that was once built in. */
@@ -247,33 +264,32 @@ static struct error *compile(const struct build *build)
     return missing ? error_wrap(TAKE(error), "%s", missing->message) : TAKE(error);
 }
 
-/* The list outlives the build, so that a build from the cache reports the same. */
-static char *dropped_file(const struct digest *key)
+/* The list stays with the kernel, so that a build from the cache reports the same. */
+static char *dropped_file(const struct digest *id, const struct digest *key)
 {
-    AUTO_FREE char *name = xformat("logs/%.16s.dropped", key->hex);
-    return cache_path(KERNEL_KIND, name);
+    AUTO_FREE char *name = xformat("%.16s.dropped", key->hex);
+    return cache_entry_path(KERNEL_KIND, id, name);
 }
 
-static void report_dropped(const struct digest *key)
+/* file has all the lines. */
+static void report_dropped(const char *text, const char *file)
 {
-    AUTO_FREE char *file = dropped_file(key);
-    AUTO_FREE char *text = file_read_value("%s", file);
     AUTO(strings) lines = {0};
-    strings_split(&lines, text ? text : "", "\n");
+    strings_split(&lines, text, "\n");
     for (size_t i = 0; i < MIN_OF(lines.count, DROPPED_SHOWN); i++)
         notice_warning("%s", lines.items[i]);
     if (lines.count > DROPPED_SHOWN)
         notice_warning("%zu more options were dropped; see %s", lines.count - DROPPED_SHOWN, file);
 }
 
-static struct error *record_dropped(const struct build *build, const struct digest *key)
+static struct error *list_dropped(const struct build *build, char **text)
 {
     AUTO(strings) lines = {0};
     TRY(kernel_find_dropped(build->recipe, &build->config, build->tree, &lines));
     strings_add(&lines, "");
-    AUTO_FREE char *text = strings_join(&lines, "\n");
-    AUTO_FREE char *file = dropped_file(key);
-    return file_replace(file, text, strlen(text));
+    *text = strings_join(&lines, "\n");
+    report_dropped(*text, build->log.path);
+    return fd_write(build->log.fd, build->log.path, *text, strlen(*text));
 }
 
 static struct error *build_anew(struct build *build, const struct source *source,
@@ -294,21 +310,24 @@ static struct error *build_anew(struct build *build, const struct source *source
                            source->path);
     TRY(check_tools(build, false));
     TRY(clean_tree(build));
+    /* The source may have a link of that name. */
+    TRY(tree_remove(build->output));
     TRY(dir_create(build->output));
     TRY(configure(build));
-    TRY(record_dropped(build, key));
-    report_dropped(key);
+    AUTO_FREE char *dropped = NULL;
+    TRY(list_dropped(build, &dropped));
     TRY(check_tools(build, false));
     TRY(compile(build));
     AUTO(strings) paths = {0};
     strings_add(&paths, build->output);
     TRY(kernel_import(&paths, build->config_file, NULL, kernel));
+    AUTO_FREE char *file = dropped_file(&kernel->id, key);
+    TRY(file_replace(file, dropped, strlen(dropped)));
     return cache_remember(KERNEL_KIND, key, &kernel->id);
 }
 
 /* Asks the tool itself, where make will run it, so that an upgrade makes a new key. */
-static struct error *hash_tool(const struct build *build, const char *command, const char *package,
-                               struct sha256 *hash)
+static struct error *hash_tool(const struct build *build, const char *command, struct sha256 *hash)
 {
     AUTO(strings) argv = {0};
     AUTO(strings) env = {0};
@@ -317,10 +336,8 @@ static struct error *hash_tool(const struct build *build, const char *command, c
     strings_add(&argv, "--version");
     clean_environment(&env);
     struct child_spec spec = {.argv = &argv, .env = &env, .dir = build->work.path};
-    spec.package = build->recipe->wrap.count ? NULL : package;
     AUTO(buf) version = {0};
     TRY(child_run(&spec, DEADLINE_NEVER, &version));
-    sha256_add_text(hash, command);
     sha256_add_text(hash, buf_text(&version));
     return NULL;
 }
@@ -345,12 +362,11 @@ static struct error *make_key(const struct build *build, const struct source *so
     sha256_add_text(&hash, buf_text(&options));
     hash_list(&hash, "variables", &recipe->variables);
     hash_list(&hash, "wrap", &recipe->wrap);
-    /* Debian names the package of a compiler as the program. */
-    TRY(error_wrap(
-        hash_tool(build, recipe->cc, strpbrk(recipe->cc, "/ ") ? NULL : recipe->cc, &hash),
-        "cannot run the compiler"));
+    sha256_add_text(&hash, recipe->cc_folder ? recipe->cc_folder : "");
+    sha256_add_text(&hash, recipe->cc);
+    TRY(error_wrap(hash_tool(build, build->cc, &hash), "cannot run the compiler"));
     /* With LLVM=1 or CROSS_COMPILE there may be no plain ld. */
-    error_free(hash_tool(build, "ld", NULL, &hash));
+    error_free(hash_tool(build, "ld", &hash));
     *key = sha256_finish(&hash);
     return NULL;
 }
@@ -372,7 +388,9 @@ static struct error *build_recipe(const struct kernel_recipe *recipe, struct ker
     TRY(cache_lock(KERNEL_KIND, &key, &lock));
     if (!cache_recall(KERNEL_KIND, &key, &id))
         return build_anew(&build, &source, &key, kernel);
-    report_dropped(&key);
+    AUTO_FREE char *file = dropped_file(&id, &key);
+    AUTO_FREE char *dropped = file_read_value("%s", file);
+    report_dropped(dropped ? dropped : "", file);
     return kernel_load(&id, kernel);
 }
 

@@ -1,21 +1,27 @@
 #include "builds/kernel_dropped.h"
 
 #include "common/file.h"
+#include "common/pool.h"
 #include "common/text.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
+/* Each costs a pass over all the options of the kernel. */
+#define MAX_HINTS 20
+
 struct definitions {
     const struct kconfig *fragments;
     struct strings names;
-    struct strings outvoted; /* the members of each choice that the user's fragments make */
+    struct pool known;    /* the same names */
+    struct pool outvoted; /* the members of each choice that the user's fragments make */
 };
 
 static void definitions_free(struct definitions *found)
 {
     strings_free(&found->names);
-    strings_free(&found->outvoted);
+    pool_free(&found->known);
+    pool_free(&found->outvoted);
 }
 
 static void end_choice(struct definitions *found, size_t first)
@@ -24,7 +30,7 @@ static void end_choice(struct definitions *found, size_t first)
     for (size_t i = first; i < found->names.count; i++)
         is_made |= kconfig_enabled(found->fragments, found->names.items[i]);
     for (size_t i = first; is_made && i < found->names.count; i++)
-        strings_add(&found->outvoted, found->names.items[i]);
+        pool_add(&found->outvoted, found->names.items[i], strlen(found->names.items[i]));
 }
 
 static struct error *read_definitions(const char *file, struct definitions *found)
@@ -38,13 +44,15 @@ static struct error *read_definitions(const char *file, struct definitions *foun
         if (strstr(line, "config") || strstr(line, "choice"))
             strings_split(&words, line, " \t");
         const char *keyword = words.count ? words.items[0] : "";
-        if (words.count >= 2 &&
-            (text_equal(keyword, "config") || text_equal(keyword, "menuconfig")))
+        if (words.count >= 2 && text_has_word("config menuconfig", keyword)) {
             strings_add(&found->names, words.items[1]);
-        else if (words.count == 1 && text_equal(keyword, "choice"))
+            pool_add(&found->known, words.items[1], strlen(words.items[1]));
+        } else if (words.count == 1 && text_equal(keyword, "choice")) {
             choice_start = found->names.count;
-        else if (text_equal(keyword, "endchoice"))
+        } else if (text_equal(keyword, "endchoice")) {
             end_choice(found, choice_start);
+            choice_start = found->names.count;
+        }
     }
     return NULL;
 }
@@ -82,16 +90,18 @@ static bool is_probed(const char *name)
 
 /* Why the option is not as asked, or NULL if it is or if that is no news. The caller frees it. */
 static char *explain(const struct kconfig_option *option, const char *granted,
-                     const struct definitions *found)
+                     const struct definitions *found, bool with_hint)
 {
+    size_t length = strlen(option->name);
     bool is_users = kconfig_get(found->fragments, option->name);
     bool is_granted = kconfig_same_value(option->value, granted);
-    if (!is_users &&
-        (is_granted || is_probed(option->name) || strings_contain(&found->outvoted, option->name)))
+    if (!is_users && (is_granted || is_probed(option->name) ||
+                      pool_find(&found->outvoted, option->name, length)))
         return NULL;
-    if (!granted && !strings_contain(&found->names, option->name)) {
+    if (!granted && !pool_find(&found->known, option->name, length)) {
         /* Shipped fragments and the configs of other versions hold unknown names on purpose. */
-        AUTO_FREE char *hint = is_users ? text_suggest(option->name, &found->names) : NULL;
+        AUTO_FREE char *hint =
+            is_users && with_hint ? text_suggest(option->name, &found->names) : xstrdup("");
         return is_users ? xformat("this kernel has no such option%s", hint) : NULL;
     }
     if (is_granted)
@@ -109,7 +119,8 @@ struct error *kernel_find_dropped(const struct kernel_recipe *recipe, const stru
     TRY(find_definitions(tree, &found));
     for (size_t i = 0; i < recipe->wanted.count; i++) {
         const struct kconfig_option *option = &recipe->wanted.options[i];
-        AUTO_FREE char *cause = explain(option, kconfig_get(granted, option->name), &found);
+        AUTO_FREE char *cause =
+            explain(option, kconfig_get(granted, option->name), &found, lines->count < MAX_HINTS);
         if (cause)
             strings_addf(kconfig_get(&recipe->fragments, option->name) ? lines : &others,
                          "CONFIG_%s=%s was dropped: %s", option->name, option->value, cause);

@@ -188,7 +188,7 @@ static struct error *make_entry(const struct parts *parts, const char *config, c
     AUTO(bzimage) image = {0};
     TRY(error_as_input(file_read(parts->image, MAX_IMAGE, &data)));
     TRY(bzimage_parse(&data, &image));
-    AUTO(cache_draft) draft = {0};
+    AUTO(workdir) draft = {0};
     TRY(cache_draft_start(KERNEL_KIND, &draft));
     AUTO_FREE char *copy = xformat("%s/" KERNEL_IMAGE_FILE, draft.path);
     TRY(file_write(copy, data.data, data.length));
@@ -221,7 +221,7 @@ static struct error *import_path(const char *path, const char *config, const cha
 static struct error *unpack_and_import(const struct strings *packages, const char *config,
                                        const char *modules, struct digest *id)
 {
-    AUTO(cache_draft) root = {0};
+    AUTO(workdir) root = {0};
     TRY(cache_draft_start(KERNEL_KIND, &root));
     for (size_t i = 0; i < packages->count; i++)
         TRY(unpack_deb(packages->items[i], root.path));
@@ -236,12 +236,12 @@ static struct error *import_packages(const struct strings *packages, const char 
     struct sha256 hash = sha256_start();
     sha256_add_text(&hash, "packages " KERNEL_ENTRY_REVISION);
     for (size_t i = 0; i < packages->count; i++) {
-        struct digest digest;
-        TRY(error_as_input(sha256_of_file(packages->items[i], &digest)));
-        if (!unpack_is_deb(packages->items[i]))
+        if (file_exists(packages->items[i]) && !unpack_is_deb(packages->items[i]))
             return error_input(
                 "%s is not a Debian package, and only those can be imported together",
                 packages->items[i]);
+        struct digest digest;
+        TRY(error_as_input(sha256_of_file(packages->items[i], &digest)));
         sha256_add_text(&hash, digest.hex);
     }
     if (config || modules)

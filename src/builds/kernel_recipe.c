@@ -202,13 +202,32 @@ static struct error *split_command(const char *command, struct strings *words)
 }
 
 /* make runs in another folder, so a program that is given by a relative path needs a full one. */
-static void anchor_program(char **command, const char *base_dir)
+static char *full_folder(const char *folder)
 {
-    if (**command == '/' || !memchr(*command, '/', strcspn(*command, " ")))
+    char *real = realpath(folder, NULL);
+    return real ? real : xstrdup(folder);
+}
+
+/* A blank parts a compiler from its arguments, unless it is in the path of one that exists. */
+static void anchor_compiler(struct kernel_recipe *recipe, const char *base_dir)
+{
+    AUTO_FREE char *path = path_resolve(base_dir, recipe->cc);
+    if (strchr(recipe->cc, '/') && file_exists(path)) {
+        AUTO_FREE char *folder = path_parent(path);
+        recipe->cc_folder = full_folder(folder);
+        replace_string(&recipe->cc, path_name(path));
+    } else if (*recipe->cc != '/' && memchr(recipe->cc, '/', strcspn(recipe->cc, " "))) {
+        recipe->cc_folder = full_folder(base_dir);
+    }
+}
+
+static void anchor_wrapper(struct strings *wrap, const char *base_dir)
+{
+    if (!wrap->count || !strchr(wrap->items[0], '/'))
         return;
-    AUTO_FREE char *base = realpath(base_dir, NULL);
-    AUTO_FREE char *anchored = path_resolve(base ? base : base_dir, *command);
-    replace_string(command, anchored);
+    AUTO_FREE char *base = full_folder(base_dir);
+    AUTO_FREE char *anchored = path_resolve(base, wrap->items[0]);
+    replace_string(&wrap->items[0], anchored);
 }
 
 void kernel_recipe_read(const struct fields *keys, const char *base_dir,
@@ -231,10 +250,9 @@ void kernel_recipe_read(const struct fields *keys, const char *base_dir,
         recipe->cc = default_compiler(&recipe->variables);
     if (!recipe->cc[strspn(recipe->cc, " ")] && !fields_equal(keys, "cc", ""))
         strings_add(problems, "the compiler has no name");
-    anchor_program(&recipe->cc, base_dir);
+    anchor_compiler(recipe, base_dir);
     note(&reading, split_command(fields_get_or(keys, "wrap", ""), &recipe->wrap));
-    if (recipe->wrap.count)
-        anchor_program(&recipe->wrap.items[0], base_dir);
+    anchor_wrapper(&recipe->wrap, base_dir);
     replace_string(&recipe->name, fields_get(keys, "name"));
     if (recipe->name)
         note(&reading, cache_check_name(recipe->name));
@@ -260,6 +278,7 @@ void kernel_recipe_free(struct kernel_recipe *recipe)
     kconfig_free(&recipe->wanted);
     kconfig_free(&recipe->fragments);
     free(recipe->cc);
+    free(recipe->cc_folder);
     strings_free(&recipe->variables);
     strings_free(&recipe->wrap);
     free(recipe->name);

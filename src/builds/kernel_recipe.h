@@ -17,7 +17,8 @@ struct kernel_recipe {
     struct kconfig wanted;    /* the base, then the fragments */
     struct kconfig fragments; /* only those that the user named */
 
-    char *cc;
+    char *cc;                 /* a program and its arguments */
+    char *cc_folder;          /* absolute; where cc starts from, or NULL */
     struct strings variables; /* NAME=VALUE */
     struct strings wrap;      /* the words before make */
     char *name;               /* or NULL */

@@ -15,7 +15,9 @@
 #include <sys/stat.h>
 
 #define MAX_MODULE ((size_t)512 << 20)
+#define MAX_CHOSEN_BYTES ((size_t)4 << 30)
 #define MAX_DEPTH 32
+#define MAX_MODULES 100000
 
 /*
  * Patterns for a module's path in the source tree, without ".ko"; "*" also matches "/". What these
@@ -68,9 +70,12 @@ struct module {
 
 struct packing {
     const char *release;
-    char *target; /* the lib/modules/RELEASE that is being filled */
-    struct module *modules;
+    char *target;           /* the lib/modules/RELEASE that is being filled */
+    struct module *modules; /* by name */
     size_t count;
+    size_t *chosen; /* indexes, in the order of their choice */
+    size_t chosen_count;
+    size_t bytes; /* of those that are installed */
 };
 
 static void packing_free(struct packing *packing)
@@ -81,6 +86,7 @@ static void packing_free(struct packing *packing)
         free(packing->modules[i].name);
     }
     free(packing->modules);
+    free(packing->chosen);
     free(packing->target);
 }
 
@@ -115,36 +121,55 @@ static struct error *find_modules(struct packing *packing, const char *folder, s
             continue;
         if (S_ISDIR(info.st_mode) && depth < MAX_DEPTH)
             TRY(find_modules(packing, path, root_length, depth + 1));
-        char *place = S_ISDIR(info.st_mode) ? NULL : place_of(path + root_length + 1, suffixes);
-        if (place)
+        char *place = place_of(path + root_length + 1, suffixes);
+        if (place && stat(path, &info) == 0 && S_ISREG(info.st_mode))
             *ARRAY_PUSH(packing->modules, packing->count) =
                 (struct module){TAKE(path), place, canonical_name(path_name(place)), false};
+        else
+            free(place);
+        if (packing->count > MAX_MODULES)
+            return error_input("it has more than the limit of %d modules", MAX_MODULES);
     }
     return NULL;
 }
 
-/* The shortest place wins, since a built tree can hold an installed copy of its modules. */
-static struct module *module_named(const struct packing *packing, const char *name)
+/* Of one name, the shortest place is first: a built tree can hold an installed copy of itself. */
+static int compare_modules(const void *left, const void *right)
+{
+    const struct module *a = left;
+    const struct module *b = right;
+    int order = strcmp(a->name, b->name);
+    order = order ? order : (int)strlen(a->place) - (int)strlen(b->place);
+    return order ? order : strcmp(a->file, b->file);
+}
+
+/* False if there is no module of that name. */
+static bool choose(struct packing *packing, const char *name)
 {
     AUTO_FREE char *wanted = canonical_name(name);
-    struct module *found = NULL;
-    for (size_t i = 0; i < packing->count; i++) {
-        struct module *module = &packing->modules[i];
-        if (text_equal(module->name, wanted) &&
-            (!found || strlen(module->place) < strlen(found->place)))
-            found = module;
+    size_t first = 0;
+    for (size_t end = packing->count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (strcmp(packing->modules[middle].name, wanted) < 0)
+            first = middle + 1;
+        else
+            end = middle;
     }
-    return found;
+    if (first == packing->count || !text_equal(packing->modules[first].name, wanted))
+        return false;
+    if (!packing->modules[first].chosen)
+        *ARRAY_PUSH(packing->chosen, packing->chosen_count) = first;
+    packing->modules[first].chosen = true;
+    return true;
 }
 
-static struct error *run_tool(const struct strings *argv, const char *package)
+static struct error *run_tool(const struct strings *argv)
 {
     AUTO(buf) output = {0};
-    return child_run(&(struct child_spec){.argv = argv, .package = package}, DEADLINE_NEVER,
-                     &output);
+    return child_run(&(struct child_spec){.argv = argv}, DEADLINE_NEVER, &output);
 }
 
-static struct error *install_module(const struct packing *packing, const struct module *module,
+static struct error *install_module(struct packing *packing, const struct module *module,
                                     struct modinfo *info)
 {
     AUTO(buf) stored = {0};
@@ -156,6 +181,9 @@ static struct error *install_module(const struct packing *packing, const struct 
     if (info->release && !text_equal(info->release, packing->release))
         return error_input("the module %s is for Linux %s, but the image is %s", module->name,
                            info->release, packing->release);
+    if ((packing->bytes += plain.length) > MAX_CHOSEN_BYTES)
+        return error_input("its useful modules unpack to more than the limit of %zuGB",
+                           MAX_CHOSEN_BYTES >> 30);
     AUTO_FREE char *path = xformat("%s/kernel/%s.ko", packing->target, module->place);
     AUTO_FREE char *folder = path_parent(path);
     TRY(dir_create(folder));
@@ -164,30 +192,28 @@ static struct error *install_module(const struct packing *packing, const struct 
         return NULL;
     AUTO(strings) argv = {0};
     strings_add_all(&argv, "strip", "--strip-debug", path, NULL);
-    return run_tool(&argv, "binutils");
+    return run_tool(&argv);
 }
 
-static struct error *choose(struct packing *packing, struct module *module)
+/* The list of the chosen grows on the way, by what each of them needs. */
+static struct error *install_chosen(struct packing *packing)
 {
-    if (!module || module->chosen)
-        return NULL;
-    module->chosen = true;
-    AUTO(modinfo) info = {0};
-    TRY(install_module(packing, module, &info));
-    for (size_t i = 0; i < info.needs.count; i++) {
-        struct module *needed = module_named(packing, info.needs.items[i]);
-        if (!needed)
-            return error_input(
-                "the module %s needs %s, which is missing; is it in another package?", module->name,
-                info.needs.items[i]);
-        TRY(choose(packing, needed));
+    for (size_t next = 0; next < packing->chosen_count; next++) {
+        const struct module *module = &packing->modules[packing->chosen[next]];
+        AUTO(modinfo) info = {0};
+        TRY(install_module(packing, module, &info));
+        for (size_t i = 0; i < info.needs.count; i++)
+            if (!choose(packing, info.needs.items[i]))
+                return error_input(
+                    "the module %s needs %s, which is missing; is it in another package?",
+                    module->name, info.needs.items[i]);
+        for (size_t i = 0; i < info.wants.count; i++)
+            choose(packing, info.wants.items[i]);
     }
-    for (size_t i = 0; i < info.wants.count; i++)
-        TRY(choose(packing, module_named(packing, info.wants.items[i])));
     return NULL;
 }
 
-static struct error *choose_useful(struct packing *packing, enum modules_for boxes)
+static void choose_useful(struct packing *packing, enum modules_for boxes)
 {
     for (size_t row = 0; row < COUNT_OF(useful); row++) {
         AUTO(strings) names = {0};
@@ -197,10 +223,9 @@ static struct error *choose_useful(struct packing *packing, enum modules_for box
             AUTO_FREE char *pattern = xformat("%s%s", useful[row].folder, names.items[n]);
             for (size_t i = 0; i < packing->count; i++)
                 if (fnmatch(pattern, packing->modules[i].place, 0) == 0)
-                    TRY(choose(packing, module_named(packing, packing->modules[i].name)));
+                    choose(packing, packing->modules[i].name);
         }
     }
-    return NULL;
 }
 
 void modules_filter_order(char *original, const char *installed, struct buf *order)
@@ -237,23 +262,27 @@ static struct error *write_indexes(const struct packing *packing, const char *fo
             TRY(file_read(from, MAX_MODULE, &list));
         TRY(file_write(to, buf_text(&list), list.length));
     }
-    /* An ordinary user's PATH lacks /sbin, and this machine's depmod.d must have no say. */
+    /* This machine's depmod.d must have no say. */
     AUTO(strings) argv = {0};
-    strings_add_all(&argv, child_program_exists("/sbin/depmod") ? "/sbin/depmod" : "depmod",
-                    "--config", "/dev/null", "--basedir", root, packing->release, NULL);
-    return run_tool(&argv, "kmod");
+    strings_add_all(&argv, "depmod", "--config", "/dev/null", "--basedir", root, packing->release,
+                    NULL);
+    return run_tool(&argv);
 }
 
 struct error *modules_pack(const char *folder, const char *release, enum modules_for boxes,
                            const char *archive)
 {
-    AUTO(cache_draft) root = {0};
+    AUTO(workdir) root = {0};
     TRY(cache_draft_start(KERNEL_KIND, &root));
-    AUTO(packing) packing = {release, xformat("%s/lib/modules/%s", root.path, release), NULL, 0};
+    AUTO(packing) packing = {.release = release,
+                             .target = xformat("%s/lib/modules/%s", root.path, release)};
     TRY(error_as_input(find_modules(&packing, folder, strlen(folder), 0)));
-    TRY(choose_useful(&packing, boxes));
-    if (!dir_exists(packing.target))
+    if (packing.count)
+        qsort(packing.modules, packing.count, sizeof(struct module), compare_modules);
+    choose_useful(&packing, boxes);
+    if (!packing.chosen_count)
         return NULL;
+    TRY(install_chosen(&packing));
     TRY(write_indexes(&packing, folder, root.path));
     AUTO_PTR(bundle) bundle = bundle_new(KERNEL_MODULES_ARCHIVE);
     TRY(bundle_add_tree(bundle, packing.target + strlen(root.path), packing.target));

@@ -40,9 +40,9 @@ struct error *postgres_store(const struct digest *id, const char *tree, const ch
                              const struct fields *facts)
 {
     struct digest known;
-    if (cache_find(POSTGRES_KIND, id->hex, &known))
+    if (cache_use(POSTGRES_KIND, id->hex, &known))
         return NULL;
-    AUTO(cache_draft) draft = {0};
+    AUTO(workdir) draft = {0};
     TRY(cache_draft_start(POSTGRES_KIND, &draft));
     AUTO_FREE char *name = archive_name(id);
     AUTO_FREE char *folder = postgres_guest_folder(id);
@@ -73,8 +73,7 @@ struct error *postgres_load(const struct digest *id, struct postgres *build)
     if (build->version && build->libc && build->min_kernel && file_exists(build->archive))
         return NULL;
     postgres_free(build);
-    AUTO_FREE char *entry = cache_entry_path(POSTGRES_KIND, id, "");
-    return error_failed("the cached PostgreSQL build in %s is damaged; remove that folder", entry);
+    return cache_damaged(POSTGRES_KIND, id);
 }
 
 struct error *postgres_symbols(const struct postgres *build, char **archive, char **name)
@@ -82,15 +81,13 @@ struct error *postgres_symbols(const struct postgres *build, char **archive, cha
     AUTO_FREE char *programs = cache_entry_path(POSTGRES_KIND, &build->id, "symbols");
     if (!build->archive || !dir_exists(programs))
         return NULL;
-    AUTO_FREE char *place = cache_path(POSTGRES_KIND, "symbols");
     *name = xformat(SYMBOL_TABLES_ARCHIVE "-%.12s", build->id.hex);
-    *archive = xformat("%s/%s.cpio.gz", place, build->id.hex);
+    *archive = cache_entry_path(POSTGRES_KIND, &build->id, "symbols.cpio.gz");
     if (file_exists(*archive))
         return NULL;
     AUTO_FREE char *folder = postgres_guest_folder(&build->id);
     AUTO_PTR(bundle) bundle = bundle_new(*name);
     TRY(symbol_tables_add(bundle, folder, programs));
-    TRY(dir_create(place));
     return bundle_write(bundle, *archive);
 }
 
@@ -127,17 +124,12 @@ static struct error *find_default(struct postgres *build)
 
 static struct error *unknown_build(const char *name)
 {
-    AUTO(fields) entries = {0};
     AUTO(strings) names = {0};
     strings_add_all(&names, POSTGRES_DEFAULT, POSTGRES_NATIVE, NULL);
     if (strings_contain(&names, name))
         return error_input("\"%s\" has not been built yet; the first run that needs it does so",
                            name);
-    TRY(cache_list(POSTGRES_KIND, &entries));
-    FOR_EACH_FIELD (entry, &entries)
-        if (*entry->name)
-            strings_add(&names, entry->name);
-    AUTO_FREE char *hint = text_suggest(name, &names);
+    AUTO_FREE char *hint = cache_suggest(POSTGRES_KIND, name, &names);
     return error_input("there is no PostgreSQL build \"%s\"%s", name,
                        *hint ? hint
                              : "; add it with `pgboot postgres build` or `pgboot postgres import`");
@@ -159,7 +151,7 @@ struct error *postgres_find(const char *name, const char *base_dir, struct postg
         return postgres_recipe_build(&recipe, base_dir, build);
     struct digest id;
     AUTO_FREE char *prefix = path_resolve(base_dir, name);
-    if (!*name || text_equal(name, POSTGRES_DEFAULT) || cache_find(POSTGRES_KIND, name, &id) ||
+    if (!*name || text_equal(name, POSTGRES_DEFAULT) || cache_use(POSTGRES_KIND, name, &id) ||
         !dir_exists(prefix))
         return postgres_find_cached(name, build);
     return postgres_import(prefix, build);

@@ -7,12 +7,14 @@
 #include "common/file.h"
 #include "common/notice.h"
 #include "common/places.h"
+#include "common/programs.h"
 #include "common/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define UPSTREAM "https://ftp.postgresql.org/pub/source"
+#define TOOLS "gcc ld make perl curl bzip2 xz /usr/include/stdio.h /usr/include/linux/version.h"
 /* Raised when the same inputs are to give another entry. */
 #define ENTRY_REVISION "1"
 
@@ -61,7 +63,7 @@ static void read_source(const struct fields *recipe, const char *base_dir, struc
     const char *source = fields_get_or(recipe, "source", "");
     const char *git = fields_get(recipe, "git");
     AUTO_FREE char *path = path_resolve(base_dir, git ? git : source);
-    bool exists = file_exists(path) || dir_exists(path);
+    bool exists = file_exists(path);
     order->revision = git ? source : NULL;
     order->is_release =
         !git && (text_equal(source, POSTGRES_DEFAULT) || (!exists && is_version(source)));
@@ -183,8 +185,7 @@ static struct error *check_tree(const struct order *order, const char *tree)
     if (tree_has(tree, "src/Makefile.global"))
         return error_input("%s has been configured; run `make distclean` there, or use --git",
                            order->source);
-    static const struct build_tool parsers[] = {{"bison", "bison"}, {"flex", "flex"}, {0}};
-    return tree_has(tree, "src/backend/parser/gram.c") ? NULL : build_tools_check(parsers);
+    return tree_has(tree, "src/backend/parser/gram.c") ? NULL : programs_require("bison flex");
 }
 
 static struct error *compile(const struct order *order, const struct digest *key, const char *tree,
@@ -236,7 +237,7 @@ static struct error *store(const struct order *order, const char *out, struct po
 static struct error *build_afresh(const struct order *order, const struct source *source,
                                   const struct digest *key, struct postgres *build)
 {
-    AUTO(cache_draft) draft = {0};
+    AUTO(workdir) draft = {0};
     TRY(cache_draft_start(POSTGRES_KIND, &draft));
     AUTO_FREE char *tree = path_resolve(draft.path, "source");
     AUTO_FREE char *out = path_resolve(draft.path, "out");
@@ -253,8 +254,10 @@ struct error *postgres_recipe_build(const struct fields *recipe, const char *bas
     AUTO(order) order = {0};
     AUTO(strings) problems = {0};
     read_order(recipe, base_dir, &order, &problems);
+    AUTO_FREE char *list = strings_join(&problems, "\n");
     if (problems.count)
-        return error_input("%s", problems.items[0]);
+        return error_input("%s", list);
+    TRY(programs_require(TOOLS));
     AUTO_FREE char *tarball = NULL;
     if (order.is_release)
         TRY(fetch_release(order.source, &tarball));

@@ -22,6 +22,8 @@
 #define MAX_PROGRAM ((size_t)1 << 30)
 #define ANSWER_MS 60000
 #define MAX_DEPTH 8
+#define MAX_FILES 100000
+#define MAX_BYTES (INT64_C(4) << 30)
 
 enum folder {
     BIN,
@@ -37,6 +39,8 @@ struct import {
     char *loader;             /* on the host */
     struct fields library;    /* the path of each, by the name that it is loaded under */
     struct fields facts;
+    size_t files; /* copied so far, with folders */
+    int64_t bytes;
 };
 
 static void import_free(struct import *import)
@@ -107,13 +111,20 @@ static char *copy_path(const struct import *import, enum folder folder, const ch
     return xformat("%s/pg/%s/%s", import->tree, import->host[folder] + import->shared, name);
 }
 
-/* Follows links, as their targets will not be in the guest. One that leads nowhere is left out. */
-static struct error *copy(const char *from, const char *to, int depth)
+/* Follows links, as their targets will not be in the guest. What is no file is left out. */
+static struct error *copy(struct import *import, const char *from, const char *to, int depth)
 {
-    if (!dir_exists(from)) {
+    struct stat info;
+    if (stat(from, &info) != 0 || !(S_ISREG(info.st_mode) || S_ISDIR(info.st_mode)))
+        return NULL;
+    if (++import->files > MAX_FILES || info.st_size > MAX_BYTES - import->bytes)
+        return error_input("with %s it is beyond the limit of %d files or %dGB", from, MAX_FILES,
+                           (int)(MAX_BYTES >> 30));
+    import->bytes += info.st_size;
+    if (S_ISREG(info.st_mode)) {
         AUTO_FREE char *parent = path_parent(to);
         TRY(dir_create(parent));
-        return file_exists(from) ? file_copy(from, to) : NULL;
+        return file_copy(from, to);
     }
     if (depth > MAX_DEPTH)
         return error_input("%s is nested too deeply; is there a loop of links?", from);
@@ -122,16 +133,16 @@ static struct error *copy(const char *from, const char *to, int depth)
     for (size_t i = 0; i < names.count; i++) {
         AUTO_FREE char *inner_from = path_resolve(from, names.items[i]);
         AUTO_FREE char *inner_to = path_resolve(to, names.items[i]);
-        TRY(copy(inner_from, inner_to, depth + 1));
+        TRY(copy(import, inner_from, inner_to, depth + 1));
     }
     return NULL;
 }
 
-static struct error *copy_over(const struct import *import, enum folder folder, const char *name)
+static struct error *copy_over(struct import *import, enum folder folder, const char *name)
 {
     AUTO_FREE char *from = host_path(import, folder, name);
     AUTO_FREE char *to = copy_path(import, folder, name);
-    return copy(from, to, 0);
+    return copy(import, from, to, 0);
 }
 
 static struct error *list_libraries(const struct import *import, const char *file,
@@ -185,8 +196,8 @@ static struct error *add_program(struct import *import, const char *name)
     AUTO_FREE char *renamed = xformat("%s.elf", name);
     AUTO_FREE char *program = copy_path(import, BIN, renamed);
     AUTO_FREE char *loader = xformat("%s/loader/%s", import->tree, name);
-    TRY(copy(path, program, 0));
-    TRY(copy(import->loader, loader, 0));
+    TRY(copy(import, path, program, 0));
+    TRY(copy(import, import->loader, loader, 0));
     return write_starter(import, name);
 }
 
@@ -206,7 +217,7 @@ static bool module_fits(const struct import *import, const char *path)
     return !error;
 }
 
-static struct error *add_modules(const struct import *import)
+static struct error *add_modules(struct import *import)
 {
     AUTO(strings) names = {0};
     TRY(dir_list(import->host[MODULES], &names));
@@ -234,7 +245,7 @@ static bool is_server_data(const char *name)
     return false;
 }
 
-static struct error *add_share(const struct import *import)
+static struct error *add_share(struct import *import)
 {
     AUTO(strings) names = {0};
     TRY(dir_list(import->host[SHARE], &names));
@@ -271,7 +282,7 @@ static struct error *add_libraries(struct import *import)
     }
     FOR_EACH_FIELD (library, &import->library) {
         AUTO_FREE char *to = xformat("%s/libraries/%s", import->tree, library->name);
-        TRY(copy(library->value, to, 0));
+        TRY(copy(import, library->value, to, 0));
     }
     return NULL;
 }
@@ -309,7 +320,7 @@ static struct error *gather(struct import *import, const char *prefix)
 
 struct error *postgres_import(const char *prefix, struct postgres *build)
 {
-    AUTO(cache_draft) draft = {0};
+    AUTO(workdir) draft = {0};
     TRY(cache_draft_start(POSTGRES_KIND, &draft));
     AUTO_FREE char *tree = path_resolve(draft.path, "tree");
     AUTO(import) import = {.tree = tree};

@@ -6,6 +6,7 @@
 #include "common/interrupt.h"
 #include "common/notice.h"
 #include "common/places.h"
+#include "common/programs.h"
 #include "common/text.h"
 
 #include <fcntl.h>
@@ -32,8 +33,7 @@ static struct error *run_git(const char *repository, const char *index,
     if (index)
         strings_addf(&env, "GIT_INDEX_FILE=%s", index);
     buf_truncate(output, 0);
-    TRY(child_run(&(struct child_spec){.argv = &argv, .env = &env, .package = "git"},
-                  DEADLINE_NEVER, output));
+    TRY(child_run(&(struct child_spec){.argv = &argv, .env = &env}, DEADLINE_NEVER, output));
     while (text_ends_with(buf_text(output), "\n"))
         buf_truncate(output, output->length - 1);
     return NULL;
@@ -52,6 +52,7 @@ struct error *source_git(const char *repository, struct buf *output, ...)
 
 static struct error *identify_revision(struct source *source, const char *revision)
 {
+    TRY(programs_require("git"));
     AUTO(buf) output = {0};
     TRY(error_as_input(error_wrap(source_git(source->path, &output, "rev-parse", "--git-dir", NULL),
                                   "%s", source->path)));
@@ -202,6 +203,8 @@ struct error *source_identify(const char *path, const char *revision, const stru
         TRY(read_patch(patch));
         sha256_add_text(&hash, sha256_of(patch->text.data, patch->text.length).hex);
     }
+    if (!revision && !dir_exists(path))
+        TRY(error_as_input(file_require_regular(path)));
     if (revision)
         TRY(identify_revision(source, revision));
     else if (dir_exists(path))
@@ -231,6 +234,7 @@ static struct error *unpack_release(const char *tarball, const char *folder)
 
 static struct error *apply_patch(const struct source_patch *patch, const char *folder)
 {
+    TRY(programs_require("patch"));
     AUTO_FREE char *file = xformat("%s.patch", folder);
     TRY(file_write(file, patch->text.data, patch->text.length));
     AUTO(strings) argv = {0};
@@ -238,14 +242,14 @@ static struct error *apply_patch(const struct source_patch *patch, const char *f
     strings_add_all(&argv, "patch", "-p1", "--force", "--no-backup-if-mismatch", "--reject-file=-",
                     "--input", file, NULL);
     strings_add_all(&env, "LC_ALL=C", "POSIXLY_CORRECT", "PATCH_GET=0", NULL);
-    struct child_spec spec = {.argv = &argv, .env = &env, .dir = folder, .package = "patch"};
+    struct child_spec spec = {.argv = &argv, .env = &env, .dir = folder};
     AUTO(buf) output = {0};
     AUTO_PTR(error) error = child_run(&spec, DEADLINE_NEVER, &output);
     unlink(file);
     if (!error && strstr(buf_text(&output), " with fuzz "))
         notice_warning("%s fits only with fuzz; check that it is meant for this source",
                        patch->path);
-    if (!error || interrupted() || !child_program_exists("patch"))
+    if (!error || interrupted())
         return TAKE(error);
     const char *account = output.length ? text_last_lines(text_trim(output.data), 12) : "";
     return error_input("%s does not apply with -p1: %s%s%s", patch->path, error->message,

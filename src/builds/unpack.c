@@ -1,7 +1,7 @@
 #include "builds/unpack.h"
 
-#include "common/child.h"
 #include "common/interrupt.h"
+#include "common/programs.h"
 #include "common/text.h"
 
 #include <archive.h>
@@ -13,8 +13,10 @@
 #include <unistd.h>
 
 /* Linux 6.12's source has 92,000 entries and 1.4 GB. */
-#define MAX_ENTRIES 2000000
+#define MAX_ENTRIES 500000
 #define MAX_BYTES (INT64_C(32) << 30)
+/* Well below PATH_MAX, so that what is unpacked can be removed again. */
+#define MAX_NAME 1024
 #define BLOCK_SIZE (1 << 16)
 
 static void archive_auto_free(struct archive **slot)
@@ -28,6 +30,12 @@ static const char *cause_of(struct archive *archive)
     return text ? text : "it is damaged or cut short";
 }
 
+bool unpack_reads_lzo(void)
+{
+    AUTO_FREE char *program = programs_find("lzop");
+    return program;
+}
+
 /* Not all that libarchive knows: it would take a text with a line "begin 644 x" for uuencoded. */
 static struct archive *new_reader(int (*support_format)(struct archive *))
 {
@@ -39,7 +47,7 @@ static struct archive *new_reader(int (*support_format)(struct archive *))
     archive_read_support_filter_lzip(reader);
     archive_read_support_filter_lz4(reader);
     archive_read_support_filter_zstd(reader);
-    if (child_program_exists("lzop"))
+    if (unpack_reads_lzo())
         archive_read_support_filter_lzop(reader);
     support_format(reader);
     return reader;
@@ -74,8 +82,6 @@ static struct error *copy_contents(struct unpacking *unpacking, const char *name
     for (la_ssize_t length; (length = archive_read_data(unpacking->reader, block, BLOCK_SIZE));) {
         if (length < 0)
             return error_input("%s", cause_of(unpacking->reader));
-        if ((unpacking->bytes += length) > MAX_BYTES)
-            return error_input("it unpacks to more than the limit of %dGB", (int)(MAX_BYTES >> 30));
         if (archive_write_data(unpacking->writer, block, (size_t)length) < 0)
             return write_failed(unpacking, name);
     }
@@ -87,6 +93,14 @@ static struct error *unpack_entry(struct unpacking *unpacking, struct archive_en
     if (!archive_entry_pathname(entry))
         return error_input("it has an entry without a readable name");
     AUTO_FREE char *name = xstrdup(archive_entry_pathname(entry));
+    if (strlen(name) > MAX_NAME)
+        return error_input("its entry %.60s... has a name beyond the limit of %d bytes", name,
+                           MAX_NAME);
+    /* A tar entry never has more than its header says, which counts the holes of a sparse file. */
+    int64_t size = MAX_OF(archive_entry_size(entry), 0);
+    if (size > MAX_BYTES - unpacking->bytes)
+        return error_input("it unpacks to more than the limit of %dGB", (int)(MAX_BYTES >> 30));
+    unpacking->bytes += size;
     const char *twin = archive_entry_hardlink(entry);
     if (!stays_inside(name) || (twin && !stays_inside(twin)))
         return error_input("its entry %s leads outside the folder that it is unpacked in", name);

@@ -33,6 +33,7 @@ static struct error *run_import(const struct call *call)
     AUTO(kernel) kernel = {0};
     TRY(kernel_import(&call->arguments, fields_get(&call->options, "config"),
                       fields_get(&call->options, "modules"), &kernel));
+    TRY(cache_mark_imported(KERNEL_KIND, &kernel.id));
     return name_kernel(call, &kernel);
 }
 

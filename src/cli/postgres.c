@@ -2,6 +2,7 @@
 #include "builds/postgres.h"
 #include "builds/cache.h"
 #include "cli/listing.h"
+#include "common/interrupt.h"
 #include "common/text.h"
 
 #include <stdio.h>
@@ -29,6 +30,7 @@ static struct error *announce(const struct call *call, const struct postgres *bu
 
 static struct error *run_build(const struct call *call)
 {
+    interrupt_catch();
     TRY(check_name_option(call));
     AUTO(fields) recipe = {0};
     fields_add(&recipe, "source", call->arguments.items[0]);
@@ -68,6 +70,7 @@ static struct error *run_import(const struct call *call)
     TRY(check_name_option(call));
     AUTO(postgres) build = {0};
     TRY(postgres_import(call->arguments.items[0], &build));
+    TRY(cache_mark_imported(POSTGRES_KIND, &build.id));
     return announce(call, &build);
 }
 

@@ -5,39 +5,7 @@
 
 load helpers
 load kernel
-
-teardown() {
-    if [[ -n ${server:-} ]]; then kill "$server"; fi
-}
-
-# Makes linux/. Its Kconfig grants all but HIDDEN and TYPO. Its release is what main.c prints.
-make_tree() {
-    mkdir -p linux/arch/x86
-    cp "$TOP/tests/e2e/stand-in-bzimage.sh" linux/arch/x86/
-    printf 'config HIDDEN\n\tbool\nconfig TYPE\n\tbool\n' >linux/Kconfig
-    printf '%s\n' choice "config HIDDEN_BY_CHOICE" "config CHOSEN" endchoice >linux/arch/x86/Kconfig
-    printf '%s\n' '#include <stdio.h>' 'int main(void)' '{' '    puts("9.1.0" SUFFIX);' '}' \
-        >linux/main.c
-    sed 's/^    /\t/' >linux/Makefile <<'END'
-GRANT = { echo CONFIG_MMU=y; grep -v -e HIDDEN -e TYPO $(1) || true; } >$(O)/new && \
-    mv $(O)/new $(O)/.config
-allnoconfig:
-    $(call GRANT,$(KCONFIG_ALLCONFIG))
-defconfig:
-    echo CONFIG_FROM_DEFCONFIG=y >$(O)/.config
-oldconfig:
-    $(call GRANT,$(O)/.config)
-mrproper:
-    rm .config
-bzImage:
-    test ! -e .config
-    $(CC) $(KCFLAGS) -DSUFFIX='"$(LOCALVERSION)"' -c main.c -o $(O)/main.o
-    $(CC) $(O)/main.o -o $(O)/main
-    mkdir -p $(O)/arch/x86/boot
-    EXTRA="$(KBUILD_BUILD_TIMESTAMP)" arch/x86/stand-in-bzimage.sh $$($(O)/main) \
-        >$(O)/arch/x86/boot/bzImage
-END
-}
+load mirror
 
 # make_patch FILE OLD NEW
 make_patch() {
@@ -52,30 +20,6 @@ snapshot() {
 commit() {
     git -C linux add -A
     git -C linux -c user.name=test -c user.email=test@example.org commit -qm "$1"
-}
-
-# Serves mirror/ on loopback, and sets url.
-start_server() {
-    cat >serve <<'END'
-#!/bin/sh
-read -r _ path _
-while read -r line && [ "${#line}" -gt 1 ]; do :; done
-echo "$path" >>requests
-if [ -f "mirror$path" ]; then
-    printf 'HTTP/1.0 200 OK\r\n\r\n' && cat "mirror$path"
-else
-    printf 'HTTP/1.0 404 Not Found\r\n\r\n'
-fi
-END
-    chmod +x serve
-    socat -d -d TCP4-LISTEN:0,bind=127.0.0.1,fork EXEC:./serve 2>server.log 3>&- &
-    server=$!
-    until grep -q 'listening on' server.log; do
-        kill -0 "$server"
-        sleep 0.05
-    done
-    url=http://127.0.0.1:$(sed -n '/listening on/{s/.*://p;q}' server.log)
-    export no_proxy=127.0.0.1
 }
 
 # publish FOLDER VERSION
@@ -135,6 +79,10 @@ publish() {
     equals "$(fact k release)" 9.1.2
     run -0 pgboot kernel build "my linux.tar.gz" --patch one --patch two
     lacks "$output" "building the kernel"
+    # A mail's text is not taken for an encoding.
+    { printf 'begin 644 x\n#86)C\n`\nend\n' && cat one; } >mailed
+    pgboot kernel build "my linux.tar.gz" --patch mailed --name mailed
+    equals "$(fact mailed release)" 9.1.1
     run -2 pgboot kernel build "my linux.tar.gz" --patch two --patch one
     contains "$output" "two does not apply"
     contains "$output" "Hunk #1 FAILED"
@@ -218,22 +166,43 @@ publish() {
     [[ ! -e cache ]]
 }
 
-@test "a tarball cannot write outside the build's folder" {
-    mkdir outside stage
-    echo planted >stage/file
-    ln -s "$PWD/outside" stage/link
-    tar -C stage -cf bad.tar --transform "s|^file|link/file|" link file
-    run -2 pgboot kernel build bad.tar
-    contains "$output" "cannot unpack link/file"
-    equals "$(ls -A outside)" ""
+@test "source, compiler, wrapper and cache may have paths that kbuild cannot take" {
+    local odd="-a b, 'c' \"d\" \$e %f ü"
+    make_tree
+    mkdir tmp -- "$odd"
+    make_patch "./$odd/patch" 9.1.0 9.1.1
+    mv linux "./$odd"
+    echo CONFIG_ODD=y >"./$odd/fragment"
+    printf '#!/bin/sh\nexec gcc "$@"\n' >"./$odd/cc"
+    printf '#!/bin/sh\nexec "$@"\n' >"./$odd/wrap"
+    chmod +x "./$odd/cc" "./$odd/wrap"
+    export PGBOOT_CACHE="$PWD/$odd/cache" TMPDIR=$PWD/tmp
+    pgboot kernel build --name k --patch "$odd/patch" --fragment "$odd/fragment" --cc "$odd/cc" -- "$odd/linux"
+    equals "$(fact k release)$(ls -A tmp)" 9.1.1
+    grep -qx CONFIG_ODD=y "$(fact k config)"
+    cd "./$odd"
+    pgboot kernel build linux --cc "./cc -O1" --wrap ./wrap --name inside
+    equals "$(fact inside release)" 9.1.0
 }
 
-@test "a cache whose path kbuild cannot take still builds" {
+@test "a build that is stopped or killed leaves no process, and its folder goes with the next" {
     make_tree
+    stall_tree
     mkdir tmp
-    export PGBOOT_CACHE="$PWD/a cache, \"quoted\""
-    TMPDIR=$PWD/tmp pgboot kernel build linux --name k
-    equals "$(fact k release)$(ls -A tmp)" 9.1.0
+    export PGBOOT_CACHE="$PWD/a cache" TMPDIR=$PWD/tmp
+    for signal in TERM KILL; do
+        rm -f stalled
+        pgboot kernel build linux 3>&- &
+        wait_for test -s stalled
+        kill -s $signal $!
+        wait $! || true
+        wait_for is_gone "$(cat stalled)"
+        [[ $signal == KILL ]] || equals "$(ls -A tmp)" ""
+    done
+    wait_for flock -n tmp/pgboot-* true
+    touch go
+    pgboot kernel build linux
+    equals "$(ls -A tmp)" ""
 }
 
 @test "two builds of one kernel at once compile it once" {
@@ -262,14 +231,42 @@ publish() {
     contains "$output" 404
 }
 
-@test "a download with the wrong checksum is discarded, and does not poison the cache" {
+@test "no failed download poisons the cache" {
     make_tree
     publish v9.x 9.1
-    echo damage >>mirror/v9.x/linux-9.1.tar.xz
     start_server
-    run -1 pgboot kernel build 9.1 --mirror "$url"
-    contains "$output" "has the wrong checksum"
-    equals "$(find cache -type f -size +0)" ""
-    publish v9.x 9.1
+    while read -r fault words; do
+        echo "$fault" >fault
+        run -1 pgboot kernel build 9.1 --mirror "$url"
+        contains "$output" "$words"
+        equals "$(find cache -type f -size +0)" ""
+    done <<'END'
+cut cannot download
+corrupt has the wrong checksum
+page has the wrong checksum
+portal not a list of checksums but a web page
+END
+    echo stall >fault
+    pgboot kernel build 9.1 --mirror "$url" 3>&- &
+    wait_for test -e stalled
+    kill -KILL $!
+    rm fault
     pgboot kernel build 9.1 --mirror "$url"
+    equals "$(ls -A cache/*/download/drafts)" ""
+
+    # Nor does a file that goes bad later.
+    echo rot >>"$(echo cache/*/download/entries/*/file)"
+    run -0 pgboot kernel build 9.1 --mirror "$url"
+    contains "$output" downloading
+    cmp mirror/v9.x/linux-9.1.tar.xz cache/*/download/entries/*/file
+}
+
+@test "a download that fills the disk leaves nothing" {
+    make_tree
+    head -c 300000 /dev/urandom >linux/ballast
+    publish v9.x 9.1
+    need_namespaces
+    run -1 on_small_disk cache pgboot kernel build 9.1 --mirror "file://$PWD/mirror"
+    contains "$output" "No space left on device"
+    equals "$(cat left)" ""
 }

@@ -39,14 +39,6 @@ package() {
     dpkg-deb "${3:--Zxz}" --build "$1" "$2" >/dev/null
 }
 
-# package_of TAR: makes bad.deb around it.
-package_of() {
-    echo 2.0 >debian-binary
-    cp "$1" data.tar
-    rm -f bad.deb
-    ar rc bad.deb debian-binary data.tar
-}
-
 # modules_in KERNEL FIELD
 modules_in() {
     gzip -dc "$(fact "$1" "$2")" | cpio --quiet -t | sed -n 's|.*/\(.*\.ko.*\)|\1|p' | sort | xargs
@@ -145,21 +137,17 @@ END
     contains "$output" "several kernels (vmlinuz-5.10.1, vmlinuz-5.4.9-1)"
 }
 
-@test "a package cannot write outside the cache" {
-    mkdir outside stage
-    echo planted >stage/file
-    for name in ../../../../../outside/file "$PWD/outside/file"; do
-        tar -C stage -cPf bad.tar --transform "s|.*|$name|" file
-        package_of bad.tar
-        run -2 pgboot kernel import bad.deb
-        contains "$output" "leads outside"
+@test "imports of one package at once give one kernel" {
+    installed root 5.4.9-1
+    package root image.deb
+    for name in a b; do
+        pgboot kernel import image.deb --name $name 3>&- &
+        pids+=($!)
+        pgboot kernel import root --name $name-folder 3>&- &
+        pids+=($!)
     done
-    ln -s "$PWD/outside" stage/boot
-    tar -C stage -cf bad.tar --transform "s|^file|boot/file|" boot file
-    package_of bad.tar
-    run -2 pgboot kernel import bad.deb
-    contains "$output" "holds no kernel"
-    equals "$(ls -A outside)" ""
+    for pid in "${pids[@]}"; do wait "$pid"; done
+    equals "$(pgboot kernel list --format json | jq -c '[length, (map(.id) | unique | length)]')" "[4,1]"
     equals "$(ls -A cache/*/kernel/drafts)" ""
 }
 

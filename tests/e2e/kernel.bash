@@ -17,6 +17,45 @@ whole_config() {
     cat "$TOP/kernel-configs/required.config"
 }
 
+# Makes linux/. Its Kconfig grants all but HIDDEN and TYPO. Its release is what main.c prints.
+make_tree() {
+    mkdir -p linux/arch/x86
+    cp "$TOP/tests/e2e/stand-in-bzimage.sh" linux/arch/x86/
+    printf 'config HIDDEN\n\tbool\nconfig TYPE\n\tbool\n' >linux/Kconfig
+    printf '%s\n' choice "config HIDDEN_BY_CHOICE" "config CHOSEN" endchoice >linux/arch/x86/Kconfig
+    printf '%s\n' '#include <stdio.h>' 'int main(void)' '{' '    puts("9.1.0" SUFFIX);' '}' \
+        >linux/main.c
+    sed 's/^    /\t/' >linux/Makefile <<'END'
+GRANT = { echo CONFIG_MMU=y; grep -v -e HIDDEN -e TYPO $(1) || true; } >$(O)/new && \
+    mv $(O)/new $(O)/.config
+allnoconfig:
+    $(call GRANT,$(KCONFIG_ALLCONFIG))
+defconfig:
+    echo CONFIG_FROM_DEFCONFIG=y >$(O)/.config
+oldconfig:
+    $(call GRANT,$(O)/.config)
+mrproper:
+    rm .config
+bzImage:
+    test ! -e .config
+    $(CC) $(KCFLAGS) -DSUFFIX='"$(LOCALVERSION)"' -c main.c -o $(O)/main.o
+    $(CC) $(O)/main.o -o $(O)/main
+    mkdir -p $(O)/arch/x86/boot
+    EXTRA="$(KBUILD_BUILD_TIMESTAMP)" arch/x86/stand-in-bzimage.sh $$($(O)/main) \
+        >$(O)/arch/x86/boot/bzImage
+END
+}
+
+# stall_tree: makes the build of linux/ wait for the file "go", in a sub-make that ignores SIGTERM.
+# The id of the process that waits is then in the file "stalled".
+stall_tree() {
+    printf '#!/bin/sh\ntrap "" TERM\necho $$ >"%s/stalled"\nuntil [ -e "%s/go" ]; do sleep 0.1; done\n' \
+        "$PWD" "$PWD" >linux/stall
+    chmod +x linux/stall
+    # shellcheck disable=SC2016
+    printf 'bzImage: inner\ninner:\n\t$(MAKE) stalling\nstalling:\n\t./stall; true\n' >>linux/Makefile
+}
+
 # fact KERNEL FIELD
 fact() {
     pgboot kernel list "$1" --format json | jq -r ".[0].$2"

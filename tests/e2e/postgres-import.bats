@@ -58,3 +58,31 @@ run_builds() {
     run -2 pgboot postgres import prefix
     contains "$output" "linked statically"
 }
+
+@test "only plain files are taken, without set-id bits, and up to a limit" {
+    local prefix="$PWD/-a b, 'c' \"d\" \$e %f ü"
+    mkdir -p "$prefix"/{bin,share/extension,lib}
+    # shellcheck disable=SC2016
+    printf '#!/bin/sh\nprintf "%%s\\n" "$PREFIX/bin" "$PREFIX/share" "$PREFIX/lib" "PostgreSQL 15.1"\n' \
+        >"$prefix/bin/pg_config"
+    chmod +x "$prefix/bin/pg_config"
+    install -m 6755 /bin/true "$prefix/bin/postgres"
+    install /bin/true "$prefix/bin/initdb"
+    touch "$prefix/share/postgres.bki"
+    mkfifo "$prefix/share/pipe.sql"
+    ln -s /dev/zero "$prefix/share/zero.sql"
+    PREFIX=$prefix pgboot postgres import --name odd -- "${prefix##*/}"
+    zcat "$(pgboot postgres list odd --format json | jq -r '.[0].archive')" | cpio --quiet -tv >files
+    equals "$(awk '/share\/|postgres.elf/ { sub(".*/", "", $NF); print $1, $NF }' files | xargs)" \
+        "-rwxr-xr-x postgres.elf -rw-r--r-- postgres.bki"
+
+    export PREFIX=$prefix
+    truncate -s 5G "$prefix/share/huge.sql"
+    run -2 capped 500 10 pgboot postgres import "$prefix"
+    contains "$output" "huge.sql it is beyond the limit of 100000 files or 4GB"
+    ln -s . "$prefix/share/extension/loop"
+    run -2 capped 500 10 pgboot postgres import "$prefix"
+    contains "$output" "is there a loop of links?"
+    PREFIX=$prefix/bin/.. run -2 pgboot postgres import "$prefix"
+    contains "$output" "not a plain path"
+}

@@ -17,7 +17,7 @@
 
 static struct digest commit(const char *contents)
 {
-    AUTO(cache_draft) draft = {0};
+    AUTO(workdir) draft = {0};
     AUTO(fields) facts = {0};
     struct digest id = sha256_of(contents, strlen(contents));
     assert_ok(cache_draft_start("thing", &draft));
@@ -53,10 +53,10 @@ TEST(entries_are_found_by_name_id_and_key_until_they_are_removed)
 
 TEST(a_new_draft_removes_abandoned_ones_but_not_those_in_use)
 {
-    AUTO(cache_draft) in_use = {0};
-    AUTO(cache_draft) next = {0};
+    AUTO(workdir) in_use = {0};
+    AUTO(workdir) next = {0};
     assert_ok(cache_draft_start("thing", &in_use));
-    AUTO_FREE char *abandoned = cache_path("thing", "drafts/tmp.killed");
+    AUTO_FREE char *abandoned = cache_path("thing", "drafts/pgboot-killed");
     assert_ok(dir_create(abandoned));
     assert_ok(cache_draft_start("thing", &next));
     assert_true(dir_exists(in_use.path));

@@ -1,0 +1,324 @@
+#include "builds/inventory.h"
+
+#include "builds/cache.h"
+#include "common/file.h"
+#include "common/places.h"
+#include "common/pool.h"
+#include "common/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <regex.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define IN_EACH_KIND(folder)                                                                       \
+    CACHE_FORMAT "/kernel/" folder " " CACHE_FORMAT "/postgres/" folder " " CACHE_FORMAT           \
+                 "/download/" folder
+#define DIGEST "[0-9a-f]{64}"
+#define PACKAGE "[a-z0-9_-]+-[0-9a-f]{24}"
+#define TARBALL "[^_]+_.+\\.orig\\.tar(\\.(gz|bz2|xz|zst))?"
+#define WORKDIR "pgboot-[A-Za-z0-9]{6}"
+
+/* How a process shows that it uses an item. */
+enum guard {
+    GUARD_ITSELF,  /* it locks the item */
+    GUARD_ENTRY,   /* the same, for an entry of cache.h */
+    GUARD_WORKDIR, /* the same, but it locks the parent until it has */
+    GUARD_SCRIPT,  /* it holds or is listed in ITEM.lock; see scripts/package/common.sh */
+};
+
+static const struct shelf {
+    const char *kind;
+    const char *folders;
+    const char *names;
+    enum guard guard;
+    enum item_state state;
+} shelves[] = {
+    {"kernel", CACHE_FORMAT "/kernel/entries", DIGEST, GUARD_ENTRY, ITEM_SPARE},
+    {"postgres", CACHE_FORMAT "/postgres/entries", DIGEST, GUARD_ENTRY, ITEM_SPARE},
+    {"package", "packages", PACKAGE, GUARD_SCRIPT, ITEM_SPARE},
+    {"download", CACHE_FORMAT "/download/entries", DIGEST, GUARD_ENTRY, ITEM_SPARE},
+    {"download", "downloads", TARBALL, GUARD_SCRIPT, ITEM_SPARE},
+    {"ccache", ".", "ccache", GUARD_SCRIPT, ITEM_SPARE},
+    {"accelerator", "accelerator", "[0-9a-f]{16}", GUARD_ITSELF, ITEM_SPARE},
+    {"log", IN_EACH_KIND("logs"), "[0-9a-f]{16}\\.log", GUARD_ITSELF, ITEM_SPARE},
+    {"log", "packages", PACKAGE "\\.log", GUARD_SCRIPT, ITEM_SPARE},
+    {"log", ".", "box-check\\.log", GUARD_ITSELF, ITEM_SPARE},
+    {"draft", "work " IN_EACH_KIND("drafts"), WORKDIR, GUARD_WORKDIR, ITEM_LEFT_OVER},
+    {"draft", IN_EACH_KIND("entries"), DIGEST "\\.part", GUARD_ITSELF, ITEM_LEFT_OVER},
+    {"draft", "packages", PACKAGE "\\.part", GUARD_SCRIPT, ITEM_LEFT_OVER},
+    {"draft", "downloads", TARBALL "\\.part", GUARD_SCRIPT, ITEM_LEFT_OVER},
+};
+
+static struct error *list_matches(const char *folder, const regex_t *pattern, struct strings *paths)
+{
+    AUTO(strings) names = {0};
+    TRY(dir_list(folder, &names));
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *path = path_resolve(folder, names.items[i]);
+        struct stat info;
+        if (regexec(pattern, names.items[i], 0, NULL, 0) == 0 && lstat(path, &info) == 0 &&
+            (S_ISREG(info.st_mode) || S_ISDIR(info.st_mode)))
+            strings_add(paths, path);
+    }
+    return NULL;
+}
+
+/* Adds the paths with such names in any of the cache's folders, unless a link leads there. */
+static struct error *find(const char *folders, const char *names, struct strings *paths)
+{
+    AUTO_FREE char *given = places_cache("");
+    AUTO_FREE char *cache = realpath(given, NULL);
+    if (!cache)
+        return errno == ENOENT ? NULL : error_system("cannot open the cache %s", given);
+    AUTO(strings) list = {0};
+    strings_split(&list, folders, " ");
+    AUTO_FREE char *whole = xformat("^%s$", names);
+    regex_t pattern;
+    if (regcomp(&pattern, whole, REG_EXTENDED | REG_NOSUB) != 0)
+        return error_failed("cannot compile the pattern %s", whole);
+    struct error *error = NULL;
+    for (size_t i = 0; i < list.count && !error; i++) {
+        AUTO_FREE char *folder =
+            text_equal(list.items[i], ".") ? xstrdup(cache) : path_resolve(cache, list.items[i]);
+        AUTO_FREE char *real = realpath(folder, NULL);
+        if (text_equal(real, folder) && dir_exists(folder))
+            error = list_matches(folder, &pattern, paths);
+    }
+    regfree(&pattern);
+    return error;
+}
+
+/* A script's item shares its lock with its log and its unfinished form. */
+static char *lock_path(const char *path)
+{
+    bool is_aside = text_ends_with(path, ".log") || text_ends_with(path, ".part");
+    return xformat("%.*s.lock", (int)(is_aside ? strrchr(path, '.') - path : (long)strlen(path)),
+                   path);
+}
+
+/* Whether a process of a lock file's lines, "PID START_TIME", still runs. */
+static bool lists_living(const char *lock)
+{
+    enum {
+        START_TIME = 20 /* among the words of /proc/PID/stat, from the bracket after the name */
+    };
+    AUTO_FREE char *text = file_read_value("%s", lock);
+    AUTO(strings) listed = {0};
+    strings_split(&listed, text ? text : "", " \n");
+    for (size_t i = 0; i + 1 < listed.count; i += 2) {
+        AUTO_FREE char *status =
+            file_read_value("/proc/%ld/stat", strtol(listed.items[i], NULL, 10));
+        const char *rest = status ? strrchr(status, ')') : NULL;
+        AUTO(strings) words = {0};
+        strings_split(&words, rest ? rest : "", " ");
+        if (words.count > START_TIME && !text_equal(words.items[1], "Z") &&
+            text_equal(words.items[START_TIME], listed.items[i + 1]))
+            return true;
+    }
+    return false;
+}
+
+/* A descriptor that holds the lock, or -1. */
+static int seize(const char *path, int how)
+{
+    int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    struct stat info;
+    if (fd >= 0 && (flock(fd, how) != 0 || fstat(fd, &info) != 0 || info.st_nlink == 0))
+        auto_close(&fd);
+    return fd;
+}
+
+/* A descriptor that keeps others from the item, or -1 if it is in use. */
+static int claim(const struct item *item)
+{
+    bool by_script = item->shelf->guard == GUARD_SCRIPT;
+    AUTO_FREE char *parent = path_parent(item->path);
+    AUTO_CLOSE int makers = item->shelf->guard == GUARD_WORKDIR ? seize(parent, LOCK_EX) : -1;
+    AUTO_FREE char *lock = by_script ? lock_path(item->path) : xstrdup(item->path);
+    int fd = seize(lock, LOCK_EX | LOCK_NB);
+    if (fd >= 0 && by_script && lists_living(lock))
+        auto_close(&fd);
+    return fd;
+}
+
+static int64_t size_of(const char *path)
+{
+    struct stat info;
+    AUTO(strings) names = {0};
+    if (lstat(path, &info) != 0)
+        return 0;
+    int64_t size = (int64_t)info.st_blocks * 512;
+    if (S_ISDIR(info.st_mode))
+        error_free(dir_list(path, &names));
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *inner = path_resolve(path, names.items[i]);
+        size += size_of(inner);
+    }
+    return size;
+}
+
+static time_t changed_at(const char *path)
+{
+    struct stat info;
+    return lstat(path, &info) == 0 ? info.st_mtime : 0;
+}
+
+static void add_item(struct inventory *inventory, const struct shelf *shelf, const char *path)
+{
+    /* The scripts leave no lock beside a tarball or a ccache folder that they did not make. */
+    AUTO_FREE char *lock = shelf->guard == GUARD_SCRIPT ? lock_path(path) : xstrdup(path);
+    if (!file_exists(lock))
+        return;
+    struct item *item = ARRAY_PUSH(inventory->items, inventory->count);
+    *item = (struct item){
+        .kind = shelf->kind,
+        .name = xstrdup(path_name(path)),
+        .path = xstrdup(path),
+        .size = size_of(path),
+        .last_use = changed_at(lock),
+        .shelf = shelf,
+    };
+    AUTO_CLOSE int fd = claim(item);
+    item->state = fd < 0 ? ITEM_IN_USE : shelf->state;
+}
+
+static void keep(struct item *item)
+{
+    item->state = MAX_OF(item->state, ITEM_KEPT);
+}
+
+/* The entries of one kind are all the items from first on. */
+static struct error *name_entries(struct inventory *inventory, size_t first, const char *kind)
+{
+    AUTO(pool) ids = {0};
+    for (struct item *item = inventory->items + first; item < inventory->items + inventory->count;
+         item++) {
+        snprintf(item->id.hex, sizeof(item->id.hex), "%s", item->name);
+        pool_add(&ids, item->id.hex, strlen(item->id.hex));
+        item->name[12] = '\0';
+        AUTO(fields) facts = {0};
+        error_free(cache_read_facts(kind, &item->id, &facts));
+        replace_string(&item->name, fields_get_or(&facts, "name", item->name));
+        if (cache_is_imported(kind, &item->id))
+            keep(item);
+    }
+    AUTO(fields) names = {0};
+    TRY(cache_list(kind, &names));
+    FOR_EACH_FIELD (name, &names) {
+        uint32_t code = pool_find(&ids, name->value, strlen(name->value));
+        if (!code || !*name->name)
+            continue;
+        struct item *item = &inventory->items[first + code - 1];
+        strings_add(&item->names, name->name);
+        replace_string(&item->name, item->names.items[0]);
+        keep(item);
+    }
+    return NULL;
+}
+
+/* Packages are all the items from first on, by name. The next `make` probably wants the latest. */
+static void keep_latest_packages(struct inventory *inventory, size_t first)
+{
+    struct item *end = inventory->items + inventory->count;
+    for (struct item *item = inventory->items + first; item < end;) {
+        struct item *latest = item;
+        size_t length = (size_t)(strrchr(item->name, '-') + 1 - item->name);
+        for (; item < end && strncmp(item->name, latest->name, length) == 0; item++)
+            latest = item->last_use > latest->last_use ? item : latest;
+        keep(latest);
+    }
+}
+
+struct error *inventory_take(struct inventory *inventory)
+{
+    for (const struct shelf *shelf = shelves; shelf < shelves + COUNT_OF(shelves); shelf++) {
+        AUTO(strings) paths = {0};
+        TRY(find(shelf->folders, shelf->names, &paths));
+        size_t first = inventory->count;
+        for (size_t i = 0; i < paths.count; i++)
+            add_item(inventory, shelf, paths.items[i]);
+        if (inventory->count > first && shelf->guard == GUARD_ENTRY)
+            TRY(name_entries(inventory, first, shelf->kind));
+        if (inventory->count > first && text_equal(shelf->kind, "package"))
+            keep_latest_packages(inventory, first);
+    }
+    return NULL;
+}
+
+void inventory_free(struct inventory *inventory)
+{
+    for (size_t i = 0; i < inventory->count; i++) {
+        free(inventory->items[i].name);
+        strings_free(&inventory->items[i].names);
+        free(inventory->items[i].path);
+    }
+    free(inventory->items);
+    *inventory = (struct inventory){0};
+}
+
+struct error *inventory_remove(struct item *item)
+{
+    AUTO_CLOSE int fd = claim(item);
+    if (fd < 0) {
+        item->state = file_exists(item->path) ? ITEM_IN_USE : item->state;
+        return NULL;
+    }
+    if (!*item->id.hex && !text_equal(item->kind, "package"))
+        return tree_remove(item->path);
+    /* If we are killed on the way, half a folder must not pass for a whole one. */
+    AUTO_FREE char *part = xformat("%s.part", item->path);
+    TRY(tree_remove(part));
+    return tree_remove(rename(item->path, part) == 0 ? part : item->path);
+}
+
+/* A script's lock stays as long as what it guards, since it marks that as ours. */
+static bool is_stale_lock(const char *path)
+{
+    static const char *const endings[] = {"", ".log", ".part"};
+    for (size_t i = 0; text_ends_with(path, ".lock") && i < COUNT_OF(endings); i++) {
+        AUTO_FREE char *guarded =
+            xformat("%.*s%s", (int)(strrchr(path, '.') - path), path, endings[i]);
+        if (file_exists(guarded))
+            return false;
+    }
+    return !lists_living(path);
+}
+
+static bool is_stale_pointer(const char *path)
+{
+    AUTO_FREE char *id = file_read_value("%s", path);
+    AUTO_FREE char *folder = path_parent(path);
+    AUTO_FREE char *entry = xformat("%s/../entries/%s", folder, id ? id : "");
+    return id && strlen(id) == 64 && !id[strspn(id, "0123456789abcdef")] && !file_exists(entry);
+}
+
+struct error *inventory_tidy(void)
+{
+    static const struct {
+        const char *folders;
+        const char *names;
+        bool (*is_stale)(const char *path);
+    } litter[] = {
+        {IN_EACH_KIND("locks"), DIGEST, is_stale_lock},
+        {"packages", PACKAGE "\\.lock", is_stale_lock},
+        {"downloads", TARBALL "\\.lock", is_stale_lock},
+        {".", "ccache\\.lock", is_stale_lock},
+        {IN_EACH_KIND("names") " " IN_EACH_KIND("keys"), ".+", is_stale_pointer},
+    };
+    for (size_t row = 0; row < COUNT_OF(litter); row++) {
+        AUTO(strings) paths = {0};
+        TRY(find(litter[row].folders, litter[row].names, &paths));
+        for (size_t i = 0; i < paths.count; i++) {
+            AUTO_CLOSE int fd = seize(paths.items[i], LOCK_EX | LOCK_NB);
+            if (fd >= 0 && litter[row].is_stale(paths.items[i]) && unlink(paths.items[i]) != 0)
+                return error_system("cannot remove %s", paths.items[i]);
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,49 @@
+/*
+ * All that pgboot and its scripts keep in the cache. Only what has the place and the name that they
+ * give it counts, and nothing behind a link, since the cache may be a folder with other uses.
+ */
+#ifndef PGBOOT_BUILDS_INVENTORY_H
+#define PGBOOT_BUILDS_INVENTORY_H
+
+#include "common/error.h"
+#include "common/sha256.h"
+#include "common/strings.h"
+
+#include <time.h>
+
+#define INVENTORY_KINDS "kernel postgres package download ccache accelerator log draft"
+
+enum item_state {
+    ITEM_LEFT_OVER, /* by a process that was killed */
+    ITEM_SPARE,     /* is made again when it is needed */
+    ITEM_KEPT,      /* named, imported, or a package's latest build */
+    ITEM_IN_USE,
+};
+
+struct item {
+    const char *kind;
+    char *name;           /* the first of names, or else the start of its id, or its file's name */
+    struct strings names; /* of a kernel or a build */
+    struct digest id;     /* empty unless it is an entry */
+    char *path;
+    int64_t size; /* on the disk */
+    time_t last_use;
+    enum item_state state;
+    const struct shelf *shelf;
+};
+
+/* Owns its items. Start from {0}. */
+struct inventory {
+    struct item *items;
+    size_t count;
+};
+
+struct error *inventory_take(struct inventory *inventory);
+void inventory_free(struct inventory *inventory);
+
+/* Removes an item. If it has come into use meanwhile, only its state changes. */
+struct error *inventory_remove(struct item *item);
+/* Removes the locks that nobody holds, and the names and keys that point at nothing. */
+struct error *inventory_tidy(void);
+
+#endif

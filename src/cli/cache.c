@@ -1,0 +1,349 @@
+/* pgboot cache: list and trim. */
+#include "builds/cache.h"
+#include "builds/inventory.h"
+#include "cli/command.h"
+#include "common/notice.h"
+#include "common/places.h"
+#include "common/table.h"
+#include "common/text.h"
+
+#include <ctype.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DAY_MS INT64_C(86400000)
+
+static const char *const state_names[] = {
+    [ITEM_LEFT_OVER] = "left-over",
+    [ITEM_SPARE] = "spare",
+    [ITEM_KEPT] = "kept",
+    [ITEM_IN_USE] = "in-use",
+};
+
+/* Items of an inventory, which owns them. */
+struct selection {
+    struct item **items;
+    size_t count;
+};
+
+static void selection_free(struct selection *selection)
+{
+    free(selection->items);
+}
+
+static void selection_add(struct selection *selection, struct item *item)
+{
+    selection->items = array_grow(selection->items, selection->count, sizeof(struct item *));
+    selection->items[selection->count++] = item;
+}
+
+static int64_t selection_size(const struct selection *selection)
+{
+    int64_t size = 0;
+    for (size_t i = 0; i < selection->count; i++)
+        size += selection->items[i]->size;
+    return size;
+}
+
+static char *rounded_size(int64_t bytes)
+{
+    static const char *const units[] = {"kB", "MB", "GB", "TB"};
+    double size = (double)bytes / 1024;
+    size_t unit = 0;
+    for (; size >= 1000 && unit + 1 < COUNT_OF(units); unit++)
+        size /= 1024;
+    return xformat("%.*f%s", unit > 0 && size < 10, size, units[unit]);
+}
+
+static json_t *json_text(const char *text)
+{
+    AUTO_FREE char *valid = text_valid_utf8(text);
+    return json_string(valid);
+}
+
+static void print_json(const struct selection *selection)
+{
+    json_auto_t *list = json_array();
+    for (size_t i = 0; i < selection->count; i++) {
+        const struct item *item = selection->items[i];
+        json_t *others = json_array();
+        for (size_t n = 1; n < item->names.count; n++)
+            json_array_append_new(others, json_text(item->names.items[n]));
+        char time[32] = "";
+        strftime(time, sizeof(time), "%FT%TZ", gmtime(&item->last_use));
+        json_array_append_new(list,
+                              json_pack("{s:s, s:o, s:o, s:s?, s:I, s:s, s:s, s:o}", "kind",
+                                        item->kind, "name", json_text(item->name), "other_names",
+                                        others, "id", *item->id.hex ? item->id.hex : NULL, "size",
+                                        (json_int_t)item->size, "last_use", time, "state",
+                                        state_names[item->state], "path", json_text(item->path)));
+    }
+    json_dumpf(list, stdout, JSON_INDENT(2));
+    putchar('\n');
+}
+
+static void print_text(const struct selection *selection)
+{
+    AUTO(table) table = {0};
+    strings_add_all(table_add_row(&table), "kind", "name", "size", "last_use", "state", NULL);
+    for (size_t i = 0; i < selection->count; i++) {
+        const struct item *item = selection->items[i];
+        AUTO_FREE char *names = strings_join(&item->names, ", ");
+        AUTO_FREE char *size = rounded_size(item->size);
+        char time[32] = "";
+        strftime(time, sizeof(time), "%F %R", localtime(&item->last_use));
+        strings_add_all(table_add_row(&table), item->kind, *names ? names : item->name, size, time,
+                        state_names[item->state], NULL);
+    }
+    AUTO(buf) text = {0};
+    table_format(&table, &text);
+    fputs(selection->count ? buf_text(&text) : "", stdout);
+}
+
+static void (*const printers[])(const struct selection *) = {print_text, print_json};
+
+/* Reads the options that both commands have, and selects the items of --kind, or else all. */
+static struct error *survey(const struct call *call, struct inventory *inventory,
+                            struct selection *selection, size_t *format)
+{
+    AUTO(strings) kinds = {0};
+    size_t kind = 0;
+    strings_split(&kinds, INVENTORY_KINDS, " ");
+    TRY(call_choice(call, "kind", INVENTORY_KINDS, &kind));
+    TRY(call_choice(call, "format", "text json", format));
+    TRY(inventory_take(inventory));
+    for (size_t i = 0; i < inventory->count; i++)
+        if (!fields_get(&call->options, "kind") ||
+            text_equal(inventory->items[i].kind, kinds.items[kind]))
+            selection_add(selection, &inventory->items[i]);
+    return NULL;
+}
+
+static struct error *run_list(const struct call *call)
+{
+    AUTO(inventory) inventory = {0};
+    AUTO(selection) all = {0};
+    size_t format = 0;
+    TRY(survey(call, &inventory, &all, &format));
+    printers[format](&all);
+    fflush(stdout);
+    AUTO_FREE char *size = rounded_size(selection_size(&all));
+    AUTO_FREE char *folder = places_cache("");
+    notice("%s in %s", all.count ? size : "nothing", folder);
+    return NULL;
+}
+
+static const struct command list_command = {
+    .name = "list",
+    .summary = "show what the cache holds",
+    .arguments = "[--kind KIND] [--format text|json]",
+    .description = "The kinds are kernel, postgres, package, download, ccache, accelerator, log\n"
+                   "and draft. The state says what trim does with each.",
+    .example = "pgboot cache list\npgboot cache list --kind kernel --format json",
+    .options =
+        (const struct command_option[]){
+            {"kind", 0, "KIND", "only things of this kind"},
+            {"format", 0, "FORMAT", "text, or json, which has the paths"},
+            {0},
+        },
+    .run = run_list,
+};
+
+struct trim {
+    bool dry_run;
+    bool all;
+    int64_t max_size;   /* or -1 */
+    int64_t min_age_ms; /* or -1 */
+    struct selection removed;
+};
+
+static void trim_free(struct trim *trim)
+{
+    selection_free(&trim->removed);
+}
+
+/* A bare number would be bytes or seconds, which nobody means here. */
+static bool has_unit(const char *text)
+{
+    return text_equal(text, "0") || (*text && isalpha((unsigned char)text[strlen(text) - 1]));
+}
+
+static bool read_age(const char *text, int64_t *ms)
+{
+    char *unit = NULL;
+    double days = strtod(text, &unit);
+    unit += *unit == ' ';
+    if (unit == text || !text_has_word("d day days", unit) || !(days >= 0 && days < 1e6))
+        return has_unit(text) && text_to_duration(text, ms);
+    *ms = (int64_t)(days * DAY_MS);
+    return true;
+}
+
+static struct error *read_trim(const struct call *call, struct trim *trim)
+{
+    const char *size = fields_get(&call->options, "max-size");
+    const char *age = fields_get(&call->options, "older-than");
+    *trim = (struct trim){.dry_run = fields_get(&call->options, "dry-run"),
+                          .all = fields_get(&call->options, "all"),
+                          .max_size = -1,
+                          .min_age_ms = -1};
+    if (size && !(has_unit(size) && text_to_size(size, &trim->max_size) && trim->max_size >= 0))
+        return error_input("--max-size takes a size such as 500MB or 2GB, not \"%s\"", size);
+    if (age && !(read_age(age, &trim->min_age_ms) && trim->min_age_ms >= 0))
+        return error_input("--older-than takes an age such as 12h or 30d, not \"%s\"", age);
+    if (call->arguments.count && (size || age || trim->all))
+        return error_input("names do not go with --all, --max-size or --older-than");
+    return NULL;
+}
+
+/* Leaves what is in use. */
+static struct error *remove_item(struct trim *trim, struct item *item)
+{
+    if (!trim->dry_run && item->state != ITEM_IN_USE)
+        TRY(inventory_remove(item));
+    if (item->state != ITEM_IN_USE)
+        selection_add(&trim->removed, item);
+    return NULL;
+}
+
+static int compare_worth(const void *left, const void *right)
+{
+    const struct item *a = *(struct item *const *)left;
+    const struct item *b = *(struct item *const *)right;
+    if (a->state != b->state)
+        return a->state < b->state ? -1 : 1;
+    if (a->last_use != b->last_use)
+        return a->last_use < b->last_use ? -1 : 1;
+    return strcmp(a->path, b->path);
+}
+
+static struct error *trim_by_rule(struct trim *trim, struct selection *all)
+{
+    int64_t size = selection_size(all);
+    if (all->count)
+        qsort(all->items, all->count, sizeof(struct item *), compare_worth);
+    for (size_t i = 0; i < all->count; i++) {
+        struct item *item = all->items[i];
+        bool is_old =
+            trim->min_age_ms <= 0 || time(NULL) - item->last_use >= trim->min_age_ms / 1000;
+        bool may_go = item->state == ITEM_SPARE || (item->state == ITEM_KEPT && trim->all);
+        if (item->state != ITEM_LEFT_OVER && !(may_go && is_old && size > trim->max_size))
+            continue;
+        TRY(remove_item(trim, item));
+        size -= item->state == ITEM_IN_USE ? 0 : item->size;
+    }
+    if (trim->max_size >= 0 && size > trim->max_size)
+        notice_warning("the cache stays above --max-size: the rest is in use%s%s",
+                       trim->min_age_ms > 0 ? ", or too young" : "",
+                       trim->all ? "" : ", or kept unless you give --all");
+    return NULL;
+}
+
+/* Whether a word means the item as a whole, and not just one of its names. */
+static bool identifies(const char *word, const struct item *item)
+{
+    return (!item->names.count && text_equal(word, item->name)) ||
+           (strlen(word) >= CACHE_MIN_ID_DIGITS && text_after(item->id.hex, word));
+}
+
+static struct error *check_name(const struct selection *all, const char *word)
+{
+    AUTO(strings) names = {0};
+    const struct item *found = NULL;
+    for (size_t i = 0; i < all->count; i++) {
+        const struct item *item = all->items[i];
+        strings_add(&names, item->name);
+        for (size_t n = 1; n < item->names.count; n++)
+            strings_add(&names, item->names.items[n]);
+        if (!identifies(word, item) && !strings_contain(&item->names, word))
+            continue;
+        if (found)
+            return error_input("\"%s\" is both a %s and a %s; give --kind, or an id", word,
+                               found->kind, item->kind);
+        found = item;
+    }
+    AUTO_FREE char *hint = found ? NULL : text_suggest(word, &names);
+    return found ? NULL
+                 : error_input("the cache has no \"%s\"%s", word,
+                               *hint ? hint : "; see pgboot cache list");
+}
+
+/* What still has another name loses only those that were given. */
+static struct error *trim_named(struct trim *trim, struct item *item, const struct strings *words)
+{
+    AUTO(strings) names = {0};
+    bool is_whole = false;
+    for (size_t i = 0; i < words->count; i++) {
+        is_whole |= identifies(words->items[i], item);
+        if (strings_contain(&item->names, words->items[i]))
+            strings_add_once(&names, words->items[i]);
+    }
+    if (is_whole || (names.count && names.count == item->names.count)) {
+        TRY(remove_item(trim, item));
+        return item->state == ITEM_IN_USE
+                   ? error_failed("the %s %s is in use, and stays", item->kind, item->name)
+                   : NULL;
+    }
+    for (size_t i = 0; i < names.count; i++) {
+        TRY(trim->dry_run ? NULL : cache_remove_name(item->kind, names.items[i]));
+        notice("only the name \"%s\" goes, since its %s has another", names.items[i], item->kind);
+    }
+    return NULL;
+}
+
+static struct error *run_trim(const struct call *call)
+{
+    AUTO(trim) trim = {0};
+    AUTO(inventory) inventory = {0};
+    AUTO(selection) all = {0};
+    size_t format = 0;
+    TRY(read_trim(call, &trim));
+    TRY(survey(call, &inventory, &all, &format));
+    for (size_t i = 0; i < call->arguments.count; i++)
+        TRY(check_name(&all, call->arguments.items[i]));
+    struct error *error = call->arguments.count ? NULL : trim_by_rule(&trim, &all);
+    for (size_t i = 0; i < all.count && !error; i++)
+        error = trim_named(&trim, all.items[i], &call->arguments);
+    if (!trim.dry_run && !error)
+        error = inventory_tidy();
+
+    printers[format](&trim.removed);
+    fflush(stdout);
+    int64_t freed = selection_size(&trim.removed);
+    AUTO_FREE char *gone = rounded_size(freed);
+    AUTO_FREE char *left = rounded_size(selection_size(&all) - freed);
+    notice(trim.dry_run ? "this would free %s and leave %s" : "freed %s, and left %s", gone, left);
+    return error;
+}
+
+static const struct command trim_command = {
+    .name = "trim",
+    .summary = "remove what can be made again, or what you name",
+    .arguments = "[NAME...] [OPTION]...",
+    .description = "Without a NAME it removes what `pgboot cache list` shows as left-over or\n"
+                   "spare. What is named or imported is kept, as is each package's latest build.\n"
+                   "What a running build or campaign uses always stays. It lists what it removed.",
+    .example = "pgboot cache trim --older-than 30d\npgboot cache trim --max-size 2GB --dry-run\n"
+               "pgboot cache trim hz250",
+    .max_arguments = SIZE_MAX,
+    .options =
+        (const struct command_option[]){
+            {"older-than", 0, "AGE", "only what was last used that long ago: 12h, 30d"},
+            {"max-size", 0, "SIZE", "only until the rest fits, the longest unused first"},
+            {"kind", 0, "KIND", "only things of this kind"},
+            {"all", 0, NULL, "also what is kept, even imports, which cannot be remade"},
+            {"dry-run", 'n', NULL, "remove nothing, but show what would go"},
+            {"format", 0, "FORMAT", "text, or json, which has the paths"},
+            {0},
+        },
+    .run = run_trim,
+};
+
+const struct command cache_command = {
+    .name = "cache",
+    .summary = "show and trim the cache of kernels, builds and downloads",
+    .example = "pgboot cache list\npgboot cache trim --older-than 30d",
+    .subcommands = (const struct command *const[]){&list_command, &trim_command, NULL},
+};
