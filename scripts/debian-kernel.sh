@@ -1,13 +1,14 @@
 #!/bin/sh
 # Puts Debian's prebuilt kernels into pgboot's cache, unless they are there. It needs no root and
-# installs nothing.
+# installs nothing. pgboot runs it when such a kernel is first named.
 # Usage: debian-kernel.sh NAME...    where a name is debian (the release's default) or debian-6.12
 set -eu
+exec </dev/null
 
 pgboot=${PGBOOT:-$(dirname "$0")/../output/pgboot}
 
 fail() {
-    echo "debian-kernel.sh: $*" >&2
+    echo "pgboot: $*" >&2
     exit 1
 }
 
@@ -51,12 +52,11 @@ for name in "$@"; do
     if "$pgboot" kernel list "$name" >/dev/null 2>&1; then
         continue
     fi
-    command -v apt-get >/dev/null ||
-        fail "there is no apt-get; give a kernel with: pgboot kernel import PATH --name $name"
-    echo "Fetching Debian's $meta as the kernel \"$name\"" >&2
+    command -v apt-get >/dev/null || fail "there is no apt-get on this host"
+    echo "pgboot: fetching Debian's $meta through apt, once, as the kernel \"$name\"" >&2
     download "$meta" 2>"$work/log" || download_with_fresh_lists "$meta" 2>"$work/log" || {
         cat "$work/log" >&2
-        fail "apt cannot get $meta; give a kernel with: pgboot kernel import PATH --name $name"
+        fail "apt cannot get $meta"
     }
     "$pgboot" kernel import "$work"/debs/*.deb --name "$name" >&2
 done

@@ -5,6 +5,7 @@
 #include "common/notice.h"
 #include "common/places.h"
 #include "common/text.h"
+#include "common/workdir.h"
 
 #include <unistd.h>
 
@@ -21,9 +22,14 @@ struct error *kernel_fetch_debian(const char *name)
     AUTO(strings) env = {0};
     AUTO_FREE char *program = places_program();
     strings_addf(&env, "PGBOOT=%s", program);
+    /* The download is large, and what a killed process leaves here is swept later. */
+    AUTO(workdir) work = {0};
+    TRY(workdir_open(&work));
+    strings_addf(&env, "TMPDIR=%s", work.path);
     notice_progress_clear();
-    /* The script tells what it does, and why it fails. */
-    struct child_spec spec = {.argv = &argv, .env = &env, .out_fd = STDERR_FILENO};
+    /* The script tells what it does and why it fails. In the foreground, Ctrl-C reaches apt too. */
+    struct child_spec spec = {
+        .argv = &argv, .env = &env, .out_fd = STDERR_FILENO, .foreground = true};
     AUTO_PTR(error) error = child_run(&spec, DEADLINE_NEVER, NULL);
     if (!error || error->errnum || interrupted())
         return TAKE(error);

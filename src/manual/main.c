@@ -17,7 +17,7 @@ static const struct term variables[] = {
     {"XDG_CACHE_HOME", "Otherwise the cache is `pgboot` in this folder, or in `~/.cache`."},
     {"PGBOOT_KERNEL_MIRROR, PGBOOT_POSTGRES_MIRROR",
      "Where the builders fetch a version from, instead of upstream."},
-    {"TMPDIR", "Where PostgreSQL is compiled, and Debian's kernel is downloaded to."},
+    {"TMPDIR", "Where PostgreSQL is compiled."},
     {"NO_COLOR", "Is always met: pgboot has no colours, and drops those of what it quotes."},
     {"TERM", "With `dumb`, progress comes as ordinary lines, as it does in a file."},
     {0},
