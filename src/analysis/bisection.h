@@ -3,7 +3,7 @@
 #define PGBOOT_ANALYSIS_BISECTION_H
 
 #include "analysis/search.h"
-#include "common/fields.h"
+#include "common/study.h"
 
 enum candidate_kind {
     CANDIDATE_BUILD,
@@ -34,5 +34,12 @@ struct bisection_answer {
     size_t boots;
     const struct search_outcome *outcome;
 };
+
+/* Adds what `explain` concludes of an effect, and then what it ranks first; or nothing. */
+void bisection_explain(const struct bisection_answer *answer, const struct study *study,
+                       const struct search_effect *effect, struct strings *sentences);
+/* Adds the options that really differ: Kconfig may switch others along with the one asked for. */
+void bisection_list_options(const struct bisection_answer *answer, const struct study *study,
+                            const struct search_effect *effect, struct strings *lines);
 
 #endif

@@ -138,11 +138,6 @@ struct gathering {
     size_t rank_count;
 };
 
-enum noise_basis trial_basis(const struct trial *trial)
-{
-    return noise_basis(trial->runs);
-}
-
 double trial_outcome(const struct trial *trial)
 {
     return fabs(

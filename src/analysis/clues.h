@@ -13,7 +13,6 @@ struct trial {
     double alpha; /* the chance that noise alone makes one metric stand out */
 };
 
-enum noise_basis trial_basis(const struct trial *trial);
 /* The change of the throughput, in multiples of its noise. */
 double trial_outcome(const struct trial *trial);
 

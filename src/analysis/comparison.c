@@ -18,7 +18,7 @@
 struct error *question_read(const struct fields *options, struct question *question)
 {
     *question = (struct question){fields_get(options, "by"), fields_get(options, "baseline"),
-                                  fields_get(options, "metric"), DEFAULT_THRESHOLD};
+                                  fields_get(options, "metric"), .threshold = DEFAULT_THRESHOLD};
     const char *given = fields_get(options, "threshold");
     if (!given)
         return NULL;
@@ -42,9 +42,15 @@ bool metric_lower_is_better(const char *name)
 
 static struct error *choose_metric(struct comparison *comparison, const char *name)
 {
+    static const struct frame_column no_tps = {.name = "tps"};
     const struct frame *runs = &comparison->study->runs;
     AUTO_FREE char *lower = text_lower(xstrdup(name));
     const struct frame_column *metric = frame_find(runs, frame_find(runs, name) ? name : lower);
+    if (metric && metric->texts.count && !setting_find(metric->name)) {
+        comparison->metric = metric;
+        comparison->lower_is_better = metric_lower_is_better(lower);
+        return NULL;
+    }
     AUTO(strings) names = {0};
     for (size_t i = 0; i < runs->column_count; i++) {
         const struct frame_column *column = runs->columns[i];
@@ -52,14 +58,11 @@ static struct error *choose_metric(struct comparison *comparison, const char *na
             frame_is_numeric(column))
             strings_add(&names, column->name);
     }
-    if (metric && metric->texts.count && !setting_find(metric->name)) {
-        comparison->metric = metric;
-        comparison->lower_is_better = metric_lower_is_better(lower);
+    /* The name is not to blame. */
+    if (!names.count || layout_all_failed(runs)) {
+        comparison->metric = &no_tps;
         return NULL;
     }
-    if (!names.count)
-        return error_failed(
-            "none of the %zu runs has figures; `pgboot export` shows their statuses", runs->rows);
     AUTO_FREE char *suggestion = text_suggest(lower, &names);
     AUTO_FREE char *list = wording_list(&names, 8);
     return error_input("--metric: no run has the outcome \"%s\"%s%s", name,
@@ -113,6 +116,12 @@ static void warn_of_gaps(struct comparison *comparison)
                      alone, comparison->cell_count,
                      comparison->previous ? "a second side" : "the baseline or a second side",
                      cell);
+    if (contrasts_are_lopsided(comparison->contrasts, comparison->contrast_count))
+        strings_addf(&comparison->warnings,
+                     "With the baseline's counted for each side, there are more than the limit of "
+                     "%d boots. So no cell's p draws on the others, and the machines' facts are "
+                     "not compared. --baseline previous avoids that.",
+                     CONTRASTS_MAX_SAMPLES);
     size_t partly = 0;
     for (size_t i = 0; i < comparison->contrast_count; i++) {
         const struct contrast *contrast = &comparison->contrasts[i];
@@ -133,7 +142,9 @@ struct error *comparison_judge(const struct study *study, const struct question 
     for (size_t i = 0; i < study->warnings.count; i++)
         strings_add(&comparison->warnings, study->warnings.items[i]);
     TRY(choose_metric(comparison, question->metric ? question->metric : "tps"));
-    TRY(layout_make(comparison, question->by));
+    TRY(layout_make(comparison, question));
+    if (!comparison->group_count)
+        return NULL;
     TRY(choose_baseline(comparison, question->baseline));
     comparison->contrasts =
         contrasts_measure(comparison, comparison->previous, &comparison->contrast_count);
@@ -144,7 +155,7 @@ struct error *comparison_judge(const struct study *study, const struct question 
 
 static void add_advice(const struct comparison *comparison, struct buf *text)
 {
-    AUTO_FREE double *boots = xcalloc(comparison->contrast_count + 1, sizeof(*boots));
+    AUTO_FREE double *boots = xcalloc(comparison->contrast_count, sizeof(*boots));
     size_t count = 0;
     size_t single = 0;
     for (size_t i = 0; i < comparison->contrast_count; i++) {
@@ -183,6 +194,9 @@ static char *summarise(const struct comparison *comparison)
 {
     static const enum verdict order[] = {VERDICT_SLOWER, VERDICT_FASTER, VERDICT_SAME,
                                          VERDICT_UNSURE};
+    if (!comparison->group_count)
+        return xformat("No run has a figure for %s, so there is nothing to compare.",
+                       comparison->metric->name);
     AUTO(strings) parts = {0};
     for (size_t i = 0; i < COUNT_OF(order); i++)
         if (comparison_count(comparison, order[i]))
@@ -285,6 +299,11 @@ size_t comparison_count(const struct comparison *comparison, enum verdict verdic
     for (size_t i = 0; i < comparison->contrast_count; i++)
         count += comparison->contrasts[i].verdict == verdict;
     return count;
+}
+
+bool verdict_is_change(enum verdict verdict)
+{
+    return verdict == VERDICT_SLOWER || verdict == VERDICT_FASTER;
 }
 
 const char *verdict_name(enum verdict verdict)

@@ -19,12 +19,19 @@
 /* The column that has a value in the runs that --until-sure added. */
 #define COLUMN_UNTIL_SURE "until_sure"
 
+/* Limits that keep the output, and a page that draws it, of a size that can be handled. */
+#define COMPARISON_MAX_SIDES 10000
+#define COMPARISON_MAX_AXES 100
+#define COMPARISON_MAX_CELLS 100000
+#define COMPARISON_MAX_GROUPS 250000
+
 /* What to compare. It owns nothing, and NULL asks for the default. */
 struct question {
     const char *by;
     const char *baseline; /* a side, or BASELINE_PREVIOUS */
     const char *metric;
     double threshold; /* the least change that counts */
+    bool even_empty; /* where no run has a figure, make a comparison without groups, and no error */
 };
 
 /* Takes the options by, baseline, metric and threshold. The question points into them. */
@@ -148,8 +155,7 @@ struct comparison {
     char *summary; /* sentences: the count of each verdict, and what would settle */
     struct difference *differences; /* by pair of sides; in each, those that matter first */
     size_t difference_count;
-    bool facts_compared; /* all sides have facts; a table has none, so more may differ than is known
-                          */
+    bool facts_compared;     /* all sides have facts; a table has none, so more may differ */
     struct strings warnings; /* sentences, those of the study included */
 };
 
@@ -175,6 +181,8 @@ bool comparison_in_line(const struct comparison *comparison, size_t a, size_t b)
 /* How many contrasts have this verdict. */
 size_t comparison_count(const struct comparison *comparison, enum verdict verdict);
 
+/* Whether it is slower or faster. */
+bool verdict_is_change(enum verdict verdict);
 /* As in the JSON. */
 const char *verdict_name(enum verdict verdict);
 const char *finding_kind_name(enum finding_kind kind);

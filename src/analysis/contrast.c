@@ -9,6 +9,19 @@
 #define POWER_Z 0.8416
 #define MOST_ADVISED 1e6
 
+/* The first sample from this index on whose boot is not below that one, or the count. */
+static size_t seek_boot(const struct group *group, size_t from, uint32_t boot)
+{
+    for (size_t end = group->sample_count; from < end;) {
+        size_t middle = from + (end - from) / 2;
+        if (group->samples[middle].boot < boot)
+            from = middle + 1;
+        else
+            end = middle;
+    }
+    return from;
+}
+
 /* Moves both indices on to the next boot that the groups share. False if there is none. */
 static bool next_pair(const struct contrast *contrast, size_t *a, size_t *b)
 {
@@ -16,9 +29,13 @@ static bool next_pair(const struct contrast *contrast, size_t *a, size_t *b)
     const struct group *second = contrast->candidate;
     while (*a < first->sample_count && *b < second->sample_count) {
         uint32_t boot = first->samples[*a].boot;
-        if (boot && boot == second->samples[*b].boot)
+        uint32_t other = second->samples[*b].boot;
+        if (boot && boot == other)
             return true;
-        ++*(boot <= second->samples[*b].boot ? a : b);
+        if (boot <= other)
+            *a = seek_boot(first, *a, MAX_OF(other, 1));
+        else
+            *b = seek_boot(second, *b, boot);
     }
     return false;
 }
@@ -90,7 +107,7 @@ static int compare_by_sides(const void *left, const void *right)
 
 struct contrast **contrasts_by_sides(struct contrast *contrasts, size_t count)
 {
-    struct contrast **sorted = xcalloc(count + 1, sizeof(*sorted));
+    struct contrast **sorted = xcalloc(count, sizeof(*sorted));
     for (size_t i = 0; i < count; i++)
         sorted[i] = &contrasts[i];
     qsort(sorted, count, sizeof(*sorted), compare_by_sides);
@@ -245,16 +262,25 @@ static size_t advise_boots(const struct comparison *comparison, const struct con
     return (size_t)fmax(1, fmin(ceil(need - have), MOST_ADVISED));
 }
 
+bool contrasts_are_lopsided(const struct contrast *contrasts, size_t count)
+{
+    size_t samples = 0;
+    for (size_t i = 0; i < count; i++)
+        samples += contrasts[i].baseline->sample_count + contrasts[i].candidate->sample_count;
+    return samples > CONTRASTS_MAX_SAMPLES;
+}
+
 void contrasts_judge(const struct comparison *comparison, struct contrast *contrasts, size_t count)
 {
-    AUTO_FREE double *adjusted = xcalloc(count + 1, sizeof(*adjusted));
+    AUTO_FREE double *adjusted = xcalloc(count, sizeof(*adjusted));
     size_t tests = 0;
     for (size_t i = 0; i < count; i++) {
         adjusted[i] = contrasts[i].p;
         tests += !isnan(adjusted[i]);
     }
     AUTO_FREE struct contrast **sorted = contrasts_by_sides(contrasts, count);
-    for (size_t first = 0, same; first < count; first += same) {
+    bool pooled = !contrasts_are_lopsided(contrasts, count);
+    for (size_t first = 0, same; pooled && first < count; first += same) {
         same = contrasts_same_sides(sorted + first, count - first);
         pool_cells(sorted + first, same, false, contrasts, adjusted);
         pool_cells(sorted + first, same, true, contrasts, adjusted);

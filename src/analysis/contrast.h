@@ -14,6 +14,13 @@ struct contrast contrast_measure(const struct group *baseline, const struct grou
 struct contrast *contrasts_measure(const struct comparison *comparison, bool previous,
                                    size_t *count);
 
+/*
+ * A baseline's samples are gone through for each side that is set against it, which is not linear
+ * where it has most of them. So beyond this many in all, cells are not pooled and facts not read.
+ */
+#define CONTRASTS_MAX_SAMPLES 5000000
+bool contrasts_are_lopsided(const struct contrast *contrasts, size_t count);
+
 /* Adjusts each p over the family, and sets the verdicts and more_boots. */
 void contrasts_judge(const struct comparison *comparison, struct contrast *contrasts, size_t count);
 

@@ -50,7 +50,7 @@ static double drift_of(const char *timeline)
         return NAN;
     struct moments early = moments_of(slices, third);
     struct moments late = moments_of(slices + count - third, third);
-    if (!(early.mean > 0 && late.mean >= 0))
+    if (!(early.mean > 0 && late.mean >= 0 && isfinite(early.mean + late.mean / early.mean)))
         return NAN;
     struct estimate drift = estimate_difference(&early, &late);
     bool clear =

@@ -2,6 +2,7 @@
 
 #include "analysis/bottleneck.h"
 #include "analysis/clues.h"
+#include "analysis/noise.h"
 #include "analysis/wording.h"
 #include "common/text.h"
 
@@ -41,30 +42,36 @@ static bool is_same_group(const struct comparison *comparison, size_t row, size_
 
 #define WHOLE_GROUP 2
 
-/* Whether the row's boot is one of the group's, and nearer to that cluster than to the other. */
-static bool is_in_cluster(const struct study *study, const struct group *group, size_t cluster,
-                          size_t row)
+/*
+ * By their codes, the boots that are the group's, and nearer to that cluster than to the other. The
+ * caller frees the result.
+ */
+static bool *choose_boots(const struct frame_column *boots, const struct group *group,
+                          size_t cluster)
 {
-    const struct frame_column *boots = frame_find(&study->runs, "boot");
+    bool *chosen = xcalloc((boots ? boots->texts.count : 0) + 1, sizeof(*chosen));
     double border = sqrt(group->clusters[0].centre * group->clusters[1].centre);
     for (size_t i = 0; i < group->sample_count; i++)
-        if (frame_code(boots, group->samples[i].row) == frame_code(boots, row))
-            return cluster == WHOLE_GROUP || (group->samples[i].value > border) == (cluster == 1);
-    return false;
+        chosen[frame_code(boots, group->samples[i].row)] =
+            cluster == WHOLE_GROUP || (group->samples[i].value > border) == (cluster == 1);
+    return chosen;
 }
 
 static void compile(const struct comparison *comparison, const struct group *group, size_t cluster,
                     struct dossier *dossier)
 {
     const struct study *study = comparison->study;
+    if (!study->records.rows)
+        return;
+    const struct frame_column *boots = frame_find(&study->runs, "boot");
+    AUTO_FREE bool *chosen = choose_boots(boots, group, cluster);
     for (size_t i = 0; i < group->row_count; i++)
-        if (cluster == WHOLE_GROUP || is_in_cluster(study, group, cluster, group->rows[i]))
+        if (chosen[frame_code(boots, group->rows[i])])
             figure_sets_add_samples(&dossier->runs, study, group->rows[i]);
     const struct frame_column *status = frame_find(&study->runs, "status");
     for (size_t row = 0; row < study->runs.rows; row++)
-        if (text_equal(frame_text(status, row), "profile") &&
-            is_same_group(comparison, row, group->rows[0]) &&
-            is_in_cluster(study, group, cluster, row))
+        if (chosen[frame_code(boots, row)] && text_equal(frame_text(status, row), "profile") &&
+            is_same_group(comparison, row, group->rows[0]))
             figure_sets_add_profile(&dossier->profiles, study, row);
 
     /* Profiling slows its own run, so its shares are applied to the CPU time of the others. */
@@ -87,7 +94,7 @@ static void weigh(const struct dossier sides[2], bool emulated, double alpha,
         explanation->profiles[i] = sides[i].profiles.count;
         explanation->bottlenecks[i] = bottleneck_find(&sides[i].runs);
     }
-    explanation->basis = trial_basis(&trial);
+    explanation->basis = noise_basis(trial.runs);
     explanation->differs = explanation->basis != NOISE_ASSUMED && trial_outcome(&trial) > 1;
     clues_gather(&trial, explanation);
 }
@@ -139,9 +146,14 @@ static const struct clue *first_clue(const struct explanation *explanation)
     return explanation->ranking_count ? &explanation->clues[explanation->ranking[0]] : NULL;
 }
 
-static const char *side_name(const struct explanation *explanation, size_t side)
+const char *explanation_side(const struct explanation *explanation, size_t side)
 {
     return wording_side(explanation->comparison, explanation->groups[side]->side);
+}
+
+size_t explanation_count_sides(const struct explanation *explanation)
+{
+    return explanation->groups[0] == explanation->groups[1] ? 1 : 2;
 }
 
 /* The fast cluster is the baseline, so that what the slow one spends is the cause. */
@@ -155,8 +167,8 @@ static void separate(struct explanation *explanation, size_t side)
     weigh(clusters, explanation->comparison->emulated, CLUSTER_ALPHA, &inner);
     const struct clue *clue = first_clue(&inner);
     AUTO(buf) text = {0};
-    buf_printf(&text, "%s has two clusters, near %.0f and %.0f tps. ", side_name(explanation, side),
-               inner.tps[0], inner.tps[1]);
+    buf_printf(&text, "%s has two clusters, near %.0f and %.0f tps. ",
+               explanation_side(explanation, side), inner.tps[0], inner.tps[1]);
     if (clue)
         buf_printf(&text, "From the fast boots to the slow ones: %s.", clue->text);
     else
@@ -194,9 +206,9 @@ static char *conclude(const struct explanation *explanation, const struct dossie
     for (size_t i = 0; i < 2; i++)
         if (!explanation->runs[i])
             return xformat("There is no evidence: no run of %s has samples.",
-                           side_name(explanation, i));
-    if (explanation->groups[0] == explanation->groups[1])
-        return xformat("These are the figures of %s alone.", side_name(explanation, 0));
+                           explanation_side(explanation, i));
+    if (explanation_count_sides(explanation) == 1)
+        return xformat("These are the figures of %s alone.", explanation_side(explanation, 0));
     const struct clue *clue = first_clue(explanation);
     if (explanation->basis == NOISE_ASSUMED)
         return xformat("With a single run on a side the noise is unknown, so nothing is called a "
@@ -210,8 +222,8 @@ static char *conclude(const struct explanation *explanation, const struct dossie
             clue || !same_limit ? "" : " Nothing else changed either: the evidence shows nothing.");
     size_t slower = explanation->tps[1] < explanation->tps[0];
     AUTO(buf) text = {0};
-    buf_printf(&text, "%s is slower than %s. ", side_name(explanation, slower),
-               side_name(explanation, !slower));
+    buf_printf(&text, "%s is slower than %s. ", explanation_side(explanation, slower),
+               explanation_side(explanation, !slower));
     if (clue && clue->cause)
         buf_printf(&text, "The likeliest cause: %s.", clue->text);
     else
@@ -234,8 +246,8 @@ static int64_t major_version(const struct study *study, const struct group *grou
 static void warn(struct explanation *explanation, const struct dossier sides[2])
 {
     struct strings *warnings = &explanation->warnings;
-    bool alone = explanation->groups[0] == explanation->groups[1];
-    if (explanation->basis == NOISE_OF_RUNS && !alone)
+    size_t count = explanation_count_sides(explanation);
+    if (explanation->basis == NOISE_OF_RUNS && count == 2)
         strings_add(warnings, "A side has a single boot, so the noise is that between runs, which "
                               "is smaller than that between boots.");
     int64_t from = major_version(explanation->comparison->study, explanation->groups[0]);
@@ -243,8 +255,8 @@ static void warn(struct explanation *explanation, const struct dossier sides[2])
     if (from && to && from != to)
         strings_add(warnings, "PostgreSQL's major versions add and rename wait events, so one that "
                               "only one side has may be an old wait under a new name.");
-    for (size_t i = 0; i < (alone ? 1 : 2); i++) {
-        const char *name = side_name(explanation, i);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = explanation_side(explanation, i);
         size_t runs = explanation->runs[i];
         if (runs && runs < explanation->groups[i]->row_count)
             strings_addf(warnings, "Only %zu of the %zu runs of %s have samples.", runs,
@@ -262,8 +274,7 @@ static bool has_stacks(const struct dossier *side)
     return figure_sets_ratio(&side->profiles, "profile.stacks", NULL) > 0;
 }
 
-/* A flat profile has no names for user time, which the other side's would all seem to have gained.
- */
+/* A flat profile has no names for user time, so the other side would seem to have gained them. */
 static void drop_unlike_profiles(struct dossier sides[2], struct explanation *explanation)
 {
     if (!sides[0].profiles.count || !sides[1].profiles.count ||
@@ -273,7 +284,7 @@ static void drop_unlike_profiles(struct dossier sides[2], struct explanation *ex
     figure_sets_free(&sides[flat].profiles);
     strings_addf(&explanation->warnings,
                  "The profile of %s is flat, so it is not set against the other's call stacks.",
-                 side_name(explanation, flat));
+                 explanation_side(explanation, flat));
 }
 
 void explanation_make(const struct comparison *comparison, const struct group *baseline,
@@ -292,7 +303,7 @@ void explanation_make(const struct comparison *comparison, const struct group *b
     drop_unlike_profiles(sides, explanation);
     weigh(sides, comparison->emulated, METRIC_ALPHA, explanation);
     list_functions(sides, explanation);
-    for (size_t i = 0; i < (baseline == candidate ? 1 : 2); i++)
+    for (size_t i = 0; i < explanation_count_sides(explanation); i++)
         if (explanation->groups[i]->split && explanation->runs[i] && comparison->metric == tps)
             separate(explanation, i);
     explanation->conclusion = conclude(explanation, sides);

@@ -102,6 +102,11 @@ void explanation_make(const struct comparison *comparison, const struct group *b
                       const struct group *candidate, struct explanation *explanation);
 void explanation_free(struct explanation *explanation);
 
+/* 1 if one group is both sides, and else 2. */
+size_t explanation_count_sides(const struct explanation *explanation);
+/* The name of side 0 or 1. */
+const char *explanation_side(const struct explanation *explanation, size_t side);
+
 /* "41.2 us", "31%", or "-" for NAN. The caller frees it. */
 char *clue_format(double value, enum clue_unit unit);
 /* "+61%", "x12.3", "new", or "" if a value is absent. The caller frees it. */

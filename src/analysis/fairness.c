@@ -1,11 +1,11 @@
 #include "analysis/fairness.h"
 
 #include "analysis/axes.h"
+#include "analysis/configs.h"
 #include "analysis/contrast.h"
 #include "analysis/traits.h"
 #include "analysis/wording.h"
 #include "common/text.h"
-#include "kconfig/diff.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,8 +16,7 @@
     "kernel_release not_applied"
 #define MACHINE_FACTS "cpu.model dmi.product"
 #define MOST_VALUES 6
-/* Two kernel versions differ in thousands of options. Beyond this, those of no topic are counted.
- */
+/* Two kernels differ in thousands of options. Beyond this, those of no topic are only counted. */
 #define MOST_OTHER_OPTIONS 100
 
 /* The values that something has on the two sides. */
@@ -40,6 +39,20 @@ struct listed {
     size_t order;
 };
 
+/* What all checks share. A visit is the gathering of one side's facts for one check. */
+struct memory {
+    struct pool grave; /* the names of grave differences */
+    struct pool mixed; /* those of machine facts that vary within a side */
+    bool reads_facts;
+    uint32_t visit;
+    struct boot_note {
+        size_t row;     /* in the study's boots, or SIZE_MAX */
+        uint32_t visit; /* the last that came to it */
+        uint32_t sets;  /* the code of the sets that were read last */
+    } * boots;          /* by their code in the runs */
+    uint32_t *bodies;   /* by their code in the records: the last visit that read it */
+};
+
 /* The check of two sides, over the cells in which they are compared. */
 struct check {
     struct comparison *comparison;
@@ -47,8 +60,7 @@ struct check {
     size_t count;
     struct listed *listed;
     size_t listed_count;
-    struct strings *grave; /* the names of grave differences, over all checks */
-    struct strings *mixed; /* those of machine facts that vary within a side */
+    struct memory *memory;
 };
 
 static void items_free(struct items *items)
@@ -84,7 +96,7 @@ static void list_difference(struct check *check, struct trait trait, char *name,
 {
     const struct contrast *contrast = check->contrasts[0];
     if (trait.weight == WEIGHT_GRAVE)
-        strings_add_once(check->grave, name);
+        pool_add(&check->memory->grave, name, strlen(name));
     size_t order = check->listed_count;
     *ARRAY_PUSH(check->listed, check->listed_count) =
         (struct listed){{{contrast->baseline->side, contrast->candidate->side},
@@ -138,8 +150,7 @@ static void check_column(struct check *check, const struct frame_column *column)
         return;
     struct item *item = items.list;
     item->trait = trait_of(column->setting ? TRAIT_SETTING : column->name);
-    /* What follows the axis by design, or is only another name for the same file, is no unfairness.
-     */
+    /* What follows the axis by design, or is another name for the same file, is not unfair. */
     AUTO_FREE char *hash = xformat("%s_sha256", column->name);
     if (column->setting && frame_find(&comparison->study->runs, hash))
         item->trait.weight = WEIGHT_MATTERS;
@@ -171,10 +182,8 @@ struct gatherer {
     const struct study *study;
     size_t side;
     struct items *items;
-    uint32_t *seen_boots; /* by their code in the runs: that of the last sets read, + 1 */
-    bool *seen_bodies;    /* by their code in the records */
+    struct memory *memory;
     bool has_facts;
-    const char **configs; /* it sets each boot's hash, by the boot's code in the runs */
 };
 
 static void gather_set(struct gatherer *gatherer, const char *boot, const char *set)
@@ -182,11 +191,11 @@ static void gather_set(struct gatherer *gatherer, const char *boot, const char *
     const struct frame_column *body = frame_find(&gatherer->study->records, "body");
     struct study_chain chain = study_find_records(gatherer->study, boot, "facts", set);
     for (size_t i = 0; i < chain.count; i++) {
-        bool *seen = &gatherer->seen_bodies[frame_code(body, chain.rows[i])];
+        uint32_t *visit = &gatherer->memory->bodies[frame_code(body, chain.rows[i])];
         gatherer->has_facts = true;
-        if (*seen)
+        if (*visit == gatherer->memory->visit)
             continue;
-        *seen = true;
+        *visit = gatherer->memory->visit;
         AUTO(fields) facts = {0};
         error_free(fields_decode(&facts, frame_text(body, chain.rows[i])));
         FOR_EACH_FIELD (fact, &facts) {
@@ -197,54 +206,33 @@ static void gather_set(struct gatherer *gatherer, const char *boot, const char *
     }
 }
 
+static void gather_machine(struct gatherer *gatherer, const char *boot, size_t row)
+{
+    gather_set(gatherer, boot, "0");
+    const char *compiler = frame_get(&gatherer->study->boots, "compiler", row);
+    /* Debian has one compiler under two names. */
+    const char *plain = text_after(compiler, "x86_64-linux-gnu-");
+    if (*compiler)
+        items_note(gatherer->items, "compiler", gatherer->side, plain ? plain : compiler);
+}
+
 static void gather_group(struct gatherer *gatherer, const struct group *group)
 {
     const struct frame_column *boots = frame_find(&gatherer->study->runs, "boot");
     const struct frame_column *sets = frame_find(&gatherer->study->runs, "facts");
     for (size_t i = 0; i < group->sample_count; i++) {
         size_t row = group->samples[i].row;
-        uint32_t *seen = &gatherer->seen_boots[frame_code(boots, row)];
-        if (*seen == frame_code(sets, row) + 1)
+        struct boot_note *note = &gatherer->memory->boots[frame_code(boots, row)];
+        if (note->visit != gatherer->memory->visit)
+            gather_machine(gatherer, frame_text(boots, row), note->row);
+        else if (note->sets == frame_code(sets, row))
             continue;
-        if (!*seen)
-            gather_set(gatherer, frame_text(boots, row), "0");
-        *seen = frame_code(sets, row) + 1;
+        note->visit = gatherer->memory->visit;
+        note->sets = frame_code(sets, row);
         AUTO(strings) own = {0};
         strings_split(&own, frame_text(sets, row), ",");
         for (size_t s = 0; s < own.count; s++)
             gather_set(gatherer, frame_text(boots, row), own.items[s]);
-    }
-}
-
-static size_t count_codes(const struct frame *frame, const char *name)
-{
-    const struct frame_column *column = frame_find(frame, name);
-    return (column ? column->texts.count : 0) + 1;
-}
-
-static void gather_side(const struct check *check, struct gatherer *gatherer)
-{
-    const struct study *study = gatherer->study;
-    AUTO_FREE uint32_t *seen_boots = xcalloc(count_codes(&study->runs, "boot"), sizeof(uint32_t));
-    AUTO_FREE bool *seen_bodies = xcalloc(count_codes(&study->records, "body"), sizeof(bool));
-    gatherer->seen_boots = seen_boots;
-    gatherer->seen_bodies = seen_bodies;
-    for (size_t i = 0; i < check->count; i++)
-        gather_group(gatherer, group_on(check->contrasts[i], gatherer->side));
-
-    const struct frame_column *ids = frame_find(&study->runs, "boot");
-    const struct frame_column *boots = frame_find(&study->boots, "boot");
-    for (size_t row = 0; ids && row < study->boots.rows; row++) {
-        const char *id = frame_text(boots, row);
-        uint32_t code = pool_find(&ids->texts, id, strlen(id));
-        if (!code || !seen_boots[code])
-            continue;
-        const char *compiler = frame_get(&study->boots, "compiler", row);
-        /* Debian has one compiler under two names. */
-        const char *plain = text_after(compiler, "x86_64-linux-gnu-");
-        if (*compiler)
-            items_note(gatherer->items, "compiler", gatherer->side, plain ? plain : compiler);
-        gatherer->configs[code] = frame_get(&study->boots, "config_sha256", row);
     }
 }
 
@@ -285,7 +273,7 @@ static void check_facts(struct check *check, struct items *items)
         struct item *item = &items->list[i];
         size_t most = MAX_OF(item->values[0].count, item->values[1].count);
         if (most > 1 && text_has_word(MACHINE_FACTS, item->name))
-            strings_add_once(check->mixed, item->name);
+            pool_add(&check->memory->mixed, item->name, strlen(item->name));
         if (count_shared(item) == most || trait_is_axis(item->name, check->comparison->by.name))
             continue;
         item->trait = trait_of(item->name);
@@ -305,20 +293,14 @@ static char *copy_or_null(const char *text)
 
 static void list_options(struct check *check, const char *first, const char *second)
 {
-    const struct fields *texts = &check->comparison->study->configs;
-    AUTO(kconfig) a = {0};
-    AUTO(kconfig) b = {0};
     struct trait trait = trait_of(TRAIT_CONFIG);
-    AUTO_PTR(error) error = kconfig_parse(&a, fields_get_or(texts, first, ""), first);
-    if (!error)
-        error = kconfig_parse(&b, fields_get_or(texts, second, ""), second);
-    if (error || !a.count || !b.count) {
+    AUTO(configs) configs = {0};
+    if (!configs_compare(check->comparison->study, first, second, &configs)) {
         list_difference(check, trait, xstrdup("config_sha256"), *first ? xstrdup(first) : NULL,
                         *second ? xstrdup(second) : NULL);
         return;
     }
-    AUTO(kconfig_diff) diff = {0};
-    kconfig_compare(&a, &b, &diff);
+    const struct kconfig_diff diff = configs.diff;
     size_t others = diff.count - diff.performance_count;
     struct trait other = {trait.topic, WEIGHT_OTHER, SIZE_MAX, 0};
     size_t listed = others > MOST_OTHER_OPTIONS ? diff.performance_count : diff.count;
@@ -336,14 +318,21 @@ static void list_options(struct check *check, const char *first, const char *sec
                         xformat("objects/%s", first), xformat("objects/%s", second));
 }
 
-/* A side may span several kernels, so configs are compared within a cell: the first where they
- * differ. */
-static void check_configs(struct check *check, const char *const *configs)
+/* The hash of the config of a group's first boot: "" if it has none, NULL if that is unknown. */
+static const char *config_of(const struct check *check, const struct group *group)
 {
-    const struct frame_column *boots = frame_find(&check->comparison->study->runs, "boot");
+    const struct study *study = check->comparison->study;
+    size_t row =
+        check->memory->boots[frame_code(frame_find(&study->runs, "boot"), group->rows[0])].row;
+    return row == SIZE_MAX ? NULL : frame_get(&study->boots, "config_sha256", row);
+}
+
+/* A side may span several kernels, so this takes the first cell in which the configs differ. */
+static void check_configs(struct check *check)
+{
     for (size_t i = 0; i < check->count; i++) {
-        const char *first = configs[frame_code(boots, check->contrasts[i]->baseline->rows[0])];
-        const char *second = configs[frame_code(boots, check->contrasts[i]->candidate->rows[0])];
+        const char *first = config_of(check, check->contrasts[i]->baseline);
+        const char *second = config_of(check, check->contrasts[i]->candidate);
         if (first && second && !text_equal(first, second)) {
             list_options(check, first, second);
             return;
@@ -366,18 +355,16 @@ static int check_sides(struct check *check)
     struct comparison *comparison = check->comparison;
     check_columns(check);
     AUTO(items) items = {0};
-    AUTO_FREE const char **configs =
-        xcalloc(count_codes(&comparison->study->runs, "boot"), sizeof(*configs));
     struct gatherer sides[2];
     for (size_t side = 0; side < 2; side++) {
-        sides[side] = (struct gatherer){
-            .study = comparison->study, .side = side, .items = &items, .configs = configs};
-        if (comparison->study->records.rows || comparison->study->boots.rows)
-            gather_side(check, &sides[side]);
+        sides[side] = (struct gatherer){comparison->study, side, &items, .memory = check->memory};
+        check->memory->visit++;
+        for (size_t i = 0; check->memory->reads_facts && i < check->count; i++)
+            gather_group(&sides[side], group_on(check->contrasts[i], side));
     }
     if (sides[0].has_facts == sides[1].has_facts)
         check_facts(check, &items);
-    check_configs(check, configs);
+    check_configs(check);
     if (check->listed_count)
         qsort(check->listed, check->listed_count, sizeof(*check->listed), compare_listed);
     for (size_t i = 0; i < check->listed_count; i++)
@@ -387,25 +374,66 @@ static int check_sides(struct check *check)
     return sides[0].has_facts + sides[1].has_facts;
 }
 
+static size_t count_codes(const struct frame_column *column)
+{
+    return (column ? column->texts.count : 0) + 1;
+}
+
+static struct memory memory_new(const struct comparison *comparison)
+{
+    const struct study *study = comparison->study;
+    const struct frame_column *ids = frame_find(&study->runs, "boot");
+    struct memory memory = {
+        .reads_facts = (study->records.rows || study->boots.rows) &&
+                       !contrasts_are_lopsided(comparison->contrasts, comparison->contrast_count),
+        .boots = xcalloc(count_codes(ids), sizeof(*memory.boots)),
+        .bodies = xcalloc(count_codes(frame_find(&study->records, "body")), sizeof(*memory.bodies)),
+    };
+    for (size_t code = 0; code < count_codes(ids); code++)
+        memory.boots[code].row = SIZE_MAX;
+    for (size_t row = 0; ids && row < study->boots.rows; row++) {
+        const char *id = frame_get(&study->boots, "boot", row);
+        uint32_t code = pool_find(&ids->texts, id, strlen(id));
+        if (code)
+            memory.boots[code].row = row;
+    }
+    return memory;
+}
+
+static void memory_free(struct memory *memory)
+{
+    pool_free(&memory->grave);
+    pool_free(&memory->mixed);
+    free(memory->boots);
+    free(memory->bodies);
+}
+
+static char *list_names(const struct pool *names)
+{
+    AUTO(strings) list = {0};
+    for (uint32_t code = 1; code <= names->count; code++)
+        strings_add(&list, pool_text(names, code));
+    return wording_list(&list, 8);
+}
+
 void fairness_check(struct comparison *comparison)
 {
-    AUTO(strings) grave = {0};
-    AUTO(strings) mixed = {0};
+    AUTO(memory) memory = memory_new(comparison);
     size_t count = comparison->contrast_count;
     AUTO_FREE struct contrast **sorted = contrasts_by_sides(comparison->contrasts, count);
     comparison->facts_compared = count > 0;
     for (size_t first = 0, same; first < count; first += same) {
         same = contrasts_same_sides(sorted + first, count - first);
-        struct check check = {comparison, sorted + first, same, .grave = &grave, .mixed = &mixed};
+        struct check check = {comparison, sorted + first, same, .memory = &memory};
         comparison->facts_compared &= check_sides(&check) == 2;
     }
-    AUTO_FREE char *names = wording_list(&grave, 8);
-    if (grave.count)
+    AUTO_FREE char *names = list_names(&memory.grave);
+    if (memory.grave.count)
         strings_addf(&comparison->warnings,
                      "The comparison may be unfair: besides the %s, the sides differ in %s.",
                      comparison->by.name, names);
-    AUTO_FREE char *facts = wording_list(&mixed, 8);
-    if (mixed.count && comparison_axis(comparison, "box") == comparison->axis_count)
+    AUTO_FREE char *facts = list_names(&memory.mixed);
+    if (memory.mixed.count && comparison_axis(comparison, "box") == comparison->axis_count)
         strings_addf(&comparison->warnings,
                      "Runs from different machines are pooled: %s differs within a side, though "
                      "the box has one name. Compare each machine's results by themselves.",

@@ -59,12 +59,12 @@ void figures_add(struct figures *figures, const char *name, double value)
     figures->values[code - 1] += value;
 }
 
-const char *figures_name(const struct figures *figures, size_t index)
+static const char *figures_name(const struct figures *figures, size_t index)
 {
     return pool_text(&figures->names, (uint32_t)index + 1);
 }
 
-void figures_free(struct figures *figures)
+static void figures_free(struct figures *figures)
 {
     pool_free(&figures->names);
     free(TAKE(figures->values));
@@ -157,8 +157,7 @@ static void add_stack(struct figures *figures, const char *stack, double samples
 void figure_sets_add_profile(struct figure_sets *sets, const struct study *study, size_t row)
 {
     AUTO(fields) stacks = {0};
-    study_read_records(study, frame_get(&study->runs, "boot", row), "profile",
-                       frame_get(&study->runs, "key", row), &stacks);
+    samples_read_profile(study, row, &stacks);
     struct figures *figures = add_set(sets, study, row);
     FOR_EACH_FIELD (stack, &stacks) {
         int64_t samples = 0;

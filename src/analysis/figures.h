@@ -20,9 +20,6 @@ struct figures {
 double figures_get(const struct figures *figures, const char *name);
 /* Adds to a figure, which starts at 0; a NAN adds nothing, and leaves it absent. */
 void figures_add(struct figures *figures, const char *name, double value);
-/* The name of the figure values[index]. */
-const char *figures_name(const struct figures *figures, size_t index);
-void figures_free(struct figures *figures);
 
 /* Several runs' figures. Start from {0}. */
 struct figure_sets {

@@ -6,7 +6,6 @@
 
 /* Where noise is unknown, or is the subject, a smaller change is not worth a sentence. */
 #define FINDING_LEAST 0.10
-#define FINDING_SINGLE " (single values)"
 
 /* Makes all the findings of a comparison that has its verdicts. */
 void findings_make(struct comparison *comparison);

@@ -8,6 +8,8 @@
 #include <string.h>
 
 #define FLAGGED_STATUSES "kernel-warning kernel-tainted kernel-log-flood"
+/* A figure beyond this factor from 1 is none: the ratio of two such could overflow. */
+#define LARGEST_FIGURE 1e150
 
 enum use {
     USE_OK,
@@ -17,6 +19,25 @@ enum use {
     USE_PROFILED,
 };
 
+static bool is_ok(const char *status)
+{
+    return !*status || text_equal(status, "ok");
+}
+
+static bool has_failed(const char *status)
+{
+    return !is_ok(status) && !text_has_word(FLAGGED_STATUSES, status);
+}
+
+bool layout_all_failed(const struct frame *runs)
+{
+    const struct frame_column *status = frame_find(runs, "status");
+    for (size_t row = 0; row < runs->rows; row++)
+        if (!has_failed(frame_text(status, row)))
+            return false;
+    return true;
+}
+
 /* What each run is good for. The caller frees the result. */
 static enum use *classify_runs(const struct comparison *comparison)
 {
@@ -24,20 +45,19 @@ static enum use *classify_runs(const struct comparison *comparison)
     const struct frame_column *status = frame_find(runs, "status");
     const struct frame_column *profile = frame_find(runs, "profile");
     const struct frame_column *repeat = frame_find(runs, "run");
-    enum use *uses = xcalloc(runs->rows + 1, sizeof(*uses));
+    enum use *uses = xcalloc(runs->rows, sizeof(*uses));
     for (size_t row = 0; row < runs->rows; row++) {
         const char *text = frame_text(status, row);
         double figure = frame_number(comparison->metric, row);
-        bool ok = !*text || text_equal(text, "ok");
         if (text_equal(text, "profile") ||
             (frame_number(repeat, row) == 0 && text_equal(frame_text(profile, row), "yes")))
             uses[row] = USE_PROFILED;
-        else if (!ok && !text_has_word(FLAGGED_STATUSES, text))
+        else if (has_failed(text))
             uses[row] = USE_FAILED;
-        else if (!(figure > 0) || isinf(figure))
+        else if (!(figure > 1 / LARGEST_FIGURE && figure < LARGEST_FIGURE))
             uses[row] = USE_NO_FIGURE;
         else
-            uses[row] = ok ? USE_OK : USE_FLAGGED;
+            uses[row] = is_ok(text) ? USE_OK : USE_FLAGGED;
     }
     return uses;
 }
@@ -97,17 +117,31 @@ static int compare_cells(const void *left, const void *right)
     return 0;
 }
 
-static void make_cells(struct comparison *comparison, const struct labels *labels,
-                       const struct axes *axes, struct entry *entries)
+static struct error *check_limit(const struct comparison *comparison, size_t count, size_t limit,
+                                 const char *what)
 {
+    const struct study *study = comparison->study;
+    if (count <= limit)
+        return NULL;
+    return error_input("%s: by %s there are %zu %s, more than the limit of %zu; compare a part of "
+                       "the runs",
+                       study->source_count == 1 ? study->sources->path : "the results",
+                       comparison->by.name, count, what, limit);
+}
+
+static struct error *make_cells(struct comparison *comparison, const struct labels *labels,
+                                const struct axes *axes, struct entry *entries)
+{
+    TRY(check_limit(comparison, axes->count, COMPARISON_MAX_AXES, "other settings that vary"));
     size_t rows = labels->frame.rows;
     AUTO_FREE uint32_t *numbers = xcalloc(rows, sizeof(*numbers));
     size_t count =
         axes->count ? frame_group(&labels->frame, axes->others, axes->count, numbers) : 1;
+    TRY(check_limit(comparison, count, COMPARISON_MAX_CELLS, "cells"));
     AUTO_FREE struct unsorted_cell *cells = xcalloc(count, sizeof(*cells));
     for (size_t i = 0; i < count; i++)
-        cells[i] = (struct unsorted_cell){xcalloc(axes->count + 1, sizeof(size_t)), axes->count, i};
-    comparison->axes = xcalloc(axes->count + 1, sizeof(*comparison->axes));
+        cells[i] = (struct unsorted_cell){xcalloc(axes->count, sizeof(size_t)), axes->count, i};
+    comparison->axes = xcalloc(axes->count, sizeof(*comparison->axes));
     comparison->axis_count = axes->count;
     for (size_t a = 0; a < axes->count; a++) {
         AUTO_FREE size_t *places = labels_order(labels, axes->others[a], &comparison->axes[a]);
@@ -124,6 +158,7 @@ static void make_cells(struct comparison *comparison, const struct labels *label
     }
     for (size_t i = 0; i < rows; i++)
         entries[i].cell = places[numbers[i]];
+    return NULL;
 }
 
 /* Takes the runs that are ok, or else the flagged ones, which then count as ok. */
@@ -160,13 +195,21 @@ static void fill_group(struct group *group, const struct frame_column *metric,
     group->high = exp(mean.value + margin);
 }
 
-static void make_groups(struct comparison *comparison, struct entry *entries, size_t count,
-                        enum use *uses)
+static bool in_one_group(const struct entry *a, const struct entry *b)
+{
+    return a->cell == b->cell && a->side == b->side;
+}
+
+static struct error *make_groups(struct comparison *comparison, struct entry *entries, size_t count,
+                                 enum use *uses)
 {
     qsort(entries, count, sizeof(*entries), compare_entries);
+    size_t groups = 1;
+    for (size_t i = 1; i < count; i++)
+        groups += !in_one_group(&entries[i - 1], &entries[i]);
+    TRY(check_limit(comparison, groups, COMPARISON_MAX_GROUPS, "sides in all cells"));
     for (size_t first = 0, end = 1; first < count; end++) {
-        if (end < count && entries[end].cell == entries[first].cell &&
-            entries[end].side == entries[first].side)
+        if (end < count && in_one_group(&entries[first], &entries[end]))
             continue;
         fill_group(ARRAY_PUSH(comparison->groups, comparison->group_count), comparison->metric,
                    entries + first, end - first, uses);
@@ -177,6 +220,7 @@ static void make_groups(struct comparison *comparison, struct entry *entries, si
         cell->groups = &comparison->groups[i];
         cell->group_count++;
     }
+    return NULL;
 }
 
 /* One warning for the runs of this use, with their number on each side and their statuses. */
@@ -247,6 +291,45 @@ static void warn_of_samples(struct comparison *comparison)
                      device->texts.count);
 }
 
+/* A side can seem fast because its transactions fail early, or slow because they do not count. */
+static void warn_of_failed_transactions(struct comparison *comparison)
+{
+    const struct frame *runs = &comparison->study->runs;
+    const struct frame_column *failed = frame_find(runs, "transactions_failed");
+    const struct frame_column *done = frame_find(runs, "transactions_done");
+    if (!failed || failed == comparison->metric)
+        return;
+    size_t count = 0;
+    const struct group *worst = NULL;
+    double worst_share = 0;
+    double worst_failures = 0;
+    for (size_t g = 0; g < comparison->group_count; g++) {
+        const struct group *group = &comparison->groups[g];
+        double failures = 0;
+        double successes = 0;
+        for (size_t i = 0; i < group->row_count; i++) {
+            count += frame_number(failed, group->rows[i]) > 0;
+            failures += fmax(frame_number(failed, group->rows[i]), 0);
+            successes += fmax(frame_number(done, group->rows[i]), 0);
+        }
+        double share = successes > 0 ? failures / (failures + successes) : 0;
+        if (share > worst_share || (share == worst_share && failures > worst_failures)) {
+            worst = group;
+            worst_share = share;
+            worst_failures = failures;
+        }
+    }
+    if (!worst)
+        return;
+    AUTO_FREE char *who = wording_group(comparison, worst);
+    AUTO_FREE char *share =
+        worst_share > 0 ? xformat(", or %.3g%%", 100 * worst_share) : xstrdup("");
+    strings_addf(&comparison->warnings,
+                 "Transactions failed in %zu run%s, and the figures count only those that "
+                 "succeeded. %s has the most: %.15g%s.",
+                 count, wording_plural(count), who, worst_failures, share);
+}
+
 static void describe_runs(struct comparison *comparison, const enum use *uses)
 {
     const struct frame *runs = &comparison->study->runs;
@@ -275,30 +358,38 @@ static void describe_runs(struct comparison *comparison, const enum use *uses)
                      list);
 }
 
-struct error *layout_make(struct comparison *comparison, const char *by)
+struct error *layout_make(struct comparison *comparison, const struct question *question)
 {
     const struct frame *runs = &comparison->study->runs;
     AUTO_FREE enum use *uses = classify_runs(comparison);
-    AUTO(labels) labels = {.runs = runs, .rows = xcalloc(runs->rows + 1, sizeof(size_t))};
+    AUTO(labels) labels = {.runs = runs, .rows = xcalloc(runs->rows, sizeof(size_t))};
     for (size_t row = 0; row < runs->rows; row++)
         if (uses[row] <= USE_FLAGGED)
             labels.rows[frame_add_row(&labels.frame)] = row;
-    size_t count = labels.frame.rows;
-    if (!count)
-        return error_failed("none of the %zu runs is ok and has a %s above 0; `pgboot export` "
-                            "shows their statuses",
+    bool empty = !labels.frame.rows;
+    if (empty && !question->even_empty)
+        return error_failed("none of the %zu runs is ok and has a %s above 0; `pgboot report` "
+                            "shows what failed",
                             runs->rows, comparison->metric->name);
+    /* Then the sides and cells are those that were tried. */
+    for (size_t row = 0; empty && row < runs->rows; row++)
+        labels.rows[frame_add_row(&labels.frame)] = row;
+    size_t count = labels.frame.rows;
 
     AUTO(axes) axes = {0};
-    TRY(axes_choose(&axes, &labels, by, comparison->metric, &comparison->warnings));
+    TRY(axes_choose(&axes, &labels, count ? question->by : NULL, comparison->metric,
+                    &comparison->warnings));
     AUTO_FREE size_t *sides = labels_order(&labels, axes.by, &comparison->by);
+    TRY(check_limit(comparison, comparison->by.values.count, COMPARISON_MAX_SIDES, "sides"));
     AUTO_FREE struct entry *entries = xcalloc(count, sizeof(*entries));
     for (size_t i = 0; i < count; i++)
         entries[i] = (struct entry){.side = sides[frame_code(axes.by, i)], .row = labels.rows[i]};
     number_boots(&labels, entries);
-    make_cells(comparison, &labels, &axes, entries);
-    make_groups(comparison, entries, count, uses);
+    TRY(make_cells(comparison, &labels, &axes, entries));
+    if (!empty)
+        TRY(make_groups(comparison, entries, count, uses));
     describe_runs(comparison, uses);
     warn_of_samples(comparison);
+    warn_of_failed_transactions(comparison);
     return NULL;
 }

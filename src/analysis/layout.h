@@ -4,7 +4,10 @@
 
 #include "analysis/comparison.h"
 
-/* The comparison has its study and metric. by is NULL for the default. */
-struct error *layout_make(struct comparison *comparison, const char *by);
+/* The comparison has its study and metric. */
+struct error *layout_make(struct comparison *comparison, const struct question *question);
+
+/* Whether no run has a status with which its figures would count. */
+bool layout_all_failed(const struct frame *runs);
 
 #endif

@@ -3,6 +3,7 @@
 #include "common/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The least factor that counts as a change. Under emulation the host's load moves every figure. */
 #define LEAST 1.02
@@ -11,17 +12,16 @@
 
 /* A side's logarithms: one for each run, or the mean of each boot. */
 struct series {
-    struct point {
-        const char *boot;
-        struct moments logs;
-    } * points;
+    struct moments *points;
     size_t count;
-    double grains; /* counted in all of the runs */
+    struct pool boots; /* with their NULs, since one may be ""; a boot's point is at its code - 1 */
+    double grains;     /* counted in all of the runs */
 };
 
 static void series_free(struct series *series)
 {
     free(series->points);
+    pool_free(&series->boots);
 }
 
 static bool has_several_boots(const struct figure_sets *runs)
@@ -39,14 +39,6 @@ enum noise_basis noise_basis(const struct figure_sets *const sides[2])
     return sides[0]->count > 1 && sides[1]->count > 1 ? NOISE_OF_RUNS : NOISE_ASSUMED;
 }
 
-static struct point *find_boot(const struct series *series, const char *boot)
-{
-    for (size_t i = 0; i < series->count; i++)
-        if (text_equal(series->points[i].boot, boot))
-            return &series->points[i];
-    return NULL;
-}
-
 static void collect(const struct figure_sets *runs, const struct quotient *quotient, bool by_boot,
                     struct series *series)
 {
@@ -60,10 +52,11 @@ static void collect(const struct figure_sets *runs, const struct quotient *quoti
         double logarithm = log((value + grain / 2) / per);
         if (!isfinite(logarithm))
             continue;
-        struct point *point = by_boot ? find_boot(series, run->boot) : NULL;
-        point = point ? point : ARRAY_PUSH(series->points, series->count);
-        point->boot = run->boot;
-        moments_add(&point->logs, logarithm);
+        size_t at = by_boot ? pool_add(&series->boots, run->boot, strlen(run->boot) + 1) - 1
+                            : series->count;
+        if (at == series->count)
+            *ARRAY_PUSH(series->points, series->count) = (struct moments){0};
+        moments_add(&series->points[at], logarithm);
         series->grains += grain > 0 ? value / grain : INFINITY;
     }
 }
@@ -72,7 +65,7 @@ static struct moments spread_of(const struct series *series)
 {
     struct moments spread = {0};
     for (size_t i = 0; i < series->count; i++)
-        moments_add(&spread, series->points[i].logs.mean);
+        moments_add(&spread, series->points[i].mean);
     return spread;
 }
 
@@ -81,10 +74,11 @@ static double paired_margin(const struct series sides[2], double alpha)
 {
     struct moments differences = {0};
     for (size_t i = 0; i < sides[0].count; i++) {
-        const struct point *other = find_boot(&sides[1], sides[0].points[i].boot);
+        const char *boot = pool_text(&sides[0].boots, (uint32_t)i + 1);
+        uint32_t other = pool_find(&sides[1].boots, boot, strlen(boot) + 1);
         if (!other || sides[0].count != sides[1].count)
             return NAN;
-        moments_add(&differences, other->logs.mean - sides[0].points[i].logs.mean);
+        moments_add(&differences, sides[1].points[other - 1].mean - sides[0].points[i].mean);
     }
     struct estimate estimate = estimate_mean(&differences);
     return estimate_margin(&estimate, alpha);

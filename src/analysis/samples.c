@@ -19,10 +19,21 @@ const struct samples_timeline samples_timelines[] = {
     {0},
 };
 
+static void read_of_run(const struct study *study, size_t row, const char *type,
+                        struct fields *fields)
+{
+    study_read_records(study, frame_get(&study->runs, "boot", row), type,
+                       frame_get(&study->runs, "key", row), fields);
+}
+
 void samples_read(const struct study *study, size_t row, struct fields *samples)
 {
-    study_read_records(study, frame_get(&study->runs, "boot", row), SAMPLES_RECORDS,
-                       frame_get(&study->runs, "key", row), samples);
+    read_of_run(study, row, SAMPLES_RECORDS, samples);
+}
+
+void samples_read_profile(const struct study *study, size_t row, struct fields *stacks)
+{
+    read_of_run(study, row, "profile", stacks);
 }
 
 static double number_or_nan(const char *text)

@@ -11,6 +11,8 @@
 
 /* Appends the samples of a row of study->runs; nothing if it has none. */
 void samples_read(const struct study *study, size_t row, struct fields *samples);
+/* The same for its profile: stacks, each with its number of samples. */
+void samples_read_profile(const struct study *study, size_t row, struct fields *stacks);
 
 /* A total or a mean; NAN if it is absent. */
 double samples_number(const struct fields *samples, const char *name);

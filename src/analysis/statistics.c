@@ -172,7 +172,7 @@ static int compare_pointed(const void *a, const void *b)
 
 void holm_adjust(double *p, size_t count)
 {
-    AUTO_FREE double **order = xcalloc(count + 1, sizeof(*order));
+    AUTO_FREE double **order = xcalloc(count, sizeof(*order));
     size_t tests = 0;
     for (size_t i = 0; i < count; i++)
         if (!isnan(p[i]))

@@ -1,5 +1,4 @@
-/* Student's t, estimates of a difference, and Holm's correction.
- */
+/* Student's t, estimates of a difference, and Holm's correction. */
 #ifndef PGBOOT_ANALYSIS_STATISTICS_H
 #define PGBOOT_ANALYSIS_STATISTICS_H
 

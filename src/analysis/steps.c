@@ -28,7 +28,7 @@ static bool is_worth_telling(const struct teller *teller, const struct contrast 
         return false;
     if (isnan(contrast->p))
         return fabs(contrast->change) >= fmax(FINDING_LEAST, teller->comparison->threshold);
-    return contrast->verdict >= VERDICT_SLOWER && contrast->p < teller->alpha;
+    return verdict_is_change(contrast->verdict) && contrast->p < teller->alpha;
 }
 
 static const struct contrast *largest(struct series series)
@@ -106,7 +106,7 @@ static void add_end(struct series series, struct buf *text)
     bool single = false;
     for (size_t i = 0; i < series.count; i++)
         single = single || isnan(series.items[i]->p);
-    buf_printf(text, "%s.", single ? FINDING_SINGLE : "");
+    buf_printf(text, "%s.", single ? " (single values)" : "");
 }
 
 static void tell_step(const struct teller *teller, struct series line)

@@ -4,6 +4,8 @@
 
 #include "analysis/comparison.h"
 
+#define WORDING_EMULATED "The CPU was emulated: these figures show function, not speed."
+
 /* A few characters by value, for use in one expression: wording_change(x).text */
 struct word {
     char text[32];

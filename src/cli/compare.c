@@ -4,6 +4,7 @@
 #include "common/notice.h"
 #include "report/comparison_json.h"
 #include "report/comparison_sheet.h"
+#include "report/json_values.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -19,8 +20,7 @@ static void print(const struct comparison *comparison, enum format format)
 {
     if (format == FORMAT_JSON) {
         json_auto_t *json = comparison_json(comparison);
-        AUTO_FREE char *text = json_dumps(json, JSON_INDENT(1) | JSON_REAL_PRECISION(10));
-        puts(text);
+        json_print(json);
         return;
     }
     AUTO(sheet) sheet = {.markdown = format == FORMAT_MARKDOWN};
@@ -64,7 +64,7 @@ static struct error *run_compare(const struct call *call)
     TRY(call_choice(call, "format", "text markdown json", &format));
     AUTO(study) study = {0};
     AUTO(comparison) comparison = {0};
-    TRY(question_answer(call, "facts samples", &study, &comparison));
+    TRY(question_answer(call, "facts samples", false, &study, &comparison));
     repeat_warnings(&comparison);
     print(&comparison, (enum format)format);
     if (fflush(stdout) != 0)

@@ -2,6 +2,7 @@
 #include "analysis/pairing.h"
 #include "cli/question.h"
 #include "report/explanation.h"
+#include "report/json_values.h"
 
 #include <stdio.h>
 
@@ -11,7 +12,7 @@ static struct error *run_explain(const struct call *call)
     TRY(call_choice(call, "format", "text json", &as_json));
     AUTO(study) study = {0};
     AUTO(comparison) comparison = {0};
-    TRY(question_answer(call, EXPLAIN_RECORDS, &study, &comparison));
+    TRY(question_answer(call, EXPLAIN_RECORDS, false, &study, &comparison));
     AUTO(strings) conditions = {0};
     call_values(call, "where", &conditions);
     struct pairing pairing;
@@ -26,8 +27,7 @@ static struct error *run_explain(const struct call *call)
                      pairing.matches);
     if (as_json) {
         json_auto_t *json = explanation_json(&explanation);
-        json_dumpf(json, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
-        putchar('\n');
+        json_print(json);
         return NULL;
     }
     AUTO(sheet) sheet = {0};

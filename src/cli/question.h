@@ -15,10 +15,10 @@
 
 /*
  * Loads the call's arguments as RESULTS, with their boots, and compares them as its options say.
- * records are the types to load, as in results/load.h: "facts" at least. The caller frees study and
- * comparison, also after an error.
+ * records are the types to load, as in results/load.h: "facts" at least. even_empty is the
+ * question's. The caller frees study and comparison, also after an error.
  */
-struct error *question_answer(const struct call *call, const char *records, struct study *study,
-                              struct comparison *comparison);
+struct error *question_answer(const struct call *call, const char *records, bool even_empty,
+                              struct study *study, struct comparison *comparison);
 
 #endif

@@ -29,9 +29,11 @@ static struct error *run_report(const struct call *call)
     TRY(check_output(path));
     AUTO(study) study = {0};
     AUTO(comparison) comparison = {0};
-    TRY(question_answer(call, HTML_RECORDS, &study, &comparison));
+    TRY(question_answer(call, HTML_RECORDS, true, &study, &comparison));
     for (size_t i = 0; i < comparison.warnings.count; i++)
         notice_warning("%s", comparison.warnings.items[i]);
+    if (!comparison.group_count)
+        notice_warning("%s", comparison.summary);
 
     AUTO(buf) page = {0};
     struct html_options options = {fields_get(&call->options, "title"),

@@ -1,10 +1,7 @@
 #include "report/bisection.h"
 
-#include "analysis/explain.h"
-#include "analysis/pairing.h"
 #include "analysis/wording.h"
 #include "common/text.h"
-#include "kconfig/diff.h"
 #include "report/json_values.h"
 
 #include <math.h>
@@ -12,7 +9,6 @@
 
 #define FORMAT_VERSION 1
 #define LISTED_MOST 20
-#define CLUES_MOST 4
 
 static bool is_emulated(const struct study *study)
 {
@@ -51,47 +47,6 @@ static void add_effect(const struct bisection_answer *answer, const struct searc
                     wording_figure(effect->centres[1]).text, wording_change(effect->change).text,
                     wording_change(effect->low).text, wording_change(effect->high).text,
                     effect->boots[0], effect->boots[1]);
-}
-
-/* Adds explain's conclusion, and then what it ranks first. */
-static void explain(const struct bisection_answer *answer, const struct study *study,
-                    const struct search_effect *effect, struct strings *sentences)
-{
-    struct question question = {answer->axis, side(answer, effect, 0)->name, NULL,
-                                DEFAULT_THRESHOLD};
-    AUTO(comparison) comparison = {0};
-    struct pairing pairing;
-    AUTO_PTR(error) error = comparison_make(study, &question, &comparison);
-    if (!error)
-        error = pairing_choose(&comparison, side(answer, effect, 1)->name, &(struct strings){0},
-                               &pairing);
-    if (error)
-        return;
-    AUTO(explanation) explanation = {0};
-    explanation_make(&comparison, pairing.groups[0], pairing.groups[1], &explanation);
-    strings_add(sentences, explanation.conclusion);
-    for (size_t i = 0; i < MIN_OF(explanation.ranking_count, CLUES_MOST); i++)
-        strings_add(sentences, explanation.clues[explanation.ranking[i]].text);
-}
-
-/* Kconfig may switch further options along with the one that was asked for. */
-static void list_real_changes(const struct bisection_answer *answer, const struct study *study,
-                              const struct search_effect *effect, struct strings *lines)
-{
-    AUTO(kconfig) before = {0};
-    AUTO(kconfig) after = {0};
-    struct kconfig *configs[] = {&before, &after};
-    for (int i = 0; i < 2 && answer->kind == CANDIDATE_OPTION; i++) {
-        const char *hash = side(answer, effect, i)->config;
-        const char *text = hash ? fields_get(&study->configs, hash) : NULL;
-        AUTO_PTR(error) error = text ? kconfig_parse(configs[i], text, hash) : NULL;
-        if (!text || error)
-            return;
-    }
-    AUTO(kconfig_diff) diff = {0};
-    kconfig_compare(&before, &after, &diff);
-    for (size_t i = 0; i < diff.count; i++)
-        strings_add_owned(lines, kconfig_describe_change(&diff.changes[i]));
 }
 
 static void add_items(const struct strings *items, size_t first, struct sheet *sheet)
@@ -170,13 +125,13 @@ static void add_culprit(const struct bisection_answer *answer, const struct stud
     add_effect(answer, &culprit->effect, lead, sheet);
 
     AUTO(strings) changes = {0};
-    list_real_changes(answer, study, &culprit->effect, &changes);
+    bisection_list_options(answer, study, &culprit->effect, &changes);
     if (changes.count > culprit->node_count) {
         sheet_paragraph(sheet, "With what Kconfig switched along, the two kernels differ in:");
         add_items(&changes, 0, sheet);
     }
     AUTO(strings) sentences = {0};
-    explain(answer, study, &culprit->effect, &sentences);
+    bisection_explain(answer, study, &culprit->effect, &sentences);
     if (sentences.count)
         sheet_paragraph(sheet, "%s", sentences.items[0]);
     add_items(&sentences, 1, sheet);
@@ -230,7 +185,7 @@ static void add_method(const struct bisection_answer *answer, const struct study
         sheet_paragraph(sheet, "The box drifted meanwhile: one end moved by %s.",
                         wording_change(answer->outcome->drift).text);
     if (is_emulated(study))
-        sheet_paragraph(sheet, "The CPU was emulated: these figures show function, not speed.");
+        sheet_paragraph(sheet, WORDING_EMULATED);
 }
 
 void bisection_sheet(const struct bisection_answer *answer, const struct study *study,
@@ -271,12 +226,12 @@ void bisection_sheet(const struct bisection_answer *answer, const struct study *
 static json_t *effect_json(const struct bisection_answer *answer,
                            const struct search_effect *effect)
 {
-    return json_pack("{s:o s:o s:[II] s:[oo] s:o s:o s:o}", "baseline",
+    return json_pack("{s:o s:o s:[II] s:o s:o s:o s:o}", "baseline",
                      json_text(side(answer, effect, 0)->name), "candidate",
                      json_text(side(answer, effect, 1)->name), "n", (json_int_t)effect->boots[0],
-                     (json_int_t)effect->boots[1], "values", json_figure(effect->centres[0]),
-                     json_figure(effect->centres[1]), "change", json_figure(effect->change), "low",
-                     json_figure(effect->low), "high", json_figure(effect->high));
+                     (json_int_t)effect->boots[1], "values", json_pair(effect->centres), "change",
+                     json_figure(effect->change), "low", json_figure(effect->low), "high",
+                     json_figure(effect->high));
 }
 
 static json_t *candidate_json(const struct candidate *candidate)
@@ -294,7 +249,7 @@ static json_t *culprit_json(const struct bisection_answer *answer, const struct 
         json_array_append_new(suspects, candidate_json(&answer->candidates[culprit->nodes[i]]));
     AUTO(strings) sentences = {0};
     if (culprit->confirmed)
-        explain(answer, study, &culprit->effect, &sentences);
+        bisection_explain(answer, study, &culprit->effect, &sentences);
     AUTO_FREE char *regzbot = regzbot_line(answer, culprit);
     return json_pack("{s:o s:b s:o s:o s:o}", "candidates", suspects, "confirmed",
                      culprit->confirmed, "effect",

@@ -10,7 +10,7 @@ static json_t *side_json(const struct comparison *comparison, size_t side)
     return json_text(comparison->by.values.items[side]);
 }
 
-static json_t *cell_json(const struct comparison *comparison, size_t cell)
+json_t *comparison_json_cell(const struct comparison *comparison, size_t cell)
 {
     json_t *object = json_object();
     for (size_t i = 0; i < comparison->axis_count; i++) {
@@ -33,7 +33,7 @@ static json_t *contrast_json(const struct comparison *comparison, const struct c
 {
     /* clang-format off */
     return json_pack("{so so so s[II] so so so ss so sb s[oo] so}",
-        "cell", cell_json(comparison, contrast->baseline->cell),
+        "cell", comparison_json_cell(comparison, contrast->baseline->cell),
         "baseline", side_json(comparison, contrast->baseline->side),
         "candidate", side_json(comparison, contrast->candidate->side),
         "n", (json_int_t)contrast->n[0], (json_int_t)contrast->n[1],
@@ -63,20 +63,30 @@ static json_t *difference_json(const struct comparison *comparison,
     /* clang-format on */
 }
 
-json_t *comparison_json(const struct comparison *comparison)
+json_t *comparison_json_findings(const struct comparison *comparison)
 {
-    json_t *contrasts = json_array();
-    for (size_t i = 0; i < comparison->contrast_count; i++)
-        json_array_append_new(contrasts, contrast_json(comparison, &comparison->contrasts[i]));
     json_t *findings = json_array();
     for (size_t i = 0; i < comparison->finding_count; i++)
         json_array_append_new(findings, json_pack("{ss so}", "kind",
                                                   finding_kind_name(comparison->findings[i].kind),
                                                   "text", json_text(comparison->findings[i].text)));
+    return findings;
+}
+
+json_t *comparison_json_differences(const struct comparison *comparison)
+{
     json_t *differences = json_array();
     for (size_t i = 0; i < comparison->difference_count; i++)
         json_array_append_new(differences,
                               difference_json(comparison, &comparison->differences[i]));
+    return differences;
+}
+
+json_t *comparison_json(const struct comparison *comparison)
+{
+    json_t *contrasts = json_array();
+    for (size_t i = 0; i < comparison->contrast_count; i++)
+        json_array_append_new(contrasts, contrast_json(comparison, &comparison->contrasts[i]));
     /* clang-format off */
     return json_pack("{si so so sb sf so so so so so}",
         "version", COMPARISON_VERSION,
@@ -86,8 +96,8 @@ json_t *comparison_json(const struct comparison *comparison)
         "threshold", comparison->threshold,
         "summary", json_text(comparison->summary),
         "comparisons", contrasts,
-        "findings", findings,
-        "differences", differences,
+        "findings", comparison_json_findings(comparison),
+        "differences", comparison_json_differences(comparison),
         "warnings", json_texts(&comparison->warnings));
     /* clang-format on */
 }

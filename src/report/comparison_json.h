@@ -6,7 +6,10 @@
 
 #include <jansson.h>
 
-/* A new reference. */
+/* Each returns a new reference: the whole, and the parts that other output has too. */
 json_t *comparison_json(const struct comparison *comparison);
+json_t *comparison_json_cell(const struct comparison *comparison, size_t cell);
+json_t *comparison_json_findings(const struct comparison *comparison);
+json_t *comparison_json_differences(const struct comparison *comparison);
 
 #endif

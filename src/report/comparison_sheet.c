@@ -23,7 +23,7 @@ static void add_head(const struct comparison *comparison, struct sheet *sheet)
     sheet_heading(sheet, "%s%s", buf_text(&title),
                   comparison->lower_is_better ? " (lower is better)" : "");
     if (comparison->emulated)
-        sheet_paragraph(sheet, "The CPU was emulated: these figures show function, not speed.");
+        sheet_paragraph(sheet, WORDING_EMULATED);
 }
 
 static void add_findings(const struct comparison *comparison, struct sheet *sheet)
@@ -51,6 +51,7 @@ struct tabulator {
     const struct contrast **contrasts; /* by the index of their candidate */
     bool intervals;                    /* some contrast has one */
     size_t longest_name;               /* longer names of sides are replaced by their numbers */
+    const struct group **named;        /* by side: the first group of the last table that had it */
 };
 
 static bool has_clients(const struct tabulator *tabulator)
@@ -112,8 +113,8 @@ static void add_group(const struct tabulator *tabulator, const struct group *gro
     }
 }
 
-static void fill_table(const struct tabulator *tabulator, size_t first, size_t end,
-                       struct table *table)
+static void fill_table(const struct tabulator *tabulator, const struct group *first,
+                       const struct group *end, struct table *table)
 {
     const struct comparison *comparison = tabulator->comparison;
     const char *metric = comparison->metric->name;
@@ -130,48 +131,60 @@ static void fill_table(const struct tabulator *tabulator, size_t first, size_t e
         strings_add_all(header, "low", "high", NULL);
     if (comparison->contrast_count)
         strings_add(header, "verdict");
-    for (size_t cell = first; cell < end; cell++)
-        for (size_t i = 0; i < comparison->cells[cell].group_count; i++)
-            add_group(tabulator, &comparison->cells[cell].groups[i], table);
+    for (const struct group *group = first; group < end; group++)
+        add_group(tabulator, group, table);
+}
+
+/* The length of the longest name in a table that is not above the limit. */
+static size_t longest_name(const struct comparison *comparison, const struct group *group,
+                           const struct group *end, size_t limit)
+{
+    size_t longest = strlen(comparison->by.name) <= limit ? strlen(comparison->by.name) : 0;
+    for (; group < end; group++) {
+        size_t length = strlen(wording_side(comparison, group->side));
+        longest = length <= limit ? MAX_OF(longest, length) : longest;
+    }
+    return longest;
 }
 
 /* Numbers the longest names until the table fits. */
-static void fit_table(struct tabulator *tabulator, size_t first, size_t end,
-                      const struct sheet *sheet, struct table *table)
+static void fit_table(struct tabulator *tabulator, const struct group *first,
+                      const struct group *end, const struct sheet *sheet, struct table *table)
 {
-    const struct dimension *by = &tabulator->comparison->by;
-    size_t longest = strlen(by->name);
-    for (size_t i = 0; i < by->values.count; i++)
-        longest = MAX_OF(longest, strlen(wording_value(by->values.items[i])));
-    for (tabulator->longest_name = longest;; table_free(table)) {
+    for (size_t limit = sheet->markdown ? SIZE_MAX : SHEET_WIDTH;; table_free(table)) {
+        tabulator->longest_name = longest_name(tabulator->comparison, first, end, limit);
         fill_table(tabulator, first, end, table);
-        size_t excess = sheet_excess(sheet, table);
-        if (!excess || tabulator->longest_name <= 4)
+        if (tabulator->longest_name <= 4 || sheet_fits(sheet, table))
             return;
-        tabulator->longest_name = MIN_OF(tabulator->longest_name - 1, SHEET_WIDTH / 2);
+        limit = MIN_OF(tabulator->longest_name - 1, SHEET_WIDTH / 2);
     }
 }
 
-static void add_table(struct tabulator *tabulator, size_t first, size_t end, struct sheet *sheet)
+static void add_table(struct tabulator *tabulator, const struct group *first,
+                      const struct group *end, struct sheet *sheet)
 {
     const struct comparison *comparison = tabulator->comparison;
-    AUTO_FREE char *title = wording_cell(comparison, first, tabulator->clients);
+    AUTO_FREE char *title = wording_cell(comparison, first->cell, tabulator->clients);
     if (*title)
         sheet_paragraph(sheet, "%s:", title);
     AUTO(table) table = {0};
     fit_table(tabulator, first, end, sheet, &table);
     sheet_table(sheet, &table);
-    for (size_t side = 0; side < comparison->by.values.count; side++)
-        if (strlen(wording_side(comparison, side)) > tabulator->longest_name)
-            sheet_item(sheet, "[%zu] is %s", side + 1, wording_side(comparison, side));
+    for (const struct group *group = first; group < end; group++) {
+        const char *name = wording_side(comparison, group->side);
+        if (strlen(name) > tabulator->longest_name && tabulator->named[group->side] != first)
+            sheet_item(sheet, "[%zu] is %s", group->side + 1, name);
+        tabulator->named[group->side] = first;
+    }
 }
 
 static void add_tables(const struct comparison *comparison, struct sheet *sheet)
 {
     AUTO_FREE const struct contrast **contrasts =
         xcalloc(comparison->group_count, sizeof(*contrasts));
+    AUTO_FREE const struct group **named = xcalloc(comparison->by.values.count, sizeof(*named));
     struct tabulator tabulator = {comparison, comparison_axis(comparison, "clients"), contrasts,
-                                  .intervals = false};
+                                  .named = named};
     bool paired = false;
     for (size_t i = 0; i < comparison->contrast_count; i++) {
         const struct contrast *contrast = &comparison->contrasts[i];
@@ -179,10 +192,12 @@ static void add_tables(const struct comparison *comparison, struct sheet *sheet)
         tabulator.intervals |= !isnan(contrast->low);
         paired |= contrast->paired;
     }
-    for (size_t first = 0, end = 1; first < comparison->cell_count; end++) {
-        if (end < comparison->cell_count && comparison_in_line(comparison, first, end))
+    const struct group *groups = comparison->groups;
+    for (size_t first = 0, end = 1; first < comparison->group_count; end++) {
+        if (end < comparison->group_count &&
+            comparison_in_line(comparison, groups[first].cell, groups[end].cell))
             continue;
-        add_table(&tabulator, first, end, sheet);
+        add_table(&tabulator, groups + first, groups + end, sheet);
         first = end;
     }
     if (tabulator.intervals)
@@ -202,18 +217,23 @@ static char *shorten(const struct difference *difference, size_t side)
     const char *value = difference->values[side];
     const char *other = difference->values[!side];
     if (!value)
-        return xstrdup("(none)");
+        return xstrdup(wording_value(value));
     const char *hash = text_after(value, "objects/");
     if (hash || (text_ends_with(difference->name, "_sha256") && !strchr(value, ' ')))
         return xstrndup(value, hash ? 20 : 12);
     if (!other || strchr(value, '|') || strchr(other, '|') ||
         MAX_OF(strlen(value), strlen(other)) <= LONG_VALUE)
         return xstrdup(value);
+    AUTO(strings) others = {0};
+    AUTO(pool) shared = {0};
+    strings_split(&others, other, " ");
+    for (size_t i = 0; i < others.count; i++)
+        pool_add(&shared, others.items[i], strlen(others.items[i]));
     AUTO(strings) words = {0};
     AUTO(strings) own = {0};
     strings_split(&words, value, " ");
     for (size_t i = 0; i < words.count; i++)
-        if (!text_has_word(other, words.items[i]))
+        if (!pool_find(&shared, words.items[i], strlen(words.items[i])))
             strings_add(&own, words.items[i]);
     AUTO_FREE char *joined = strings_join(&own, " ");
     return xformat("%s%s", own.count == words.count ? "" : own.count ? "... " : "...", joined);

@@ -14,16 +14,6 @@
 #define CHANGES_SHOWN 10
 #define FUNCTIONS_SHOWN 12
 
-static const char *side_of(const struct explanation *explanation, size_t side)
-{
-    return wording_side(explanation->comparison, explanation->groups[side]->side);
-}
-
-static size_t count_sides(const struct explanation *explanation)
-{
-    return explanation->groups[0] == explanation->groups[1] ? 1 : 2;
-}
-
 /* A view of the comparison with only the differences between the two sides. It owns nothing. */
 static struct comparison narrow(const struct explanation *explanation)
 {
@@ -62,14 +52,14 @@ static void add_head(const struct explanation *explanation, struct sheet *sheet)
 {
     const struct comparison *comparison = explanation->comparison;
     AUTO_FREE char *cell = wording_cell(comparison, explanation->groups[0]->cell, SIZE_MAX);
-    bool alone = count_sides(explanation) == 1;
-    sheet_heading(sheet, "%s: %s%s%s%s%s", comparison->by.name, side_of(explanation, 0),
-                  alone ? "" : " -> ", alone ? "" : side_of(explanation, 1), *cell ? ", at " : "",
-                  cell);
+    bool alone = explanation_count_sides(explanation) == 1;
+    sheet_heading(sheet, "%s: %s%s%s%s%s", comparison->by.name, explanation_side(explanation, 0),
+                  alone ? "" : " -> ", alone ? "" : explanation_side(explanation, 1),
+                  *cell ? ", at " : "", cell);
     if (comparison->emulated)
-        sheet_paragraph(sheet, "The CPU was emulated: these figures show function, not speed.");
+        sheet_paragraph(sheet, WORDING_EMULATED);
     sheet_paragraph(sheet, "%s", explanation->conclusion);
-    for (size_t i = 0; i < count_sides(explanation); i++) {
+    for (size_t i = 0; i < explanation_count_sides(explanation); i++) {
         const struct group *group = explanation->groups[i];
         AUTO(buf) line = {0};
         if (group->split)
@@ -86,7 +76,7 @@ static void add_head(const struct explanation *explanation, struct sheet *sheet)
             buf_printf(&line, " The bottleneck is %s.", explanation->bottlenecks[i].text);
         else if (explanation->runs[i])
             buf_add_text(&line, " No bottleneck shows.");
-        sheet_item(sheet, "%s: %s", side_of(explanation, i), line.data);
+        sheet_item(sheet, "%s: %s", explanation_side(explanation, i), line.data);
     }
     for (size_t i = 0; i < 2; i++)
         if (explanation->separators[i])
@@ -124,11 +114,12 @@ static void add_clue(const struct clue *clue, size_t columns, struct table *tabl
 
 static void add_figures(const struct explanation *explanation, struct sheet *sheet)
 {
-    size_t columns = count_sides(explanation) == 1 ? 1 : 3;
+    size_t columns = explanation_count_sides(explanation) == 1 ? 1 : 3;
     AUTO(table) table = {0};
     add_row(&table, "",
-            (const char *[]){side_of(explanation, 0), side_of(explanation, 1), "change  "}, columns,
-            12);
+            (const char *[]){explanation_side(explanation, 0), explanation_side(explanation, 1),
+                             "change  "},
+            columns, 12);
     const struct clue *last = NULL;
     for (size_t i = 0; i < explanation->clue_count; i++) {
         const struct clue *clue = &explanation->clues[i];
@@ -151,10 +142,11 @@ static void add_functions(const struct explanation *explanation, struct sheet *s
 {
     if (!explanation->function_count)
         return;
-    size_t sides = count_sides(explanation);
+    size_t sides = explanation_count_sides(explanation);
     AUTO(table) table = {0};
-    add_row(&table, "", (const char *[]){side_of(explanation, 0), side_of(explanation, 1)}, sides,
-            19);
+    add_row(&table, "",
+            (const char *[]){explanation_side(explanation, 0), explanation_side(explanation, 1)},
+            sides, 19);
     const char *kinds = "self  inclusive";
     add_row(&table, "", (const char *[]){kinds, kinds}, sides, 19);
     for (size_t i = 0; i < MIN_OF(explanation->function_count, FUNCTIONS_SHOWN); i++) {
@@ -186,7 +178,7 @@ void explanation_sheet(const struct explanation *explanation, struct sheet *shee
     add_figures(explanation, sheet);
     add_functions(explanation, sheet);
     struct comparison view = narrow(explanation);
-    if (count_sides(explanation) == 2)
+    if (explanation_count_sides(explanation) == 2)
         comparison_sheet_differences(&view, sheet);
     AUTO(strings) warnings = {0};
     gather_warnings(explanation, &warnings);
@@ -194,11 +186,6 @@ void explanation_sheet(const struct explanation *explanation, struct sheet *shee
         sheet_heading(sheet, "Warnings");
     for (size_t i = 0; i < warnings.count; i++)
         sheet_item(sheet, "%s", warnings.items[i]);
-}
-
-static json_t *json_pair(const double values[2])
-{
-    return json_pack("[oo]", json_figure(values[0]), json_figure(values[1]));
 }
 
 static json_t *json_clue(const struct clue *clue)
@@ -227,10 +214,11 @@ static json_t *json_side(const struct explanation *explanation, size_t side)
                         "separator", json_text(explanation->separator_names[side]), "text",
                         json_text(explanation->separators[side]))
             : json_null();
-    return json_pack("{so so sI sI sI so so}", "value",
+    return json_pack("{so so sI sI sI sI so so}", "value",
                      json_text(explanation->comparison->by.values.items[group->side]), "tps",
                      json_figure(explanation->tps[side]), "boots", (json_int_t)group->sample_count,
-                     "runs", (json_int_t)explanation->runs[side], "profiles",
+                     "runs", (json_int_t)group->row_count, "sampled_runs",
+                     (json_int_t)explanation->runs[side], "profiles",
                      (json_int_t)explanation->profiles[side], "bottleneck", bottleneck, "clusters",
                      clusters);
 }
@@ -242,6 +230,18 @@ static json_t *add_array(json_t *object, const char *name)
     return array;
 }
 
+json_t *explanation_json_functions(const struct explanation *explanation)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < explanation->function_count; i++) {
+        const struct function_shares *function = &explanation->functions[i];
+        json_array_append_new(list, json_pack("{so so so}", "name", json_text(function->name),
+                                              "self", json_pair(function->self), "inclusive",
+                                              json_pair(function->inclusive)));
+    }
+    return list;
+}
+
 static void add_lists(const struct explanation *explanation, json_t *root)
 {
     json_t *list = add_array(root, "changes");
@@ -250,27 +250,16 @@ static void add_lists(const struct explanation *explanation, json_t *root)
     list = add_array(root, "figures");
     for (size_t i = 0; i < explanation->clue_count; i++)
         json_array_append_new(list, json_clue(&explanation->clues[i]));
-    list = add_array(root, "functions");
-    for (size_t i = 0; i < explanation->function_count; i++) {
-        const struct function_shares *function = &explanation->functions[i];
-        json_array_append_new(list, json_pack("{so so so}", "name", json_text(function->name),
-                                              "self", json_pair(function->self), "inclusive",
-                                              json_pair(function->inclusive)));
-    }
+    json_object_set_new(root, "functions", explanation_json_functions(explanation));
     struct comparison view = narrow(explanation);
-    json_auto_t *compared = comparison_json(&view);
-    json_object_set(root, "differences", json_object_get(compared, "differences"));
+    json_object_set_new(root, "differences", comparison_json_differences(&view));
 }
 
 json_t *explanation_json(const struct explanation *explanation)
 {
     static const char *const bases[] = {"boots", "runs", "assumed"};
     const struct comparison *comparison = explanation->comparison;
-    json_t *cell = json_object();
-    for (size_t axis = 0; axis < comparison->axis_count; axis++)
-        json_object_set_new(
-            cell, comparison->axes[axis].name,
-            json_text(comparison_value(comparison, explanation->groups[0]->cell, axis)));
+    json_t *cell = comparison_json_cell(comparison, explanation->groups[0]->cell);
     json_t *root = json_pack(
         "{si so sb so so so so so ss so}", "version", EXPLAIN_VERSION, "by",
         json_text(comparison->by.name), "emulated", comparison->emulated, "cell", cell, "baseline",

@@ -8,7 +8,8 @@
 #include <jansson.h>
 
 void explanation_sheet(const struct explanation *explanation, struct sheet *sheet);
-/* A new reference. */
+/* Each returns a new reference: the whole, and a part that the HTML report has too. */
 json_t *explanation_json(const struct explanation *explanation);
+json_t *explanation_json_functions(const struct explanation *explanation);
 
 #endif

@@ -1,6 +1,7 @@
 #include "report/html.h"
 
 #include "common/text.h"
+#include "report/comparison_json.h"
 #include "report/comparison_sheet.h"
 #include "report/html_data.h"
 #include "report/json_values.h"
@@ -71,23 +72,14 @@ static size_t count_boots(const struct comparison *comparison)
     return boots.count;
 }
 
-static json_t *findings_json(const struct comparison *comparison)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < comparison->finding_count; i++)
-        json_array_append_new(list, json_pack("{ss so}", "kind",
-                                              finding_kind_name(comparison->findings[i].kind),
-                                              "text", json_text(comparison->findings[i].text)));
-    return list;
-}
-
 static void add_heading(struct html_data *data, const char *title, const char *note)
 {
     const struct comparison *comparison = data->comparison;
     const char *metric = comparison->metric->name;
     AUTO_FREE char *quantity = name_quantity(metric);
-    const char *baseline = comparison->previous ? BASELINE_PREVIOUS
-                                                : comparison->by.values.items[comparison->baseline];
+    const char *baseline = comparison->previous || !comparison->group_count
+                               ? BASELINE_PREVIOUS
+                               : comparison->by.values.items[comparison->baseline];
     const struct {
         const char *name;
         json_t *value;
@@ -104,7 +96,7 @@ static void add_heading(struct html_data *data, const char *title, const char *n
         {"emulated", json_boolean(comparison->emulated)},
         {"boots", json_integer((json_int_t)count_boots(comparison))},
         {"summary", json_text(comparison->summary)},
-        {"findings", findings_json(comparison)},
+        {"findings", comparison_json_findings(comparison)},
         {"warnings", json_texts(&comparison->warnings)},
     };
     for (size_t i = 0; i < COUNT_OF(members); i++)

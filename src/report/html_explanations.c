@@ -1,6 +1,6 @@
 #include "report/html_data.h"
 
-#include "analysis/explain.h"
+#include "report/explanation.h"
 #include "report/json_values.h"
 
 #include <stdlib.h>
@@ -31,14 +31,7 @@ static json_t *clue_json(const struct clue *clue)
                      clue->cause);
 }
 
-static json_t *function_json(const struct function_shares *function)
-{
-    return json_pack("{so s[oo] s[oo]}", "name", json_text(function->name), "self",
-                     json_figure(function->self[0]), json_figure(function->self[1]), "inclusive",
-                     json_figure(function->inclusive[0]), json_figure(function->inclusive[1]));
-}
-
-static json_t *explanation_json(const struct explanation *explanation)
+static json_t *shown_json(const struct explanation *explanation)
 {
     json_t *ranking = json_array();
     for (size_t i = 0; i < explanation->ranking_count; i++) {
@@ -50,9 +43,6 @@ static json_t *explanation_json(const struct explanation *explanation)
     for (size_t i = 0; i < explanation->clue_count; i++)
         if (explanation->clues[i].topic != TOPIC_FUNCTIONS)
             json_array_append_new(clues, clue_json(&explanation->clues[i]));
-    json_t *functions = json_array();
-    for (size_t i = 0; i < explanation->function_count; i++)
-        json_array_append_new(functions, function_json(&explanation->functions[i]));
     json_t *sides = json_array();
     for (size_t i = 0; i < 2; i++)
         json_array_append_new(
@@ -63,7 +53,7 @@ static json_t *explanation_json(const struct explanation *explanation)
     return json_pack("{so so so so so so}", "sides", sides, "conclusion",
                      json_text(explanation->conclusion), "warnings",
                      json_texts(&explanation->warnings), "ranking", ranking, "clues", clues,
-                     "functions", functions);
+                     "functions", explanation_json_functions(explanation));
 }
 
 static int compare_pairs(const void *left, const void *right)
@@ -85,8 +75,8 @@ static struct pair *list_pairs(const struct comparison *comparison, size_t *coun
     AUTO_FREE bool *listed = xcalloc(comparison->group_count, sizeof(*listed));
     for (size_t i = 0; i < comparison->contrast_count; i++) {
         const struct contrast *each = &comparison->contrasts[i];
-        bool sure = each->verdict == VERDICT_SLOWER || each->verdict == VERDICT_FASTER ||
-                    each->baseline->split || each->candidate->split;
+        bool sure =
+            verdict_is_change(each->verdict) || each->baseline->split || each->candidate->split;
         pairs[(*count)++] =
             (struct pair){{each->baseline, each->candidate}, sure, fabs(log1p(each->change))};
         listed[each->baseline - comparison->groups] = true;
@@ -108,11 +98,13 @@ void html_add_explanations(struct html_data *data)
     data->explained = xcalloc(data->comparison->group_count, sizeof(*data->explained));
     json_t *list = json_array();
     json_object_set_new(data->root, "explanations", list);
+    json_object_set_new(data->root, "unexplained",
+                        json_integer((json_int_t)(count - MIN_OF(count, MOST_EXPLANATIONS))));
     for (size_t i = 0; i < MIN_OF(count, MOST_EXPLANATIONS); i++) {
         AUTO(explanation) explanation = {0};
         explanation_make(data->comparison, pairs[i].groups[0], pairs[i].groups[1], &explanation);
         if (explanation.clue_count || explanation.function_count)
-            json_array_append_new(list, explanation_json(&explanation));
+            json_array_append_new(list, shown_json(&explanation));
         for (size_t side = 0; side < 2; side++)
             data->explained[pairs[i].groups[side] - data->comparison->groups] = true;
     }

@@ -100,7 +100,7 @@ static bool judge_again(const struct comparison *comparison, const char *metric,
                         struct comparison *again)
 {
     struct question question = {comparison->by.name, BASELINE_PREVIOUS, metric,
-                                comparison->threshold};
+                                .threshold = comparison->threshold};
     AUTO_PTR(error) error = comparison_judge(comparison->study, &question, again);
     return !error;
 }
@@ -110,12 +110,12 @@ static void add_steps(struct html_data *data)
 {
     const double large = 0.15; /* of a change between single values, which has no verdict */
     AUTO(comparison) steps = {0};
-    if (!judge_again(data->comparison, data->comparison->metric->name, &steps))
+    if (!data->comparison->group_count ||
+        !judge_again(data->comparison, data->comparison->metric->name, &steps))
         return;
     for (size_t i = 0; i < steps.contrast_count; i++) {
         const struct contrast *step = &steps.contrasts[i];
-        bool sure = step->verdict == VERDICT_SLOWER || step->verdict == VERDICT_FASTER;
-        if (sure || (isnan(step->low) && fabs(step->change) >= large))
+        if (verdict_is_change(step->verdict) || (isnan(step->low) && fabs(step->change) >= large))
             json_object_set_new(
                 json_array_get(data->groups, data->group_of[step->candidate->rows[0]]), "step",
                 json_pack("{sI so}", "from", (json_int_t)data->group_of[step->baseline->rows[0]],

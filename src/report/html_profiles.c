@@ -1,7 +1,7 @@
-/* All profiles share one tree of calls, so a stack costs a group two numbers, however deep it is.
- */
+/* All profiles share one tree of calls, so a stack of any depth costs a group two numbers. */
 #include "report/html_data.h"
 
+#include "analysis/samples.h"
 #include "common/text.h"
 #include "report/json_values.h"
 
@@ -65,8 +65,7 @@ static void count_run(const struct study *study, size_t row, size_t group, struc
                       struct stack_counts *counts)
 {
     AUTO(fields) stacks = {0};
-    study_read_records(study, frame_get(&study->runs, "boot", row), "profile",
-                       frame_get(&study->runs, "key", row), &stacks);
+    samples_read_profile(study, row, &stacks);
     FOR_EACH_FIELD (stack, &stacks) {
         int64_t samples = 0;
         if (text_to_int(stack->value, &samples) && samples > 0)

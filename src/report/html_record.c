@@ -10,6 +10,8 @@
 /* The configs of two distant kernels differ in thousands of options. */
 #define MOST_MINOR_DIFFERENCES 400
 #define MOST_FAILED_BOOTS 200
+/* They stand in the page's heading. */
+#define MOST_MACHINES 20
 
 /* The settings that all runs share: the few that always matter, and any that is not the default. */
 static json_t *settings_json(const struct comparison *comparison)
@@ -51,17 +53,18 @@ static char *describe_machine(const struct fields *facts)
 static json_t *machines_json(const struct comparison *comparison)
 {
     const struct study *study = comparison->study;
-    AUTO(strings) boxes = {0};
+    AUTO(pool) boxes = {0};
     AUTO(strings) machines = {0};
     for (size_t i = 0; i < comparison->group_count; i++) {
         size_t row = comparison->groups[i].rows[0];
-        if (strings_contain(&boxes, frame_get(&study->runs, "box", row)))
+        uint32_t box = frame_code(frame_find(&study->runs, "box"), row);
+        uint32_t known = boxes.count;
+        if (pool_add(&boxes, (const char *)&box, sizeof(box)) <= known)
             continue;
-        strings_add(&boxes, frame_get(&study->runs, "box", row));
         AUTO(fields) facts = {0};
         study_read_facts(study, frame_get(&study->runs, "boot", row), "0", &facts);
         AUTO_FREE char *machine = describe_machine(&facts);
-        if (*machine)
+        if (*machine && machines.count < MOST_MACHINES)
             strings_add_once(&machines, machine);
     }
     return json_texts(&machines);

@@ -50,7 +50,12 @@ static void add_throughput(struct html_data *data, size_t group, size_t row)
         json_array_append_new(values,
                               json_figure(text_to_double(words.items[i], &value) ? value : NAN));
     }
-    add_line(data, group, 0, frame_number(frame_find(runs, "seconds"), row), values);
+    /* An imported run has only the duration that it was asked for. */
+    double seconds = frame_number(frame_find(runs, "seconds"), row);
+    int64_t ms = 0;
+    if (isnan(seconds) && text_to_duration(frame_get(runs, "duration", row), &ms))
+        seconds = (double)ms / 1000;
+    add_line(data, group, 0, seconds, values);
 }
 
 static void add_samples(struct html_data *data, size_t group, size_t row)

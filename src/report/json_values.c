@@ -24,3 +24,14 @@ json_t *json_figure(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();
 }
+
+json_t *json_pair(const double values[2])
+{
+    return json_pack("[oo]", json_figure(values[0]), json_figure(values[1]));
+}
+
+void json_print(const json_t *json)
+{
+    json_dumpf(json, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(10));
+    putchar('\n');
+}

@@ -12,5 +12,10 @@ json_t *json_text(const char *text);
 json_t *json_texts(const struct strings *list);
 /* A number; null for one that is not finite. */
 json_t *json_figure(double value);
+/* An array of two such numbers. */
+json_t *json_pair(const double values[2]);
+
+/* Writes a command's answer to stdout. */
+void json_print(const json_t *json);
 
 #endif

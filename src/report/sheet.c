@@ -83,17 +83,17 @@ DEFINE_BLOCK(sheet_heading, "## ")
 DEFINE_BLOCK(sheet_paragraph, "")
 DEFINE_BLOCK(sheet_item, "- ")
 
-size_t sheet_excess(const struct sheet *sheet, const struct table *table)
+bool sheet_fits(const struct sheet *sheet, const struct table *table)
 {
     if (sheet->markdown)
-        return 0;
+        return true;
     AUTO(buf) text = {0};
     table_format(table, &text);
-    size_t widest = SHEET_WIDTH;
     char *cursor = text.data;
     for (const char *line; (line = text_next_line(&cursor));)
-        widest = MAX_OF(widest, strlen(line));
-    return widest - SHEET_WIDTH;
+        if (strlen(line) > SHEET_WIDTH)
+            return false;
+    return true;
 }
 
 static void add_markdown_table(struct buf *out, const struct table *table)

@@ -22,8 +22,7 @@ void sheet_paragraph(struct sheet *sheet, const char *format, ...) PRINTF_LIKE(2
 /* An item of a list. */
 void sheet_item(struct sheet *sheet, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* By how much a table is too wide for the sheet, or 0. */
-size_t sheet_excess(const struct sheet *sheet, const struct table *table);
+bool sheet_fits(const struct sheet *sheet, const struct table *table);
 /* The lines of a table that is too wide are broken. */
 void sheet_table(struct sheet *sheet, const struct table *table);
 

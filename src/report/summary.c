@@ -1,5 +1,7 @@
 #include "report/summary.h"
 
+#include "analysis/wording.h"
+#include "common/printable.h"
 #include "common/settings.h"
 #include "common/table.h"
 #include "common/text.h"
@@ -34,16 +36,18 @@ static bool varies(const struct rows *runs, const char *name)
 
 static void choose_columns(const struct rows *runs, struct strings *names)
 {
-    AUTO(strings) present = {0};
+    AUTO(pool) present = {0};
     for (size_t i = 0; i < runs->count; i++)
         FOR_EACH_FIELD (field, &runs->items[i])
-            strings_add_once(&present, field->name);
-    for (const struct setting *setting = setting_table; setting->name; setting++)
-        for (size_t i = 0; i < present.count; i++)
-            if (setting_find(present.items[i]) == setting &&
-                (text_has_word("kernel workload clients", setting->name) ||
-                 varies(runs, present.items[i])))
-                strings_add(names, present.items[i]);
+            pool_add(&present, field->name, strlen(field->name));
+    for (const struct setting *setting = setting_table; setting->name; setting++) {
+        for (uint32_t code = 1; code <= present.count; code++) {
+            const char *name = pool_text(&present, code);
+            if (setting_find(name) == setting &&
+                (text_has_word("kernel workload clients", name) || varies(runs, name)))
+                strings_add(names, name);
+        }
+    }
 }
 
 static int compare_entries(const void *left, const void *right)
@@ -58,11 +62,6 @@ static int compare_entries(const void *left, const void *right)
     return 0;
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Sorts the column's values of the good runs into values, and returns how many there are. */
 static size_t gather(const struct entry *entries, size_t count, const char *column, double *values)
 {
@@ -70,14 +69,14 @@ static size_t gather(const struct entry *entries, size_t count, const char *colu
     for (size_t i = 0; i < count; i++)
         found += fields_equal(entries[i].run, "status", "ok") &&
                  text_to_double(fields_get_or(entries[i].run, column, ""), &values[found]);
-    qsort(values, found, sizeof(double), compare_numbers);
+    numbers_sort(values, found);
     return found;
 }
 
-static void add_median(struct strings *row, const double *values, size_t count, int decimals)
+static void add_median(struct strings *row, double *values, size_t count, int decimals)
 {
     if (count)
-        strings_addf(row, "%.*f", decimals, (values[(count - 1) / 2] + values[count / 2]) / 2);
+        strings_addf(row, "%.*f", decimals, numbers_median(values, count));
     else
         strings_add(row, "-");
 }
@@ -143,9 +142,11 @@ static void add_troubles(const struct rows *runs, struct buf *text)
     }
     FOR_EACH_FIELD (count, &counts) {
         const char *cause = fields_get(&causes, count->name);
-        buf_printf(text, "Left out, %s run%s with the status %s: %.*s\n", count->value,
-                   text_equal(count->value, "1") ? "" : "s", count->name, (int)strcspn(cause, "\n"),
-                   cause);
+        AUTO_FREE char *line = xformat("Left out, %s run%s with the status %s: %.*s", count->value,
+                                       text_equal(count->value, "1") ? "" : "s", count->name,
+                                       (int)strcspn(cause, "\n"), cause);
+        AUTO_FREE char *printable = printable_line(line);
+        buf_printf(text, "%s\n", printable);
     }
 }
 
@@ -156,7 +157,7 @@ void summary_format(const struct rows *runs, struct buf *text)
     add_table(runs, text);
     buf_add_text(text, "\ntps and latencies are medians over the runs that are ok.\n");
     if (rows_find(runs, "emulated", "yes"))
-        buf_add_text(text, "The CPU was emulated: these figures show function, not speed.\n");
+        buf_add_text(text, WORDING_EMULATED "\n");
     if (rows_find(runs, "status", "profile"))
         buf_add_text(
             text,

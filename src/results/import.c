@@ -12,7 +12,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define IMPORT_VERSION 1
 /* What a record has besides its body. */
 #define RECORD_OVERHEAD 100
 #define SKIPPED_SHOWN 10

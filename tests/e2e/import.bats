@@ -85,6 +85,16 @@ fingerprint() {
     contains "$output" "a file has one value"
 }
 
+@test "pgbench's failed transactions and progress reach compare and report" {
+    printf '%s\n' "progress: 5.0 s, 9.0 tps" "progress: 10.0 s, 7.0 tps" "transaction type: a.sql" \
+        "duration: 10 s" "number of transactions actually processed: 80" \
+        "number of failed transactions: 20 (20.000%)" "tps = 8.0 (without initial connection time)" >log.txt
+    run -0 pgboot compare log.txt --format json
+    contains "$output" "has the most: 20, or 20%."
+    pgboot report log.txt -o report.html
+    grep -qF '"seconds":10.0,"values":[9.0,7.0]' report.html
+}
+
 @test "a failed import changes nothing" {
     summary 8 100.5 >good.txt
     summary 8 90.5 >more.txt

@@ -188,6 +188,23 @@ dots() {
     page_is_sound one.html
 }
 
+@test "results without any figure give a report of their failures" {
+    printf 'kernel,clients,status,error,tps\na,1,timeout,too slow,\nb,4,guest-died,,\n' >failed.csv
+    run -1 pgboot compare failed.csv
+    run -0 pgboot report failed.csv -o failed.html
+    contains "$output" "No run has a figure for tps"
+    browser_open failed.html
+    equals "$(sections)" "findings failures repeat"
+    contains "$(text_of '#failures tr')" "kernel a, clients 11timeouttoo slow"
+    page_is_sound failed.html
+
+    run -1 pgboot collect "$BATS_FILE_TMPDIR/7.log" -o panicked
+    pgboot report panicked --by kernel -o panicked.html
+    browser_open panicked.html
+    contains "$(text_of '#failures pre')" 'not syncing: <img src=x>'
+    page_is_sound panicked.html
+}
+
 @test "30 kernels, 100 cells and 30,000 runs fit a narrow window, can be narrowed, and print" {
     awk 'BEGIN {
         print "kernel,scale,clients,boot,tps"

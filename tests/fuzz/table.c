@@ -16,7 +16,7 @@ static const struct {
     enum decimal decimal;
     struct question question;
 } uses[] = {
-    {"", DECIMAL_UNKNOWN, {.threshold = DEFAULT_THRESHOLD}},
+    {"", DECIMAL_UNKNOWN, {.threshold = DEFAULT_THRESHOLD, .even_empty = true}},
     {"", DECIMAL_POINT, {.baseline = BASELINE_PREVIOUS}},
     {"", DECIMAL_COMMA, {.by = "clients", .threshold = 0.99}},
     {"", DECIMAL_POINT, {.metric = "latency_mean_ms"}},
@@ -48,7 +48,7 @@ static void check_contrast(const struct comparison *comparison, const struct con
     }
     FUZZ_CHECK(contrast->p >= 0 && contrast->p <= 1);
     FUZZ_CHECK(contrast->low <= contrast->change && contrast->change <= contrast->high);
-    if (contrast->verdict >= VERDICT_SLOWER)
+    if (verdict_is_change(contrast->verdict))
         FUZZ_CHECK(contrast->p < ALPHA && fabs(contrast->change) > comparison->threshold);
 }
 
@@ -70,7 +70,8 @@ static void check_comparison(const struct comparison *comparison)
 static void check_explanation(const struct comparison *comparison)
 {
     struct pairing pairing;
-    if (!fuzz_accepts(pairing_choose(comparison, NULL, &(struct strings){0}, &pairing)))
+    if (!comparison->group_count ||
+        !fuzz_accepts(pairing_choose(comparison, NULL, &(struct strings){0}, &pairing)))
         return;
     AUTO(explanation) explanation = {0};
     explanation_make(comparison, pairing.groups[0], pairing.groups[1], &explanation);

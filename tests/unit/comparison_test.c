@@ -212,6 +212,46 @@ TEST(only_open_verdicts_get_more_boots)
     assert_true(fabs(compared.comparison.contrasts[3].p / p - 1.25) < 1e-9);
 }
 
+TEST(failed_transactions_are_warned_of)
+{
+    AUTO(compared) compared = {0};
+    compared_add(&compared, "kernel=a boot=1 transactions_done=900 transactions_failed=0", "5");
+    compared_add(&compared, "kernel=a boot=2 status=timeout transactions_failed=7", "5");
+    assert_ok(compared_ask(&compared, ""));
+    assert_null(strstr(compared_warnings(&compared), "Transactions"));
+    compared_add(&compared, "kernel=b boot=1 transactions_done=75 transactions_failed=25", "5 6");
+    compared_add(&compared, "kernel=c boot=1 transactions_done=900 transactions_failed=100", "5");
+    assert_ok(compared_ask(&compared, ""));
+    assert_non_null(strstr(compared_warnings(&compared),
+                           "Transactions failed in 3 runs, and the figures count only those that "
+                           "succeeded. b has the most: 50, or 25%."));
+}
+
+TEST(figures_whose_ratio_would_overflow_are_left_out)
+{
+    AUTO(compared) compared = {0};
+    compared_add(&compared, "kernel=a", "1e-300 " HIGH);
+    compared_add(&compared, "kernel=b", "1e300 0 -1 nan inf " LOW);
+    assert_verdicts(&compared, "", "a b 3 3 slower\n");
+    assert_non_null(strstr(compared_warnings(&compared), "Left out, 6 runs"));
+}
+
+TEST(a_legend_has_only_the_sides_of_its_table)
+{
+    AUTO(compared) compared = {0};
+    for (int side = 0; side < 3; side++) {
+        AUTO_FREE char *fields = xformat("kernel=4.%d-%080d scale=%d", side, 0, 1 + side / 2);
+        compared_add(&compared, fields, HIGH);
+    }
+    assert_ok(compared_ask(&compared, ""));
+    AUTO(sheet) sheet = {0};
+    comparison_sheet(&compared.comparison, &sheet);
+    const char *second = strstr(sheet.text.data, "\nscale=2:");
+    assert_true(strstr(sheet.text.data, "[2] is") < second);
+    assert_true(strstr(sheet.text.data, "[3] is") > second);
+    assert_null(strstr(second, "[2] is"));
+}
+
 TEST(text_fits_whatever_the_names)
 {
     AUTO(buf) name = {0};
@@ -252,6 +292,9 @@ int main(void)
         cmocka_unit_test(boxes_and_images_are_not_pooled),
         cmocka_unit_test(two_results_that_differ_in_nothing_are_the_sides),
         cmocka_unit_test(only_open_verdicts_get_more_boots),
+        cmocka_unit_test(failed_transactions_are_warned_of),
+        cmocka_unit_test(figures_whose_ratio_would_overflow_are_left_out),
+        cmocka_unit_test(a_legend_has_only_the_sides_of_its_table),
         cmocka_unit_test(text_fits_whatever_the_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -121,6 +121,8 @@ interface ReportData {
     groups: Group[];
     comparisons: Comparison[];
     explanations: Explanation[];
+    /** How many comparisons were beyond the limit on explanations. */
+    unexplained: number;
     percentiles: string[];
     timelines: { title: string; unit: string }[];
     functions: string[];

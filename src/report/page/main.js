@@ -101,7 +101,11 @@ function explanationsPart() {
     const chosen = report.explanations.filter(({ sides }) =>
         isChosen(report.groups[sides[0].group]),
     );
-    return chooser("explain", chosen, explanationName, explanationView);
+    const rest = `This file leaves out ${counted(report.unexplained, "smaller change")}; pgboot explain tells of any.`;
+    return [
+        report.explanations.length > 0 && report.unexplained > 0 && make("p.note", rest),
+        ...chooser("explain", chosen, explanationName, explanationView),
+    ];
 }
 
 function profilesPart() {

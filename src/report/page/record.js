@@ -162,7 +162,7 @@ function repeatPart() {
     const results = [];
     for (const [i, { path, experiment, box }] of report.sources.entries()) {
         const number = several ? `-${i + 1}` : "";
-        results.push(experiment ? `again${number}` : path);
+        results.push(experiment ? `again${number}` : path.replace(/^-(?=.)/, "./-"));
         if (!experiment) continue;
         const [ini, boxIni] = [
             `experiment${number}.ini`,
