@@ -14,6 +14,8 @@
 #define SHUTDOWN_PATIENCE_MS 200
 #define PANIC_PATIENCE_MS 2000
 #define LOG_MAX_BYTES (INT64_C(1) << 30)
+/* Of the console between two records. A kernel that loops on an oops would fill the host's disk. */
+#define NOISE_MAX_BYTES (INT64_C(64) << 20)
 
 static int64_t box_limit_ms(const struct attempt *attempt, const char *name)
 {
@@ -28,6 +30,9 @@ static void observe(void *context, const struct record *record, const struct fie
     if (record->from_host)
         return;
     attempt->reopened = false;
+    attempt->bytes_at_record = attempt->bytes;
+    attempt->introduced |= text_equal(record->type, "boot");
+    attempt->reported |= text_equal(record->type, "result");
     attempt->ends += text_equal(record->type, "end");
     if (added && text_equal(record->type, "step")) {
         attempt->limit_s = MIN_OF(fields_get_int(fields, "limit_s", 0), INT32_MAX);
@@ -111,6 +116,9 @@ static struct error *describe_boot(struct attempt *attempt)
     job_describe(job, &boot);
     if (fields_get(&boot, "accelerator"))
         fields_set(&boot, "emulated", fields_equal(&boot, "accelerator", "tcg") ? "yes" : "no");
+    /* A guest runs nothing on another release. */
+    if (attempt->reported && fields_get(&boot, "expected_release"))
+        fields_set(&boot, "kernel_release", fields_get(&job->boot, "expected_release"));
     if (attempt->session && attempt->session->device)
         fields_set(&boot, "device", attempt->session->device);
     return add_record(attempt, "boot", &boot);
@@ -145,10 +153,20 @@ static struct error *report_early_end(struct attempt *attempt, const char *statu
     return add_host_record(attempt, "error", &record);
 }
 
+static const char *passed_limit(const struct attempt *attempt)
+{
+    if (attempt->bytes - attempt->bytes_at_record >= NOISE_MAX_BYTES)
+        return "the console passed the limit of 64MB without a record";
+    return attempt->bytes >= LOG_MAX_BYTES ? "the console passed the limit of 1GB" : NULL;
+}
+
 static struct error *conclude(struct attempt *attempt)
 {
     const struct gate *gate = &attempt->gate;
     attempt->over = true;
+    /* The results count only with a boot record, and every copy of the guest's may be damaged. */
+    if (attempt->ends && !attempt->introduced)
+        TRY(describe_boot(attempt));
     if (attempt->ends)
         return commit(attempt);
     if (interrupted())
@@ -157,6 +175,8 @@ static struct error *conclude(struct attempt *attempt)
         return report_early_end(attempt, gate->stale ? "stale-job" : "bad-job", gate->refusal);
     if (attempt->panicked)
         return report_early_end(attempt, "panic", "the kernel panicked");
+    if (passed_limit(attempt))
+        return report_early_end(attempt, "flood", passed_limit(attempt));
     AUTO_PTR(error) error = gate->restarted ? NULL : box_session_outcome(attempt->session);
     if (error) {
         AUTO_FREE char *what = xformat("the box failed (%s)", error->message);
@@ -219,7 +239,7 @@ struct error *attempt_poll(struct attempt *attempt, int wait_ms)
         attempt->observe(attempt->context, NULL, NULL);
 
     bool ended = session->closed || attempt->gate.restarted || attempt->gate.refusal;
-    if (ended || interrupted() || attempt->bytes >= LOG_MAX_BYTES)
+    if (ended || interrupted() || passed_limit(attempt))
         return conclude(attempt);
     /* Judged after the read, in case it was the host that stood still. */
     if (late && deadline_passed(attempt->deadline) && !give_second_chance(attempt))

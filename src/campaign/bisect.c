@@ -4,9 +4,10 @@
 #include "campaign/bisect_journal.h"
 #include "campaign/prebuild.h"
 #include "campaign/probe.h"
-#include "common/file.h"
 #include "common/interrupt.h"
 #include "common/notice.h"
+#include "common/pool.h"
+#include "common/rowfile.h"
 #include "common/text.h"
 #include "results/tables.h"
 
@@ -60,14 +61,15 @@ static struct error *take_cells(struct bisect *bisect)
     const struct plan *plan = &bisect->campaign.setup.plan;
     const struct candidates *candidates = &bisect->candidates;
     AUTO(plan) twins = {0};
+    AUTO(pool) ids = {0};
     for (size_t i = 0; i < plan->cell_count; i++) {
         AUTO(fields) settings = {0};
         fields_merge(&settings, &plan->cells[i].settings);
         fields_set(&settings, candidates->axis, candidates->items[0].name);
         plan_add_cell(&twins, &settings);
-        for (size_t earlier = 0; earlier < i; earlier++)
-            if (text_equal(twins.cells[earlier].id, twins.cells[i].id))
-                plan_add_cell(&bisect->cells, &settings);
+        uint32_t known = ids.count;
+        if (pool_add(&ids, twins.cells[i].id, strlen(twins.cells[i].id)) <= known)
+            plan_add_cell(&bisect->cells, &settings);
     }
     return bisect->cells.cell_count ? NULL : error_input("the two ends have no cell in common");
 }
@@ -81,8 +83,8 @@ static struct error *open_bisection(struct bisect *bisect)
     adapted.context = bisect;
     TRY(campaign_plan(&bisect->campaign, &adapted, wishes->folder));
     TRY(take_cells(bisect));
+    TRY(campaign_claim(&bisect->campaign));
     /* First, so that a folder with a campaign in it always says that it is a bisection's. */
-    TRY(dir_create(wishes->folder));
     if (!bisect->campaign.folder.resumed)
         TRY(bisect_journal_save(&bisect->journal));
     TRY(campaign_open(&bisect->campaign));
@@ -211,7 +213,7 @@ static struct error *replay(struct bisect *bisect)
         int64_t cell = fields_get_int(row, "cell", -1);
         if (node == bisect->candidates.count || (step >= FIRST_STEPS && cell < 0))
             return error_input("%s:%zu: this is no step of this bisection", bisect->journal.path,
-                               step + 3);
+                               step + ROWFILE_FIRST_ROW);
         bisect->boots += !fields_get(row, "unbuilt");
         if (step < FIRST_STEPS)
             continue;
@@ -367,7 +369,7 @@ struct error *bisect_run(const struct bisect_wishes *wishes, struct bisect **out
     settle_prebuilds(bisect, "", true);
     driver_free(&bisect->campaign.voyages.driver);
     return error_wrap(error, "the bisection has stopped; the same command with -o %s resumes it",
-                      wishes->folder);
+                      bisect->campaign.folder.word);
 }
 
 struct bisection_answer bisect_answer(struct bisect *bisect)

@@ -7,8 +7,6 @@
 
 #include "common/fields.h"
 
-#define BISECT_FILE "bisect"
-
 /* Owns all that it holds. Start from {0}. */
 struct bisect_journal {
     char *path;

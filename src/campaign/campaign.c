@@ -1,7 +1,7 @@
 #include "campaign/campaign.h"
 
+#include "analysis/wording.h"
 #include "campaign/accelerator.h"
-#include "campaign/bisect_journal.h"
 #include "campaign/until_sure.h"
 #include "common/file.h"
 #include "common/interrupt.h"
@@ -27,7 +27,8 @@ void campaign_free(struct campaign *campaign)
 static struct error *collect_logs(struct campaign *campaign)
 {
     AUTO(strings) names = {0};
-    TRY(dir_list(campaign->folder.logs, &names));
+    if (dir_exists(campaign->folder.logs))
+        TRY(dir_list(campaign->folder.logs, &names));
     AUTO(collector) collector = {.database = campaign->database};
     TRY(collector_begin(&collector));
     for (size_t i = 0; i < names.count; i++) {
@@ -58,16 +59,24 @@ struct error *campaign_plan(struct campaign *campaign, const struct wishes *wish
     return preflight_foresee(&campaign->setup);
 }
 
-struct error *campaign_open(struct campaign *campaign)
+struct error *campaign_claim(struct campaign *campaign)
 {
     struct setup *setup = &campaign->setup;
     TRY(preflight_build(setup));
     TRY(accelerator_choose(setup));
     folder_compare_box(&campaign->folder, setup);
     TRY(preflight_verdict(setup));
+    TRY(folder_claim(&campaign->folder));
+    /* Before the campaign's files are rewritten, since a log may be of a newer format. */
+    TRY(database_open(campaign->folder.path, true, &campaign->database));
+    return collect_logs(campaign);
+}
+
+struct error *campaign_open(struct campaign *campaign)
+{
+    struct setup *setup = &campaign->setup;
     TRY(folder_settle(&campaign->folder, setup));
     TRY(check_image(campaign));
-    TRY(database_open(campaign->folder.path, true, &campaign->database));
     campaign->voyages = (struct voyages){.setup = setup,
                                          .folder = &campaign->folder,
                                          .database = campaign->database,
@@ -75,7 +84,7 @@ struct error *campaign_open(struct campaign *campaign)
     struct progress *progress = &campaign->voyages.progress;
     progress->setup = setup;
     progress->emulated = fields_equal(&setup->box.values, "accelerator", "tcg");
-    return collect_logs(campaign);
+    return NULL;
 }
 
 static struct error *announce(struct campaign *campaign)
@@ -96,9 +105,10 @@ static struct error *announce(struct campaign *campaign)
 
 static struct error *judge(const struct campaign *campaign, const struct rows *runs)
 {
-    if (campaign->voyages.progress.runs_left)
-        return error_failed("interrupted with %zu runs to go; `pgboot run -o %s` resumes",
-                            campaign->voyages.progress.runs_left, campaign->folder.path);
+    size_t left = campaign->voyages.progress.runs_left;
+    if (left)
+        return error_failed("interrupted with %zu run%s to go; `pgboot run -o %s` resumes", left,
+                            wording_plural(left), campaign->folder.word);
     size_t failed = 0;
     for (size_t i = 0; i < runs->count; i++)
         failed += !fields_get(&runs->items[i], "tps");
@@ -112,16 +122,19 @@ struct error *campaign_run(const struct wishes *wishes, const char *folder, stru
     AUTO_FREE char *journal = path_resolve(folder, BISECT_FILE);
     if (file_exists(journal))
         return error_input("%s holds a bisection, which its own command resumes", folder);
+    AUTO(until_sure) until_sure = {0};
+    TRY(until_sure_open(&until_sure, folder, wishes->until_sure));
     TRY(campaign_plan(&campaign, wishes, folder));
+    TRY(campaign_claim(&campaign));
     TRY(campaign_open(&campaign));
-    TRY(until_sure_keep(wishes->until_sure, &campaign.folder));
+    TRY(until_sure_keep(&until_sure));
     TRY(announce(&campaign));
     const struct plan *plan = &campaign.setup.plan;
     struct error *error = voyages_run(&campaign.voyages, plan->boots, plan->boot_count);
     if (!error)
-        error = until_sure_run(&campaign.voyages, &campaign.setup.plan);
+        error = until_sure_run(&until_sure, &campaign.voyages, &campaign.setup.plan);
     notice_progress_clear();
-    TRY(error_wrap(error, "the campaign has stopped, and `pgboot run -o %s` resumes it", folder));
+    TRY(error_wrap(error, "the campaign has stopped, and `pgboot run -o %s` resumes it", campaign.folder.word));
     TRY(tables_read_runs(campaign.database, runs));
     return judge(&campaign, runs);
 }

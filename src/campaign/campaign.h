@@ -22,7 +22,9 @@ struct campaign {
 /* Plans, and fails on any problem that shows before a build. It creates nothing. */
 struct error *campaign_plan(struct campaign *campaign, const struct wishes *wishes,
                             const char *folder);
-/* Builds what is missing, and makes the folder and the voyages ready. */
+/* Builds what is missing, locks the folder, and brings its database up to date with its logs. */
+struct error *campaign_claim(struct campaign *campaign);
+/* Then keeps the campaign in the folder, and makes the voyages ready. */
 struct error *campaign_open(struct campaign *campaign);
 void campaign_free(struct campaign *campaign);
 

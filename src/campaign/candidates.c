@@ -89,6 +89,15 @@ static void add_commit(struct candidates *candidates, struct pool *commits, char
     }
 }
 
+void candidates_read_commits(struct candidates *candidates, char *listing)
+{
+    AUTO(pool) commits = {0};
+    for (char *line; (line = text_next_line(&listing));)
+        add_commit(candidates, &commits, line);
+    for (size_t i = 0; i < candidates->count; i++)
+        candidates->items[i].name = numbered(i, candidates->count, candidates->items[i].commit, 12);
+}
+
 static struct error *list_commits(struct candidates *candidates,
                                   const struct candidate_wishes *wishes)
 {
@@ -117,13 +126,8 @@ static struct error *list_commits(struct candidates *candidates,
                    NULL));
     TRY(source_git(tree, &rest, "rev-list", "--no-commit-header", format, "--topo-order",
                    "--reverse", range, "--", NULL));
-    AUTO(pool) commits = {0};
-    add_commit(candidates, &commits, first.data);
-    char *cursor = rest.data;
-    for (char *line; (line = text_next_line(&cursor));)
-        add_commit(candidates, &commits, line);
-    for (size_t i = 0; i < candidates->count; i++)
-        candidates->items[i].name = numbered(i, candidates->count, candidates->items[i].commit, 12);
+    AUTO_FREE char *listing = xformat("%s\n%s", buf_text(&first), buf_text(&rest));
+    candidates_read_commits(candidates, listing);
     return NULL;
 }
 
@@ -138,14 +142,19 @@ static struct error *read_config(const char *given, char **path, struct kconfig 
     return *path ? kernel_config_read(*path, config) : error_system("cannot read %s", given);
 }
 
+static int compare_option(const void *name, const void *option)
+{
+    return strcmp(name, ((const struct kconfig_option *)option)->name);
+}
+
 /* A config has an option after those that it depends on, so they are switched in that order. */
 static size_t place_of(const struct kconfig_change *change, const struct kconfig *configs)
 {
-    for (size_t side = 2; side-- > 0;)
-        for (size_t i = 0; change->values[side] && i < configs[side].count; i++)
-            if (configs[side].options[i].value == change->values[side])
-                return configs[side].options[i].order;
-    return 0;
+    size_t side = change->values[1] != NULL;
+    const struct kconfig_option *option =
+        bsearch(change->names[side], configs[side].options, configs[side].count,
+                sizeof(*option), compare_option);
+    return option ? option->order : 0;
 }
 
 static int compare_places(const void *left, const void *right)

@@ -36,6 +36,8 @@ struct error *candidates_list(struct candidates *candidates, const struct candid
  */
 struct error *candidates_declare(const struct candidates *candidates, size_t node,
                                  struct experiment *experiment, const char *work_dir);
+/* Adds a commit for each line that git has listed, parents first. It cuts the text up. */
+void candidates_read_commits(struct candidates *candidates, char *listing);
 /* The node of that name, or count. */
 size_t candidates_find(const struct candidates *candidates, const char *name);
 void candidates_free(struct candidates *candidates);

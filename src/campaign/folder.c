@@ -1,15 +1,19 @@
 #include "campaign/folder.h"
 
 #include "common/file.h"
+#include "common/rowfile.h"
 #include "common/sha256.h"
+#include "common/shell_word.h"
 #include "common/text.h"
 #include "experiment/ini.h"
 #include "experiment/snapshot.h"
-#include "results/campaign_file.h"
+#include "results/database.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static struct error *lock(struct folder *folder)
 {
@@ -26,7 +30,11 @@ static struct error *check_unclaimed(const struct folder *folder)
 {
     static const char *const names[] = {EXPERIMENT_FILE, BOX_FILE, "work"};
     AUTO_FREE char *lock_path = path_resolve(folder->path, "lock");
-    for (size_t i = 0; i < COUNT_OF(names) && !file_exists(lock_path); i++) {
+    /* The sign of a pgboot that was killed before it had written the file "campaign". */
+    struct stat info;
+    if (stat(lock_path, &info) == 0 && S_ISREG(info.st_mode) && info.st_size == 0)
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
         AUTO_FREE char *path = path_resolve(folder->path, names[i]);
         if (file_exists(path))
             return error_input("%s is not a results folder, and pgboot would overwrite %s",
@@ -39,9 +47,11 @@ struct error *folder_plan(struct folder *folder, const char *path, const struct 
                           struct setup *setup)
 {
     folder->path = xstrdup(path);
+    folder->word = shell_word(path);
     folder->objects = path_resolve(path, "objects");
     folder->logs = path_resolve(path, "logs");
     AUTO_FREE char *campaign = path_resolve(path, CAMPAIGN_FILE);
+    //CHECK
     folder->resumed = file_exists(campaign);
     if (!folder->resumed) {
         TRY(check_unclaimed(folder));
@@ -51,6 +61,7 @@ struct error *folder_plan(struct folder *folder, const char *path, const struct 
 
     TRY(lock(folder));
     TRY(campaign_file_read(campaign, &folder->campaign, &setup->materials.rows));
+    TRY(materials_check_kept(&setup->materials, campaign));
     AUTO_FREE char *experiment = path_resolve(path, EXPERIMENT_FILE);
     AUTO_FREE char *box = path_resolve(path, BOX_FILE);
     struct wishes resumed = *wishes;
@@ -171,31 +182,56 @@ struct error *folder_keep_materials(const struct folder *folder, const struct se
 {
     TRY(keep_objects(folder, &setup->materials.copies, true));
     TRY(keep_objects(folder, &setup->materials.texts, false));
-    AUTO(buf) text = {0};
-    buf_add_text(&text, CAMPAIGN_HEADER "\n");
-    fields_encode(&folder->campaign, &text);
-    for (size_t i = 0; i < setup->materials.rows.count; i++) {
-        buf_add_char(&text, '\n');
-        fields_encode(&setup->materials.rows.items[i], &text);
+    AUTO_FREE char *path = path_resolve(folder->path, CAMPAIGN_FILE);
+    return rowfile_write(path, CAMPAIGN_FILE, &folder->campaign, &setup->materials.rows);
+}
+
+struct error *folder_claim(struct folder *folder)
+{
+    if (folder->resumed)
+        return NULL;
+    TRY(dir_create(folder->path));
+    TRY(lock(folder));
+    AUTO_FREE char *campaign = path_resolve(folder->path, CAMPAIGN_FILE);
+    if (file_exists(campaign))
+        return error_input("another pgboot has just started a campaign in %s", folder->path);
+    return NULL;
+}
+
+/* What file_replace() was writing when pgboot was killed. The folder may hold the user's too. */
+static bool is_draft(const char *name)
+{
+    static const char ours[] =
+        EXPERIMENT_FILE " " BOX_FILE " " CAMPAIGN_FILE " " BISECT_FILE " " UNTIL_SURE_FILE;
+    if (fnmatch("*.[0-9]*.tmp", name, 0) != 0)
+        return false;
+    AUTO_FREE char *target = xstrndup(name, strlen(name) - strlen(".tmp"));
+    *strrchr(target, '.') = '\0';
+    return text_has_word(ours, target) ||
+           strspn(target, "0123456789abcdef") == sizeof((struct digest){0}.hex) - 1;
+}
+
+static struct error *remove_drafts(const char *folder)
+{
+    AUTO(strings) names = {0};
+    TRY(dir_list(folder, &names));
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *path = path_resolve(folder, names.items[i]);
+        if (is_draft(names.items[i]))
+            TRY(tree_remove(path));
     }
-    buf_add_char(&text, '\n');
-    return keep(folder->path, CAMPAIGN_FILE, &text);
+    return NULL;
 }
 
 struct error *folder_settle(struct folder *folder, const struct setup *setup)
 {
-    TRY(dir_create(folder->path));
-    if (!folder->resumed) {
-        AUTO_FREE char *campaign = path_resolve(folder->path, CAMPAIGN_FILE);
-        TRY(lock(folder));
-        if (file_exists(campaign))
-            return error_input("another pgboot has just started a campaign in %s", folder->path);
-    }
     folder->work = path_resolve(folder->path, "work");
     TRY(tree_remove(folder->work));
     TRY(dir_create(folder->work));
     TRY(dir_create(folder->logs));
     TRY(dir_create(folder->objects));
+    TRY(remove_drafts(folder->path));
+    TRY(remove_drafts(folder->objects));
     TRY(keep_box(folder, &setup->box));
     TRY(keep_experiment(folder, setup));
     /* Last, since its file is what makes the folder one that can be resumed. */
@@ -208,6 +244,7 @@ void folder_free(struct folder *folder)
         error_free(tree_remove(folder->work));
     auto_close(&folder->lock);
     free(folder->path);
+    free(folder->word);
     free(folder->objects);
     free(folder->logs);
     free(folder->work);

@@ -5,6 +5,8 @@
 #include "campaign/scripts.h"
 #include "common/file.h"
 #include "common/places.h"
+#include "common/pool.h"
+#include "common/rowfile.h"
 #include "common/settings.h"
 #include "common/text.h"
 #include "image/symbol_tables.h"
@@ -29,6 +31,28 @@ void materials_forget(struct materials *materials, const char *kind, const char 
         return;
     fields_free(row);
     *row = materials->rows.items[--materials->rows.count];
+}
+
+struct error *materials_check_kept(const struct materials *materials, const char *path)
+{
+    static const char *const needs[][2] = {
+        {"kernel", "release"}, {"kernel", "image"}, {"postgres", "bindir"}};
+    for (size_t i = 0; i < materials->rows.count; i++) {
+        const struct fields *row = &materials->rows.items[i];
+        for (size_t n = 0; n < COUNT_OF(needs); n++)
+            if (fields_equal(row, "kind", needs[n][0]) && !fields_get(row, needs[n][1]))
+                return error_input("%s:%zu: the %s is missing", path, i + ROWFILE_FIRST_ROW,
+                                   needs[n][1]);
+    }
+    return NULL;
+}
+
+bool materials_are_built(const struct materials *materials)
+{
+    for (size_t i = 0; i < materials->rows.count; i++)
+        if (!fields_get(&materials->rows.items[i], "sha256"))
+            return false;
+    return true;
 }
 
 const char *materials_oldest_kernel(const struct materials *materials)
@@ -94,6 +118,7 @@ static void add_named(struct strings *to, const char *kind, const char *name, st
 /* Adds "name=value" for each setting that the kernel's cells cannot do without. */
 static void list_uses(const struct request *request, struct strings *uses)
 {
+    AUTO(pool) seen = {0};
     for (size_t i = 0; i < request->plan->cell_count; i++) {
         const struct fields *given = &request->plan->cells[i].settings;
         if (!fields_equal(given, "kernel", request->name))
@@ -103,8 +128,9 @@ static void list_uses(const struct request *request, struct strings *uses)
         settings_derive(given, 1, &settings);
         FOR_EACH_FIELD (field, &settings) {
             AUTO_FREE char *use = xformat("%s=%s", field->name, field->value);
-            if (!strchr(field->name, '.') && !settings_is_optional(given, field->name))
-                strings_add_once(uses, use);
+            if (!strchr(field->name, '.') && !settings_is_optional(given, field->name) &&
+                pool_add(&seen, use, strlen(use)) > uses->count)
+                strings_add(uses, use);
         }
     }
 }

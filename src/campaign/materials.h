@@ -32,6 +32,10 @@ void materials_gather(struct materials *materials, const struct experiment *expe
 struct error *materials_build(struct materials *materials, const struct experiment *experiment,
                               const struct plan *plan, struct findings *findings);
 
+/* Fails unless the rows that were read from this file have all that a boot needs. */
+struct error *materials_check_kept(const struct materials *materials, const char *path);
+bool materials_are_built(const struct materials *materials);
+
 /* A row, or NULL. */
 const struct fields *materials_find(const struct materials *materials, const char *kind,
                                     const char *name);

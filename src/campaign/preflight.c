@@ -197,6 +197,10 @@ struct error *preflight_verdict(struct setup *setup)
 
 struct error *preflight_foresee(struct setup *setup)
 {
+    if (materials_are_built(&setup->materials)) {
+        preflight_fit(setup);
+        return preflight_verdict(setup);
+    }
     /* On a copy: the builds may yet bring an older kernel, which wants other defaults. */
     struct box given = setup->box;
     setup->box = (struct box){0};
@@ -209,6 +213,8 @@ struct error *preflight_foresee(struct setup *setup)
 
 struct error *preflight_build(struct setup *setup)
 {
+    if (materials_are_built(&setup->materials))
+        return NULL;
     TRY(materials_build(&setup->materials, &setup->experiment, &setup->plan, &setup->findings));
     preflight_fit(setup);
     return preflight_verdict(setup);

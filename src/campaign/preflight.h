@@ -36,7 +36,7 @@ void preflight_fit(struct setup *setup);
 void preflight_check_cells(struct setup *setup);
 /* Fails on any problem that shows before a build, so that none is made in vain. */
 struct error *preflight_foresee(struct setup *setup);
-/* Builds what is missing, fits the box, and fails on any problem. */
+/* After that: builds what is missing, fits the box to it, and fails on any problem. */
 struct error *preflight_build(struct setup *setup);
 /* Both. */
 struct error *preflight_complete(struct setup *setup);

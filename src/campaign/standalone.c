@@ -5,6 +5,7 @@
 #include "common/file.h"
 #include "common/interrupt.h"
 #include "common/sha256.h"
+#include "common/shell_word.h"
 #include "common/text.h"
 #include "experiment/snapshot.h"
 #include "image/bootdisk.h"
@@ -279,10 +280,11 @@ struct error *standalone_build(const struct wishes *wishes, const char *path, st
     AUTO(buf) use = {0};
     TRY(add_texts(&draft, &use));
     TRY(bootdisk_finish(&draft.disk, &draft.files, draft.itinerary.work.path));
+    AUTO_FREE char *word = shell_word(path);
     buf_printf(advice,
                "Wrote %s (%" PRId64 " MB). Copy it to a disk of that size or more:\n"
                "  sudo dd if=%s of=/dev/sdX bs=1M conv=fsync\n"
                "Its README.TXT says:\n\n%s",
-               path, draft.disk.bytes / MB, path, use.data);
+               path, draft.disk.bytes / MB, word, use.data);
     return NULL;
 }

@@ -4,15 +4,15 @@
 #include "analysis/wording.h"
 #include "common/file.h"
 #include "common/notice.h"
+#include "common/rowfile.h"
 #include "common/settings.h"
 #include "common/text.h"
 #include "results/load.h"
 #include "results/tables.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#define UNTIL_SURE_FILE "until-sure"
-#define UNTIL_SURE_HEADER "pgboot-until-sure 1\n"
 #define OPTIONS "max-boots by baseline metric threshold"
 /* The default limit, as a multiple of the planned boots. */
 #define LIMIT_FACTOR 4
@@ -31,13 +31,23 @@ static bool may_be_baseline(const struct axis *axis, const char *baseline)
     return false;
 }
 
+static struct error *read_question(const struct fields *options, int64_t planned,
+                                   struct question *question)
+{
+    int64_t limit = fields_get_int(options, "max-boots", 0);
+    if (fields_get(options, "max-boots") &&
+        (limit < planned || limit > setting_find("boots")->most))
+        return error_input("--max-boots must be a whole number from boots = %d to %d", (int)planned,
+                           (int)setting_find("boots")->most);
+    TRY(question_read(options, question));
+    return question->metric ? tables_check_metric(question->metric) : NULL;
+}
+
 static struct error *check_question(const struct fields *options,
                                     const struct experiment *experiment)
 {
     struct question question;
-    TRY(question_read(options, &question));
-    if (question.metric)
-        TRY(tables_check_metric(question.metric));
+    TRY(read_question(options, experiment_count(experiment, "boots"), &question));
     bool varies = false;
     for (size_t i = 0; i < experiment->axis_count; i++) {
         const struct axis *axis = &experiment->axes[i];
@@ -62,13 +72,30 @@ static struct error *check_options(const struct fields *options,
                 return error_input("--%s needs --until-sure", option->name);
         return NULL;
     }
-    int64_t planned = experiment_count(experiment, "boots");
-    int64_t limit = fields_get_int(options, "max-boots", 0);
-    if (fields_get(options, "max-boots") &&
-        (limit < planned || limit > setting_find("boots")->most))
-        return error_input("--max-boots must be a whole number from boots = %d to %d", (int)planned,
-                           (int)setting_find("boots")->most);
     return check_question(options, experiment);
+}
+
+static struct error *read_kept(const char *path, struct fields *options)
+{
+    TRY(rowfile_read(path, UNTIL_SURE_FILE, options, NULL));
+    /* Boots may have been added to the plan since, even beyond the limit. */
+    return error_wrap(read_question(options, 1, &(struct question){0}), "%s:2", path);
+}
+
+struct error *until_sure_open(struct until_sure *wish, const char *folder,
+                              const struct fields *options)
+{
+    wish->path = path_resolve(folder, UNTIL_SURE_FILE);
+    wish->wanted = file_exists(wish->path);
+    if (wish->wanted)
+        TRY(read_kept(wish->path, &wish->options));
+    if (!options || !fields_get(options, "until-sure"))
+        return NULL;
+    wish->wanted = true;
+    FOR_EACH_FIELD (option, options)
+        if (text_has_word(OPTIONS, option->name))
+            fields_set(&wish->options, option->name, option->value);
+    return NULL;
 }
 
 void until_sure_check(const struct fields *options, struct setup *setup)
@@ -80,35 +107,9 @@ void until_sure_check(const struct fields *options, struct setup *setup)
         strings_add(&setup->findings.problems, error->message);
 }
 
-static struct error *read_kept(const char *path, struct fields *options)
+struct error *until_sure_keep(const struct until_sure *wish)
 {
-    AUTO(buf) text = {0};
-    TRY(file_read(path, 1 << 20, &text));
-    if (!text_after(buf_text(&text), UNTIL_SURE_HEADER))
-        return error_input(
-            "%s is damaged, or from a newer pgboot; remove it, and give --until-sure "
-            "again",
-            path);
-    return error_wrap(fields_decode(options, text_trim(text.data + strlen(UNTIL_SURE_HEADER))),
-                      "%s", path);
-}
-
-struct error *until_sure_keep(const struct fields *options, const struct folder *folder)
-{
-    AUTO_FREE char *path = path_resolve(folder->path, UNTIL_SURE_FILE);
-    AUTO(fields) kept = {0};
-    if (file_exists(path))
-        TRY(read_kept(path, &kept));
-    if (!options || !fields_get(options, "until-sure"))
-        return NULL;
-    FOR_EACH_FIELD (option, options)
-        if (text_has_word(OPTIONS, option->name))
-            fields_set(&kept, option->name, option->value);
-    AUTO(buf) text = {0};
-    buf_add_text(&text, UNTIL_SURE_HEADER);
-    fields_encode(&kept, &text);
-    buf_add_char(&text, '\n');
-    return file_replace(path, text.data, text.length);
+    return wish->wanted ? rowfile_write(wish->path, UNTIL_SURE_FILE, &wish->options, NULL) : NULL;
 }
 
 /* One look at the results. */
@@ -176,17 +177,15 @@ static struct error *run_round(struct voyages *voyages, struct plan *plan, const
     return voyages_run(voyages, plan->boots + first, count);
 }
 
-struct error *until_sure_run(struct voyages *voyages, struct plan *plan)
+struct error *until_sure_run(const struct until_sure *wish, struct voyages *voyages,
+                             struct plan *plan)
 {
-    AUTO_FREE char *path = path_resolve(voyages->folder->path, UNTIL_SURE_FILE);
-    if (!file_exists(path))
+    if (!wish->wanted)
         return NULL;
-    AUTO(fields) options = {0};
     struct question question;
-    TRY(read_kept(path, &options));
-    TRY(question_read(&options, &question));
+    TRY(question_read(&wish->options, &question));
     int64_t planned = experiment_count(&voyages->setup->experiment, "boots");
-    size_t limit = (size_t)fields_get_int(&options, "max-boots", LIMIT_FACTOR * planned);
+    size_t limit = (size_t)fields_get_int(&wish->options, "max-boots", LIMIT_FACTOR * planned);
     AUTO_FREE bool *wanted = xcalloc(plan->cell_count, sizeof(*wanted));
     struct look look = {.planned = (size_t)planned, .done = (size_t)planned, .wanted = wanted};
     for (;; look.done++) {
@@ -204,5 +203,11 @@ struct error *until_sure_run(struct voyages *voyages, struct plan *plan)
                look.contrasts, wording_plural(look.contrasts), limit);
     else
         notice("every comparison has its verdict after %zu boots", look.done);
-    return tree_remove(path);
+    return tree_remove(wish->path);
+}
+
+void until_sure_free(struct until_sure *wish)
+{
+    free(wish->path);
+    fields_free(&wish->options);
 }

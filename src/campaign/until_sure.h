@@ -1,23 +1,29 @@
-/* `run --until-sure`: after the planned rounds, further ones for the cells whose verdict is open.
- */
+/* `run --until-sure`: further rounds after the planned ones, where the verdict is open. */
 #ifndef PGBOOT_CAMPAIGN_UNTIL_SURE_H
 #define PGBOOT_CAMPAIGN_UNTIL_SURE_H
 
 #include "campaign/voyage.h"
 
-/*
- * The options are the command line's: until-sure, max-boots, and those of question_read().
- * Adds what is wrong with them to the problems of a setup that has been planned.
- */
+/* Owns all that it holds. Start from {0}. */
+struct until_sure {
+    bool wanted;
+    struct fields options; /* max-boots, and those of question_read() */
+    char *path;
+};
+
+/* Takes up what the folder has kept, and over that the command line's options, or NULL. */
+struct error *until_sure_open(struct until_sure *wish, const char *folder,
+                              const struct fields *options);
+/* Adds what is wrong with the command line's options to the problems of a planned setup. */
 void until_sure_check(const struct fields *options, struct setup *setup);
-
 /* Keeps the options in the folder until the work is done, so that a plain `run` resumes it. */
-struct error *until_sure_keep(const struct fields *options, const struct folder *folder);
-
+struct error *until_sure_keep(const struct until_sure *wish);
 /*
- * If the folder has such options, adds rounds to the plan and runs them. Each decision rests on the
- * rounds before it alone, so a resumed campaign makes the same ones again.
+ * If that is wanted, adds rounds to the plan and runs them. Each decision rests on the rounds
+ * before it alone, so a resumed campaign makes the same ones again.
  */
-struct error *until_sure_run(struct voyages *voyages, struct plan *plan);
+struct error *until_sure_run(const struct until_sure *wish, struct voyages *voyages,
+                             struct plan *plan);
+void until_sure_free(struct until_sure *wish);
 
 #endif

@@ -4,11 +4,13 @@
 #include "common/file.h"
 #include "common/interrupt.h"
 #include "common/notice.h"
+#include "common/pool.h"
 #include "common/settings.h"
 #include "common/text.h"
 #include "results/tables.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define TICK_MS 250
 #define SHORTEST_OUTAGE_PAUSE_MS 1000
@@ -19,7 +21,7 @@ struct voyage {
     struct voyages *all;
     const struct planned_boot *boot;
     char *signature;     /* of its kernel and command line */
-    struct strings keys; /* of its runs */
+    struct pool keys; /* of its runs; a key's code is its run's index and one */
     bool *open;          /* for each run, whether it still lacks an outcome */
     size_t open_count;
     int failures; /* attempts in a row that have died with nothing new before that */
@@ -45,7 +47,7 @@ static void end_attempt(struct voyage *voyage)
 static void voyage_free(struct voyage *voyage)
 {
     end_attempt(voyage);
-    strings_free(&voyage->keys);
+    pool_free(&voyage->keys);
     free(voyage->open);
     free(voyage->signature);
 }
@@ -64,22 +66,23 @@ static struct error *voyage_start(struct voyage *voyage, struct voyages *all,
     voyage->open = xcalloc(boot->run_count, sizeof(bool));
     for (size_t i = 0; i < boot->run_count; i++) {
         bool found = false;
-        strings_add_owned(&voyage->keys,
-                          payload_run_key(campaign_id(all), boot->round, &boot->runs[i]));
-        TRY(tables_has_run(all->database, voyage->keys.items[i], &found));
+        AUTO_FREE char *key = payload_run_key(campaign_id(all), boot->round, &boot->runs[i]);
+        pool_add(&voyage->keys, key, strlen(key));
+        TRY(tables_has_run(all->database, key, &found));
         voyage->open[i] = !found;
         voyage->open_count += !found;
     }
+    /* Or a resumed campaign would write off, after one bad start, a kernel that has worked. */
+    if (voyage->open_count < boot->run_count)
+        strings_add_once(&all->spoke, voyage->signature);
     return NULL;
 }
 
 /* The index of the run with this key, or the count of runs. */
 static size_t find_run(const struct voyage *voyage, const char *key)
 {
-    size_t run = 0;
-    while (run < voyage->keys.count && !text_equal(voyage->keys.items[run], key))
-        run++;
-    return run;
+    uint32_t code = key ? pool_find(&voyage->keys, key, strlen(key)) : 0;
+    return code ? code - 1 : voyage->keys.count;
 }
 
 static void close_run(struct voyage *voyage, size_t run)

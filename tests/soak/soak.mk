@@ -1,0 +1,10 @@
+# One long campaign with seeded faults; see docs/soak.md.
+SEED ?= 1
+BOOTS ?= 200
+
+.PHONY: soak
+soak: all
+	@scripts/debian-kernel.sh debian debian-6.12
+	@rm -rf output/soak
+	@PATH="$(CURDIR)/output:$$PATH" tests/soak/soak.py output/soak --seed $(SEED) --boots $(BOOTS) \
+		--kernels debian,debian-6.12
