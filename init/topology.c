@@ -63,12 +63,10 @@ struct error *topology_choose(const struct topology *topology, const char *cpus,
                               struct cpulist *chosen)
 {
     struct cpulist listed = {0};
-    int64_t wanted = -1;
-    bool by_list = !text_to_int(cpus, &wanted) && cpulist_parse(&listed, cpus);
-    if (by_list)
-        wanted = cpulist_count(&listed);
-    else if (text_equal(cpus, "all"))
-        wanted = -1;
+    int wanted = cpulist_parse_wish(&listed, cpus);
+    bool by_list = cpulist_count(&listed) > 0;
+    if (!wanted)
+        wanted = -1; /* all */
 
     *chosen = (struct cpulist){0};
     struct cpulist usable = {0};

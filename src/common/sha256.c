@@ -100,6 +100,7 @@ static struct error *hash_piece(void *hash, const void *data, size_t length)
 struct error *sha256_of_file(const char *path, struct digest *digest)
 {
     struct sha256 hash = sha256_start();
+    TRY(file_require_regular(path));
     TRY(file_stream(path, hash_piece, &hash));
     *digest = sha256_finish(&hash);
     return NULL;
