@@ -73,12 +73,11 @@ static void add_commit(struct candidates *candidates, struct pool *commits, char
     const char *ids = strsep(&line, "\t");
     AUTO(strings) words = {0};
     strings_split(&words, ids, " ");
-    if (!words.count)
+    if (!words.count || pool_find(commits, words.items[0], strlen(words.items[0])))
         return;
     struct candidate *added = ARRAY_PUSH(candidates->items, candidates->count);
     added->commit = xstrdup(words.items[0]);
     added->title = xformat("%.12s (\"%s\")", added->commit, line ? line : "");
-    pool_add(commits, added->commit, strlen(added->commit));
     bool from_good = false;
     for (size_t i = 1; candidates->count > 1 && i < MAX_OF(words.count, 2); i++) {
         const char *id = i < words.count ? words.items[i] : "";
@@ -87,6 +86,7 @@ static void add_commit(struct candidates *candidates, struct pool *commits, char
             *ARRAY_PUSH(added->parents, added->parent_count) = code ? code - 1 : 0;
         from_good |= code <= 1;
     }
+    pool_add(commits, added->commit, strlen(added->commit));
 }
 
 void candidates_read_commits(struct candidates *candidates, char *listing)

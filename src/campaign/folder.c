@@ -51,7 +51,7 @@ struct error *folder_plan(struct folder *folder, const char *path, const struct 
     folder->objects = path_resolve(path, "objects");
     folder->logs = path_resolve(path, "logs");
     AUTO_FREE char *campaign = path_resolve(path, CAMPAIGN_FILE);
-    //CHECK
+    TRY(database_check(path));
     folder->resumed = file_exists(campaign);
     if (!folder->resumed) {
         TRY(check_unclaimed(folder));

@@ -201,9 +201,3 @@ struct error *child_run(const struct child_spec *spec, struct deadline deadline,
     const char *tail = complaints.length ? pick_complaint(program, complaints.data) : "";
     return error_failed("%s %s%s%s", program, end, *tail ? ": " : "", tail);
 }
-
-bool child_program_exists(const char *program)
-{
-    AUTO_FREE char *path = programs_find(program);
-    return path != NULL;
-}

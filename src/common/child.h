@@ -48,7 +48,4 @@ char *child_describe_end(const struct child *child);
 struct error *child_run(const struct child_spec *spec, struct deadline deadline,
                         struct buf *output);
 
-/* Whether programs_find() finds it. */
-bool child_program_exists(const char *program);
-
 #endif

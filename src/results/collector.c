@@ -135,6 +135,9 @@ static struct error *on_record(void *context, const struct record *record)
         record_format(record, &line);
         TRY(note_unlogged(collector, record->boot, line.data));
     }
+    /* The host has given the boot up, and a live console has no end at which to do this. */
+    if (record->from_host && text_equal(record->type, "error"))
+        TRY(save_evidence(collector));
     if (collector->observe)
         collector->observe(collector->context, record, &fields, added);
     return NULL;
