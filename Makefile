@@ -93,7 +93,7 @@ test-slow:
 
 C_FILES := $(sort $(shell find src init tests rootfs -name '*.[ch]' 2>/dev/null))
 SHELL_FILES := $(sort $(wildcard .ci/run scripts/*.sh scripts/*/*.sh rootfs/packages/* rootfs/support/*.sh \
-	tests/*/*.sh tests/*/*.bash tests/*/*.bats))
+	tests/*/*.sh tests/data/*/*.sh tests/*/*.bash tests/*/*.bats))
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)

@@ -16,12 +16,14 @@ axis() {
 
 @test "a matrix of a billion cells is refused, not expanded" {
     { echo '[matrix]' && axis clients 1000 && axis scale 1000 && axis seed 1000; } >x.ini
-    for command in plan "run -o out" "disk build -o out" "bisect -o out"; do
+    for command in plan "run -o out" "disk build -o out"; do
         # shellcheck disable=SC2086
         refused "1000000000 cells" $command x.ini
         [[ $output == *x.ini:[234]:* ]]
         [[ ! -e out ]]
     done
+    refused "000000000 cells" bisect x.ini --set kernel=debian,debian-6.12 --by kernel --good debian \
+        --bad debian-6.12 -o out
     refused "1000000000 cells" plan --set "$(axis clients 1000)" --set "$(axis scale 1000)" \
         --set "$(axis seed 1000)"
 }

@@ -1,4 +1,4 @@
-# One long campaign with seeded faults; see docs/soak.md.
+# One long campaign with seeded faults; see docs/testing.md.
 SEED ?= 1
 BOOTS ?= 200
 
