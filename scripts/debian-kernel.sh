@@ -56,7 +56,8 @@ for name in "$@"; do
     echo "pgboot: fetching Debian's $meta through apt, once, as the kernel \"$name\"" >&2
     download "$meta" 2>"$work/log" || download_with_fresh_lists "$meta" 2>"$work/log" || {
         cat "$work/log" >&2
-        fail "apt cannot get $meta"
+        [ "$name" = debian ] || hint="; Debian has it in its security archive, which apt must know"
+        fail "apt cannot get $meta${hint-}"
     }
     "$pgboot" kernel import "$work"/debs/*.deb --name "$name" >&2
 done

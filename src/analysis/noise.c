@@ -42,7 +42,8 @@ enum noise_basis noise_basis(const struct figure_sets *const sides[2])
 static void collect(const struct figure_sets *runs, const struct quotient *quotient, bool by_boot,
                     struct series *series)
 {
-    for (const struct figures *run = runs->items; run < runs->items + runs->count; run++) {
+    for (size_t i = 0; i < runs->count; i++) {
+        const struct figures *run = &runs->items[i];
         double grain = quotient->grains ? figures_get(run, quotient->grains) : quotient->grain;
         double value = figures_seen(run, quotient->figure);
         double per = quotient->per ? figures_get(run, quotient->per) : 1;

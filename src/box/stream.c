@@ -42,7 +42,7 @@ static void read_complaints(struct stream *stream)
     if (length == 0)
         auto_close(&stream->complaints_fd);
     for (ssize_t i = MAX_OF(length - COMPLAINTS_KEPT_BYTES, 0); i < length; i++)
-        buf_add_char(&stream->complaints, piece[i] ? piece[i] : ' ');
+        buf_add_char(&stream->complaints, (char)(piece[i] ? piece[i] : ' '));
     if (stream->complaints.length > COMPLAINTS_KEPT_BYTES)
         buf_drop(&stream->complaints, stream->complaints.length - COMPLAINTS_KEPT_BYTES);
 }

@@ -30,9 +30,9 @@ struct attempt {
     char *host_boot; /* the id that the host's records have */
     int64_t host_records;
     int64_t bytes_at_record; /* when the guest's latest came */
-    bool introduced; /* its boot record has come */
-    bool reported; /* a result has */
-    int ends; /* copies of the end record */
+    bool introduced;         /* its boot record has come */
+    bool reported;           /* a result has */
+    int ends;                /* copies of the end record */
     bool uncommitted;
     bool panicked;
     bool reopened; /* the console, since the last record */

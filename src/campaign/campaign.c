@@ -134,7 +134,8 @@ struct error *campaign_run(const struct wishes *wishes, const char *folder, stru
     if (!error)
         error = until_sure_run(&until_sure, &campaign.voyages, &campaign.setup.plan);
     notice_progress_clear();
-    TRY(error_wrap(error, "the campaign has stopped, and `pgboot run -o %s` resumes it", campaign.folder.word));
+    TRY(error_wrap(error, "the campaign has stopped, and `pgboot run -o %s` resumes it",
+                   campaign.folder.word));
     TRY(tables_read_runs(campaign.database, runs));
     return judge(&campaign, runs);
 }

@@ -152,8 +152,8 @@ static size_t place_of(const struct kconfig_change *change, const struct kconfig
 {
     size_t side = change->values[1] != NULL;
     const struct kconfig_option *option =
-        bsearch(change->names[side], configs[side].options, configs[side].count,
-                sizeof(*option), compare_option);
+        bsearch(change->names[side], configs[side].options, configs[side].count, sizeof(*option),
+                compare_option);
     return option ? option->order : 0;
 }
 

@@ -30,7 +30,8 @@ struct error *folder_plan(struct folder *folder, const char *path, const struct 
 void folder_compare_box(const struct folder *folder, struct setup *setup);
 /* Creates and locks a new folder. */
 struct error *folder_claim(struct folder *folder);
-/* Clears away what a killed pgboot has left, and keeps the experiment, the box and the materials. */
+/* Clears away what a killed pgboot has left, and keeps the experiment, the box and the materials.
+ */
 struct error *folder_settle(struct folder *folder, const struct setup *setup);
 /* Keeps the materials that have come since. */
 struct error *folder_keep_materials(const struct folder *folder, const struct setup *setup);

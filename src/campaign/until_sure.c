@@ -46,7 +46,7 @@ static struct error *read_question(const struct fields *options, int64_t planned
 static struct error *check_question(const struct fields *options,
                                     const struct experiment *experiment)
 {
-    struct question question;
+    struct question question = {0};
     TRY(read_question(options, experiment_count(experiment, "boots"), &question));
     bool varies = false;
     for (size_t i = 0; i < experiment->axis_count; i++) {

@@ -20,9 +20,9 @@
 struct voyage {
     struct voyages *all;
     const struct planned_boot *boot;
-    char *signature;     /* of its kernel and command line */
+    char *signature;  /* of its kernel and command line */
     struct pool keys; /* of its runs; a key's code is its run's index and one */
-    bool *open;          /* for each run, whether it still lacks an outcome */
+    bool *open;       /* for each run, whether it still lacks an outcome */
     size_t open_count;
     int failures; /* attempts in a row that have died with nothing new before that */
     struct deadline not_before;

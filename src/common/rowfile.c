@@ -11,16 +11,29 @@
 #define MAX_ROWS 100000
 #define MAX_FIELDS 1000
 
-static struct error *check_header(const char *line, const char *kind)
+/* Takes the first line. Returns 0 if it is no header of this kind. */
+static int64_t read_version(char **cursor, const char *kind)
 {
     AUTO_FREE char *mark = xformat("pgboot-%s ", kind);
+    const char *line = text_next_line(cursor);
     const char *number = line ? text_after(line, mark) : NULL;
     int64_t version = 0;
-    if (!number || !text_to_int(number, &version) || version < 1)
-        return error_input("this is not pgboot's file, which starts with \"%s%d\"", mark, VERSION);
+    return number && text_to_int(number, &version) && version > 0 ? version : 0;
+}
+
+static struct error *refuse_newer(const char *path, int64_t version)
+{
     if (version > VERSION)
-        return error_input("it has format %" PRId64 ", which needs a newer pgboot", version);
+        return error_input("%s has format %" PRId64 ", which needs a newer pgboot", path, version);
     return NULL;
+}
+
+struct error *rowfile_refuse_newer(const char *path, const char *kind)
+{
+    AUTO(buf) text = {0};
+    TRY(file_read_text(path, MAX_BYTES, &text));
+    char *cursor = text.data;
+    return refuse_newer(path, read_version(&cursor, kind));
 }
 
 static struct error *read_fields(const char *line, struct fields *fields)
@@ -50,7 +63,11 @@ struct error *rowfile_read(const char *path, const char *kind, struct fields *he
     while (text.length && text.data[text.length - 1] == '\n')
         buf_truncate(&text, text.length - 1);
     char *cursor = text.data;
-    TRY(error_wrap(check_header(text_next_line(&cursor), kind), "%s:1", path));
+    int64_t version = read_version(&cursor, kind);
+    if (!version)
+        return error_input("%s:1: this is not pgboot's file, which starts with \"pgboot-%s %d\"",
+                           path, kind, VERSION);
+    TRY(refuse_newer(path, version));
     size_t number = 2;
     for (const char *line; (line = text_next_line(&cursor)); number++)
         TRY(error_wrap(number < ROWFILE_FIRST_ROW ? read_fields(line, head) : read_row(line, rows),

@@ -178,28 +178,25 @@ static struct error *check_version(struct reading *reading, const struct ini_lin
     return NULL;
 }
 
-/* The section that a line is in, which its first line creates. */
-static struct error *find_section(struct experiment *experiment, const struct ini_line *line,
-                                  struct section **found)
+/* Sees to it that the last section is the one that a line is in. */
+static struct error *open_section(struct experiment *experiment, const struct ini_line *line)
 {
+    size_t count = experiment->section_count;
     if (!*line->label)
         return error_input("[%s] needs a name, as in [%s first]", line->section, line->section);
-    *found =
-        experiment->section_count ? &experiment->sections[experiment->section_count - 1] : NULL;
-    if (!*found || (*found)->header_line != line->header_line)
-        *found = (struct section *)experiment_section(experiment, line->section, line->label);
-    if (*found && (*found)->header_line != line->header_line)
+    if (count && experiment->sections[count - 1].header_line == line->header_line)
+        return NULL;
+    const struct section *twin = experiment_section(experiment, line->section, line->label);
+    if (twin)
         return error_input("there is a [%s %s] in line %zu already", line->section, line->label,
-                           (*found)->header_line);
-    if (!*found && experiment->section_count == SECTIONS_MAX)
+                           twin->header_line);
+    if (count == SECTIONS_MAX)
         return error_input("there are more named sections than the limit of %d", SECTIONS_MAX);
-    if (!*found) {
-        *found = ARRAY_PUSH(experiment->sections, experiment->section_count);
-        **found = (struct section){.kind = xstrdup(line->section),
-                                   .label = xstrdup(line->label),
-                                   .where = xstrdup(line->where),
-                                   .header_line = line->header_line};
-    }
+    *ARRAY_PUSH(experiment->sections, experiment->section_count) =
+        (struct section){.kind = xstrdup(line->section),
+                         .label = xstrdup(line->label),
+                         .where = xstrdup(line->where),
+                         .header_line = line->header_line};
     return NULL;
 }
 
@@ -227,8 +224,8 @@ static struct error *add_to_section(struct experiment *experiment, const struct 
     struct ini_line named = *line;
     if (text_equal(line->section, "exclude") && !*line->label)
         named.label = number;
-    struct section *section = NULL;
-    TRY(find_section(experiment, &named, &section));
+    TRY(open_section(experiment, &named));
+    struct section *section = &experiment->sections[experiment->section_count - 1];
     if (section->lines.count == SECTION_LINES_MAX)
         return error_input("this section has more lines than the limit of %d", SECTION_LINES_MAX);
     if (section_is_exclusion(section))
@@ -275,17 +272,18 @@ static struct error *take_line(void *context, const struct ini_line *line)
                   text_equal(line->section, "matrix"));
 }
 
-static void take_defaults(struct experiment *experiment)
+static struct experiment default_experiment(void)
 {
-    *experiment = (struct experiment){.base_dir = xstrdup(".")};
+    struct experiment experiment = {.base_dir = xstrdup(".")};
     for (const struct setting *setting = setting_table; setting->name; setting++) {
         if (!*setting->otherwise)
             continue;
-        struct axis *axis = ARRAY_PUSH(experiment->axes, experiment->axis_count);
+        struct axis *axis = ARRAY_PUSH(experiment.axes, experiment.axis_count);
         axis->name = xstrdup(setting->name);
         axis->base_dir = xstrdup(".");
         strings_add(&axis->values, setting->otherwise);
     }
+    return experiment;
 }
 
 static void read_file(struct experiment *experiment, const char *path, struct strings *problems)
@@ -302,7 +300,7 @@ static void read_file(struct experiment *experiment, const char *path, struct st
     }
     if (!whole || reading.too_new) {
         experiment_free(experiment);
-        take_defaults(experiment);
+        *experiment = default_experiment();
         experiment->unread = true;
     }
     /* Before any --set, so that a slip in the file is not mistaken for a replaced axis. */
@@ -313,7 +311,7 @@ static void read_file(struct experiment *experiment, const char *path, struct st
 
 void experiment_read(struct experiment *experiment, const char *path, struct strings *problems)
 {
-    take_defaults(experiment);
+    *experiment = default_experiment();
     AUTO_FREE char *shipped = NULL;
     AUTO_PTR(error) error = path ? shipped_find(path, &shipped) : NULL;
     if (error) {

@@ -92,11 +92,12 @@ static struct error *take_header(struct reader *reader, char *line)
     char *word = strsep(&rest, " \t");
     AUTO(strings) label = {0};
     TRY(ini_values(rest ? rest : "", false, &label));
-    if (strlen(word) + strlen(label.items[0]) > HEADER_MAX_BYTES)
+    const char *name = label.count ? label.items[0] : "";
+    if (strlen(word) + strlen(name) > HEADER_MAX_BYTES)
         return error_input("the section's header is longer than the limit of %d bytes",
                            HEADER_MAX_BYTES);
     reader->section = text_lower(word);
-    replace_string(&reader->label, label.items[0]);
+    replace_string(&reader->label, name);
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "report/bisection.h"
 
 #include "analysis/wording.h"
+#include "common/shell_word.h"
 #include "common/text.h"
 #include "report/json_values.h"
 
@@ -137,26 +138,16 @@ static void add_culprit(const struct bisection_answer *answer, const struct stud
     add_items(&sentences, 1, sheet);
 }
 
-static void add_word(const char *word, struct buf *text)
-{
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-                                "-_=+.,:/@%";
-    bool quoted = !*word || word[strspn(word, plain)];
-    buf_add_text(text, quoted ? " '" : " ");
-    for (const char *c = word; *c; c++)
-        buf_printf(text, *c == '\'' ? "'\\%c'" : "%c", *c);
-    buf_add_text(text, quoted ? "'" : "");
-}
-
 /* For a shell, broken with backslashes before an option. */
 static void add_command(const struct strings *words, struct sheet *sheet)
 {
     buf_add_text(&sheet->text, "\n ");
     for (size_t i = 0, column = 1; i < words->count;) {
         AUTO(buf) unit = {0};
-        do
-            add_word(words->items[i++], &unit);
-        while (i < words->count && !text_after(words->items[i], "--"));
+        do {
+            AUTO_FREE char *word = shell_word(words->items[i++]);
+            buf_printf(&unit, " %s", word);
+        } while (i < words->count && !text_after(words->items[i], "--"));
         if (column > 1 && column + unit.length + strlen(" \\") > SHEET_WIDTH) {
             buf_add_text(&sheet->text, " \\\n   ");
             column = strlen("   ");

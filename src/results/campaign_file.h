@@ -5,8 +5,6 @@
 #include "common/fields.h"
 
 #define CAMPAIGN_FILE "campaign"
-#define CAMPAIGN_MAGIC "pgboot-campaign "
-#define CAMPAIGN_HEADER CAMPAIGN_MAGIC "1"
 #define EXPERIMENT_FILE "experiment.ini"
 #define BOX_FILE "box.ini"
 

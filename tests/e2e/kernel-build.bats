@@ -220,14 +220,14 @@ publish() {
     publish v2.6 2.6.32
     publish v2.6/longterm/v2.6.32 2.6.32.69
     start_server
-    pgboot kernel build 9.1.0 --mirror "$url/" --name k
-    PGBOOT_KERNEL_MIRROR=$url pgboot kernel build 9.1
+    pgboot kernel build 9.1.0 --mirror "$MIRROR_URL/" --name k
+    PGBOOT_KERNEL_MIRROR=$MIRROR_URL pgboot kernel build 9.1
     equals "$(xargs <requests)" "/v9.x/sha256sums.asc /v9.x/linux-9.1.tar.xz"
     equals "$(fact k release)" 9.1.0
-    pgboot kernel build 2.6.32.69 --mirror "$url"
-    run -2 pgboot kernel build 9.7 --mirror "$url"
+    pgboot kernel build 2.6.32.69 --mirror "$MIRROR_URL"
+    run -2 pgboot kernel build 9.7 --mirror "$MIRROR_URL"
     contains "$output" "does not list linux-9.7.tar.xz"
-    run -1 pgboot kernel build 8.1 --mirror "$url"
+    run -1 pgboot kernel build 8.1 --mirror "$MIRROR_URL"
     contains "$output" 404
 }
 
@@ -237,7 +237,7 @@ publish() {
     start_server
     while read -r fault words; do
         echo "$fault" >fault
-        run -1 pgboot kernel build 9.1 --mirror "$url"
+        run -1 pgboot kernel build 9.1 --mirror "$MIRROR_URL"
         contains "$output" "$words"
         equals "$(find cache -type f -size +0)" ""
     done <<'END'
@@ -247,16 +247,16 @@ page has the wrong checksum
 portal not a list of checksums but a web page
 END
     echo stall >fault
-    pgboot kernel build 9.1 --mirror "$url" 3>&- &
+    pgboot kernel build 9.1 --mirror "$MIRROR_URL" 3>&- &
     wait_for test -e stalled
     kill -KILL $!
     rm fault
-    pgboot kernel build 9.1 --mirror "$url"
+    pgboot kernel build 9.1 --mirror "$MIRROR_URL"
     equals "$(ls -A cache/*/download/drafts)" ""
 
     # Nor does a file that goes bad later.
     echo rot >>"$(echo cache/*/download/entries/*/file)"
-    run -0 pgboot kernel build 9.1 --mirror "$url"
+    run -0 pgboot kernel build 9.1 --mirror "$MIRROR_URL"
     contains "$output" downloading
     cmp mirror/v9.x/linux-9.1.tar.xz cache/*/download/entries/*/file
 }

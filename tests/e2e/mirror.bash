@@ -6,7 +6,7 @@ teardown() {
     if [[ -n ${server:-} ]]; then kill "$server"; fi
 }
 
-# Serves mirror/, notes each path in the file "requests", and sets url. The file "fault" says what
+# Serves mirror/, notes each path in the file "requests", and sets MIRROR_URL. The file "fault" says what
 # happens to tarballs: cut, corrupt, page or stall. With "portal", every answer is a web page.
 start_server() {
     cat >serve <<'END'
@@ -34,7 +34,8 @@ END
     server=$!
     wait_for grep -q 'listening on' server.log
     # shellcheck disable=SC2034
-    url=http://127.0.0.1:$(sed -n '/listening on/{s/.*://p;q}' server.log)
+    MIRROR_URL=http://127.0.0.1:$(sed -n '/listening on/{s/.*://p;q}' server.log)
+    export MIRROR_URL
     export no_proxy=127.0.0.1
 }
 

@@ -5,7 +5,7 @@
 load helpers
 load mirror
 
-ODD="a b, 'c' \"d\" \$e %f ü"
+ODD=$(printf '%s' "a b, 'c' \"d\" \$e %f ü")
 
 # The tree has one pinned source, and apt's only mirror is the folder "mirror".
 setup() {
@@ -60,7 +60,7 @@ states() {
 
 @test "a cut or corrupt download, or a web page, is refused and leaves nothing" {
     start_server
-    use_mirror "$url"
+    use_mirror "$MIRROR_URL"
     while read -r fault words; do
         echo "$fault" >fault
         run -1 "$FETCH" tool
@@ -83,7 +83,7 @@ END
 
 @test "what a killed download leaves is not used, and two at once fetch once" {
     start_server
-    use_mirror "$url"
+    use_mirror "$MIRROR_URL"
     echo stall >fault
     setsid "$FETCH" tool 3>&- &
     wait_for test -e stalled
@@ -164,7 +164,7 @@ END
 @test "the gathered sources have their checksums, and build without a network" {
     need_namespaces
     start_server
-    use_mirror "$url"
+    use_mirror "$MIRROR_URL"
     echo own >pgboot-1.tar.gz
     "$TREE/scripts/package/sources.sh" "-$ODD sources" pgboot-1.tar.gz
     equals "$(cd "./-$ODD sources" && sha256sum --check SHA256SUMS | xargs)" \

@@ -188,7 +188,7 @@ static const char *read_grub_words(const char *script, struct strings *words)
             if (*script == '\'')
                 quoted = !quoted;
             else
-                buf_add_char(&word, quoted ? *script : *++script);
+                buf_add_char(&word, *(quoted ? script : ++script));
         }
         strings_add(words, buf_text(&word));
     }
@@ -278,7 +278,7 @@ static void fuzz_quoting(const char *text, size_t size)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const struct {
-        char letter;
+        uint8_t letter;
         void (*fuzz)(const char *text, size_t size);
     } parsers[] = {{'b', fuzz_box_file}, {'t', fuzz_telnet},       {'l', fuzz_lava_log},
                    {'r', fuzz_redfish},  {'a', fuzz_lava_answers}, {'n', fuzz_boot_list},

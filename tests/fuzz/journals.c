@@ -94,7 +94,8 @@ static struct error *ignore_text(void *context, const char *line)
 /* No other boot's record may reach the log with a sound checksum. */
 static void try_gate(const uint8_t *data, size_t size)
 {
-    AUTO(gate) gate = {.launch = "6b2e366d7e98", .previous = "000000000001-00000001", .tolerated = 1};
+    AUTO(gate) gate = {
+        .launch = "6b2e366d7e98", .previous = "000000000001-00000001", .tolerated = 1};
     AUTO(buf) passed = {0};
     AUTO(scanner) reader = {.on_record = expect_ours, .on_text = ignore_text, .context = &gate};
     if (fuzz_accepts(gate_feed(&gate, (const char *)data, size, &passed)))

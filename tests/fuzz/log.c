@@ -5,7 +5,6 @@
 #include "common/file.h"
 #include "common/text.h"
 #include "report/html.h"
-#include "results/campaign_file.h"
 #include "results/export.h"
 #include "results/folded.h"
 #include "results/input.h"
@@ -146,15 +145,6 @@ static void check_rebuilding(const void *data, size_t size)
     FUZZ_CHECK(text_equal(runs, again));
 }
 
-static void read_campaign(const void *data, size_t size)
-{
-    AUTO(fields) campaign = {0};
-    AUTO(rows) materials = {0};
-    const char *path = fuzz_file("campaign", data, size);
-    AUTO_PTR(error) error = campaign_file_read(path, &campaign, &materials);
-    FUZZ_CHECK(error ? text_after(error->message, path) : fields_get(&campaign, "id"));
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (size == 0)
@@ -164,9 +154,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     AUTO(buf) log = {0};
     AUTO(study) study = {0};
     records_seal(data, size, &log);
-    if (how == 'c')
-        read_campaign(data, size);
-    else if (how == 'z') /* as it is, which lets gzip through */
+    if (how == 'z') /* as it is, which lets gzip through */
         check_rebuilding(data, size);
     else if (how == 'f')
         check_rebuilding(log.data, log.length);

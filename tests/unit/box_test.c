@@ -83,7 +83,8 @@ TEST(joined_archives_start_at_multiples_of_four)
     strings_add_all(&parts, scratch_file("1", "12345"), scratch_file("2", "abcd"),
                     scratch_file("3", "z"), NULL);
     AUTO_FREE char *path = NULL;
-    assert_ok(launch_join(&(struct launch){.archives = &parts, .work_dir = scratch_path("")}, &path));
+    assert_ok(
+        launch_join(&(struct launch){.archives = &parts, .work_dir = scratch_path("")}, &path));
     AUTO(buf) bytes = {0};
     assert_ok(file_read(path, 100, &bytes));
     assert_int_equal(bytes.length, 13);
