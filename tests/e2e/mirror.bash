@@ -6,8 +6,8 @@ teardown() {
     if [[ -n ${server:-} ]]; then kill "$server"; fi
 }
 
-# Serves mirror/, notes each path in the file "requests", and sets MIRROR_URL. The file "fault" says what
-# happens to tarballs: cut, corrupt, page or stall. With "portal", every answer is a web page.
+# Serves mirror/, notes each path in the file "requests", and sets MIRROR_URL. The file "fault"
+# says what happens to tarballs: cut, corrupt, page or stall. With "portal", every answer is a web page.
 start_server() {
     cat >serve <<'END'
 #!/bin/sh
