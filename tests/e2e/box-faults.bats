@@ -79,7 +79,7 @@ figures() {
     contains "$output" "another pgboot is driving the box box7"
     kill -TERM "${SERVICES[0]}"
     wait_for grep -q disk lab/history
-    contains "$(cat progress)" "interrupted with 1 runs to go"
+    contains "$(cat progress)" "interrupted with 1 run to go"
 }
 
 @test "Redfish: a slow power-off, a busy service and a changed ETag are borne" {

@@ -192,7 +192,7 @@ class Checker:
         if session["fault"] == "host-disk-full":
             words = "(No space left on device|disk is full)"
         elif session["fault"] and "interrupted" in said or len(runs) < 2 * len(self.journal["plan"]):
-            words = r"interrupted with \d+ runs to go"
+            words = r"interrupted with \d+ runs? to go"
         else:
             words = failed and f"{failed} of {len(runs)} runs failed"
         self.expect(session["status"] == bool(words) and re.search(words or "", said),
