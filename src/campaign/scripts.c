@@ -5,9 +5,8 @@
 #include "common/sha256.h"
 #include "common/text.h"
 #include "script/builtin.h"
+#include "script/limits.h"
 #include "script/script.h"
-
-#define SCRIPT_MAX_BYTES (32 << 20)
 
 static struct error *missing_workload(const char *name, const char *path)
 {
@@ -31,7 +30,7 @@ static struct error *read_script(struct materials *materials, const struct axis 
     } else if (!file_exists(path) && text_equal(axis->name, "workload")) {
         return missing_workload(name, path);
     }
-    TRY(file_read_text(path, SCRIPT_MAX_BYTES, text));
+    TRY(file_read_text(path, SCRIPT_MOST_BYTES, text));
     struct digest digest = sha256_of(text->data, text->length);
     fields_set(&materials->texts, digest.hex, text->data);
     if (kept && !fields_equal(kept, "sha256", digest.hex))

@@ -51,7 +51,10 @@ struct error *child_start(struct child *child, const struct child_spec *spec)
 {
     const char *program = spec->argv->items[0];
     /* A path is left to the child, which may start from another folder. */
-    AUTO_FREE char *path = strchr(program, '/') ? xstrdup(program) : programs_find(program);
+    /* A script's interpreter would take a path that starts with "-" for an option. */
+    AUTO_FREE char *path = strchr(program, '/')
+                               ? xformat("%s%s", *program == '-' ? "./" : "", program)
+                               : programs_find(program);
     if (!path)
         return programs_missing(program);
     int report[2];

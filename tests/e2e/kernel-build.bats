@@ -150,7 +150,7 @@ publish() {
     make_tree
     mkdir -p linux/scripts/kconfig bin
     touch linux/scripts/kconfig/{lexer.l,parser.y}
-    ln -s "$(command -v gcc)" "$(command -v make)" bin
+    ln -s "$(command -pv gcc)" "$(command -v make)" bin
     run -1 env PATH="$PWD/bin" "$TOP/output/pgboot" kernel build linux
     contains "$output" "apt-get install flex bison"
     run -1 pgboot kernel build linux --cc gcc-2.95

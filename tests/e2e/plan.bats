@@ -75,7 +75,7 @@ load kernel
 
 @test "a script is checked against each cell's protocol and driver" {
     printf '\\startpipeline\nSELECT :n;\n\\syncpipeline\n\\endpipeline\n' >pipe.sql
-    printf '[run]\nworkload = pipe.sql\n' >x.ini
+    printf '[run]\nkernel = absent\nworkload = pipe.sql\n' >x.ini
     run -2 pgboot plan x.ini
     contains "$output" 'pipe.sql:1:1: a pipeline needs the protocol extended or prepared'
     run -2 pgboot plan x.ini --set protocol=prepared
