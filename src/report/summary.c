@@ -142,9 +142,14 @@ static void add_troubles(const struct rows *runs, struct buf *text)
     }
     FOR_EACH_FIELD (count, &counts) {
         const char *cause = fields_get(&causes, count->name);
-        AUTO_FREE char *line = xformat("Left out, %s run%s with the status %s: %.*s", count->value,
-                                       text_equal(count->value, "1") ? "" : "s", count->name,
-                                       (int)strcspn(cause, "\n"), cause);
+        /* A first line that announces a quote would end in the air without it. */
+        size_t length = strcspn(cause, "\n");
+        const char *quote = length && cause[length - 1] == ':' ? cause + length : "";
+        quote += strspn(quote, "\n ");
+        AUTO_FREE char *line =
+            xformat("Left out, %s run%s with the status %s: %.*s%s%.*s", count->value,
+                    text_equal(count->value, "1") ? "" : "s", count->name, (int)length, cause,
+                    *quote ? " " : "", (int)strcspn(quote, "\n"), quote);
         AUTO_FREE char *printable = printable_line(line);
         buf_printf(text, "%s\n", printable);
     }

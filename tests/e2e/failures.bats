@@ -91,9 +91,11 @@ ok kernel-warning kernel-warning"
     run -1 pgboot run --quick --set 'cmdline="",rdinit=/none' -o mixed
     equals "$(query mixed 'map(.status) | sort | join(" ")')" "boot-failed ok"
     contains "$(query mixed 'map(.error // "") | add')" "Kernel panic - not syncing"
+    grep '^Left out.* the console shows: .' <<<"$output"
     run -1 pgboot collect mixed/logs/*.log -o rebuilt
     contains "$output" "Kernel panic - not syncing"
     diff <(pgboot export mixed) <(pgboot export rebuilt)
+    diff <(pgboot export mixed --table boots) <(pgboot export rebuilt --table boots)
 }
 
 @test "a run that kills the guest is tried twice, and the boot's other runs are done" {
