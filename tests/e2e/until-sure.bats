@@ -43,10 +43,11 @@ END
     pgboot export results >runs.csv
     equals "$(pgboot compare runs.csv --format json | jq .comparisons)" "$(jq .comparisons folder.json)"
 
-    # Of the hundreds of facts, none may differ between two boots of one kernel.
-    run -0 pgboot compare results --by round
-    contains "$output" "Nothing else that was recorded differs"
-    contains "$output" "The CPU was emulated"
+    # Of the hundreds of facts, none may differ between two boots of one kernel, but for the clock,
+    # which the host's load moves.
+    equals "$(pgboot compare results --by round --format json |
+        jq -c '.differences | map(select(.topic != "clock"))')" "[]"
+    contains "$(pgboot compare results --by round)" "The CPU was emulated"
 }
 
 @test "a question without an answer is refused before the first boot" {
