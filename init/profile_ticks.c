@@ -87,8 +87,9 @@ void ticks_add(const char *root, const struct ticks *before, const struct ticks 
     }
     /* Ticks in user mode are not counted, but without them every share would be too large. */
     double kernel = after->kernel - before->kernel;
-    if (kernel > 0)
-        add_flat(tree, false, "[unnamed]", (int64_t)(busy * (after->user - before->user) / kernel));
+    double user = kernel > 0 ? busy * (after->user - before->user) / kernel : 0;
+    if (user > 0 && user < UINT32_MAX)
+        add_flat(tree, false, "[unnamed]", (int64_t)user);
 }
 
 void ticks_free(struct ticks *ticks)
