@@ -4,6 +4,7 @@
 load helpers
 load guest
 load history
+load quick
 
 teardown() {
     [[ -z ${bisection-} ]] || kill -KILL "$bisection" 2>/dev/null || true
@@ -14,6 +15,8 @@ teardown() {
     mkdir "$TREE"
     musl=$("$TOP/scripts/package.sh" path musl)
     tar -xf "${musl%/*/*}"/downloads/postgresql-15_*.orig.tar.bz2 -C "$TREE" --strip-components=1
+    # No commit changes what configure finds, and asking again would be half of each build.
+    sed -i "s|^cache_file=/dev/null|cache_file='$PWD/config.cache'|" "$TREE/configure"
     in_tree init -q
     in_tree add -f .
     add_commit "Import PostgreSQL"

@@ -4,6 +4,7 @@
 load helpers
 load guest
 load disk
+load quick
 
 SETTINGS="settings kernel=debian postgres=default workload=select-only scale=1 clients=1 seed=1"
 SETTINGS+=" duration=200ms storage=disk driver=pgboot-bench protocol=simple threads=1"

@@ -3,6 +3,7 @@
 
 load helpers
 load guest
+load quick
 
 # quick NAME RUNS [ARGUMENT]...
 quick() {

@@ -3,6 +3,7 @@
 
 load helpers
 load guest
+load quick
 
 # statuses COLUMN    prints each run's value of the column, with its status
 statuses() {

@@ -3,6 +3,7 @@
 
 load helpers
 load guest
+load quick
 
 GUARD=$TOP/output/build/guard/guard.cpio.gz
 

@@ -2,6 +2,7 @@
 # pgboot postgres build, and its builds as an axis.
 
 load helpers
+load quick
 
 # tps_of BUILD: the mean, from the export in the file "runs.json".
 tps_of() {

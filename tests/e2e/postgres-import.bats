@@ -2,6 +2,7 @@
 # pgboot postgres import: other people's builds, each with its own libc, in the guest.
 
 load helpers
+load quick
 
 DEBIAN=/usr/lib/postgresql/15
 

@@ -3,6 +3,7 @@
 
 load helpers
 load guest
+load quick
 
 SETS=(--set "clients=1,2,3" --set duration=500ms --set boots=2 --set runs=2)
 

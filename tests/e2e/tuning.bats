@@ -3,6 +3,7 @@
 
 load helpers
 load guest
+load quick
 
 # Writes probe.sql. It runs the shell on stdin in the guest, where `expect FOUND WANTED` fails the run.
 write_probe() {

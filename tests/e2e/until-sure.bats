@@ -3,6 +3,7 @@
 
 load helpers
 load guest
+load quick
 
 teardown() {
     [[ -z ${campaign:-} ]] || kill -9 "$campaign" 2>/dev/null || true

@@ -14,7 +14,6 @@ import select
 import shutil
 import signal
 import socket
-import struct
 import subprocess
 import sys
 import time
@@ -92,14 +91,6 @@ def write_inputs(folder, rounds, kernels):
         (folder / name).write_text(text)
 
 
-def unpack_kernel(image):
-    """The ELF file inside a bzImage, which takes seconds to unpack under emulation."""
-    offset, length = struct.unpack_from("<II", image, 0x248)
-    packed = image[(image[0x1F1] + 1) * 512 + offset:][:length - 4]
-    program = "xz" if packed.startswith(b"\xfd7zXZ") else "zstd"
-    return subprocess.check_output([program, "-dc"], input=packed)
-
-
 def copy_kernels(kernels, folder, environment):
     """Into the soak's own cache. No run needs their modules, which would slow each boot."""
     for name in kernels:
@@ -107,7 +98,8 @@ def copy_kernels(kernels, folder, environment):
         subprocess.run(["pgboot", "kernel", "import", kernel["image"], "--config", kernel["config"],
                         "--name", name], env=environment, check=True, capture_output=True)
         image = Path(kernel["image"]).read_bytes()
-        (folder / "bin" / f"{zlib.crc32(image)}.elf").write_bytes(unpack_kernel(image))
+        unpacked = subprocess.check_output([HERE.parent / "box/unpack-kernel.sh", kernel["image"]])
+        (folder / "bin" / f"{zlib.crc32(image)}.elf").write_bytes(unpacked)
 
 
 class Launch:
