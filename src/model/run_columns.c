@@ -32,6 +32,25 @@ const struct column run_columns[RUN_COLUMN_COUNT + 1] = {
     [COLUMN_LATENCY_P999] = {.name = "latency_p999_ms", .numeric = true, .better = BETTER_LOWER},
     [COLUMN_LATENCY_P9999] = {.name = "latency_p9999_ms", .numeric = true, .better = BETTER_LOWER},
     [COLUMN_LATENCY_MAX] = {.name = "latency_max_ms", .numeric = true, .better = BETTER_LOWER},
+    [COLUMN_ELAPSED] = {.name = "elapsed_ms", .numeric = true, .better = BETTER_LOWER},
+    [COLUMN_INSTRUCTIONS] = {.name = "instructions_per_tx",
+                             .numeric = true,
+                             .better = BETTER_LOWER},
+    [COLUMN_KERNEL_INSTRUCTIONS] = {.name = "kernel_instructions_per_tx",
+                                    .numeric = true,
+                                    .better = BETTER_LOWER},
+    [COLUMN_USER_INSTRUCTIONS] = {.name = "user_instructions_per_tx",
+                                  .numeric = true,
+                                  .better = BETTER_LOWER},
+    [COLUMN_SERVER_INSTRUCTIONS] = {.name = "server_instructions_per_tx",
+                                    .numeric = true,
+                                    .better = BETTER_LOWER},
+    [COLUMN_CLIENT_INSTRUCTIONS] = {.name = "client_instructions_per_tx",
+                                    .numeric = true,
+                                    .better = BETTER_LOWER},
+    [COLUMN_OTHER_INSTRUCTIONS] = {.name = "other_instructions_per_tx",
+                                   .numeric = true,
+                                   .better = BETTER_LOWER},
     [COLUMN_SECONDS] = {.name = "seconds", .numeric = true, .better = BETTER_LOWER},
     [COLUMN_TRANSACTIONS_DONE] = {.name = "transactions_done",
                                   .numeric = true,
@@ -82,7 +101,14 @@ const struct column run_columns[RUN_COLUMN_COUNT + 1] = {
     [COLUMN_FACTS] = {.name = "facts"},
     [COLUMN_KEY] = {.name = "key"},
     [COLUMN_IMPORTED_FROM] = {.name = "imported_from"},
+    [COLUMN_DATE] = {.name = "date"},
 };
+
+bool runs_is_counted(const struct dataframe *runs, size_t row)
+{
+    return text_equal(dataframe_text(runs_column(runs, COLUMN_ACCELERATOR), row),
+                      ACCELERATOR_COUNT);
+}
 
 const struct column *column_find(const struct column *columns, const char *name)
 {

@@ -8,6 +8,10 @@
 #include "util/dataframe.h"
 #include "util/error.h"
 
+/* The `accelerator` of a counted run, and its `profile_event`. */
+#define ACCELERATOR_COUNT "count"
+#define PROFILE_EVENT_COUNTED "instructions"
+
 enum run_column {
     COLUMN_BOOT,
     COLUMN_STATUS,
@@ -25,6 +29,13 @@ enum run_column {
     COLUMN_LATENCY_P999,
     COLUMN_LATENCY_P9999,
     COLUMN_LATENCY_MAX,
+    COLUMN_ELAPSED,      /* of a timed statement */
+    COLUMN_INSTRUCTIONS, /* of a counted run: kernel and user, and also server, client and other */
+    COLUMN_KERNEL_INSTRUCTIONS,
+    COLUMN_USER_INSTRUCTIONS,
+    COLUMN_SERVER_INSTRUCTIONS,
+    COLUMN_CLIENT_INSTRUCTIONS,
+    COLUMN_OTHER_INSTRUCTIONS,
     COLUMN_SECONDS,
     COLUMN_TRANSACTIONS_DONE,
     COLUMN_TRANSACTIONS_FAILED,
@@ -59,6 +70,7 @@ enum run_column {
     COLUMN_FACTS,
     COLUMN_KEY,
     COLUMN_IMPORTED_FROM,
+    COLUMN_DATE,
     RUN_COLUMN_COUNT,
 };
 
@@ -87,6 +99,9 @@ static inline struct dataframe_column *runs_column(const struct dataframe *runs,
 {
     return dataframe_find(runs, run_column_name(id));
 }
+
+/* Whether the run's instructions were counted. It then has no tps and no times. */
+bool runs_is_counted(const struct dataframe *runs, size_t row);
 
 /* The column of that name in a list that ends with {0}, or NULL. */
 const struct column *column_find(const struct column *columns, const char *name);
