@@ -15,6 +15,7 @@ struct cell {
     struct run_settings typed;
     char id[CELL_ID_DIGITS + 1]; /* the start of a hash of the settings */
     bool writes;                 /* or may write; set by the caller before plan_order() */
+    const struct fields *conf;   /* the pg.* lines of its pg_conf, or NULL; set like writes */
 };
 
 struct planned_run {
