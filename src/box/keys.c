@@ -82,12 +82,14 @@ const struct box_key box_keys[] = {
     {"redfish.password_env", KEYS_PXE, KEY_TEXT, true, NULL, NULL},
     {"redfish.system", KEYS_PXE, KEY_TEXT, true, NULL, NULL},
     {"redfish.ca_file", KEYS_PXE, KEY_PATH, true, NULL, NULL},
+    {"redfish.fingerprint", KEYS_PXE, KEY_FINGERPRINT, true, NULL, NULL},
     {"redfish.verify", KEYS_PXE, KEY_BOOL, true, NULL, NULL},
 
     {"lava.url", KEYS_LAVA, KEY_URL, true, NULL, NULL},
     {"lava.token_file", KEYS_LAVA, KEY_PATH, true, NULL, NULL},
     {"lava.token_env", KEYS_LAVA, KEY_TEXT, true, NULL, NULL},
     {"lava.ca_file", KEYS_LAVA, KEY_PATH, true, NULL, NULL},
+    {"lava.fingerprint", KEYS_LAVA, KEY_FINGERPRINT, true, NULL, NULL},
     {"lava.verify", KEYS_LAVA, KEY_BOOL, true, NULL, NULL},
     {"lava.device_type", KEYS_LAVA, KEY_TEXT, false, NULL, NULL},
     {"lava.tags", KEYS_LAVA, KEY_TEXT, false, NULL, NULL},
@@ -146,18 +148,18 @@ static char *parse_command(const char *text)
     return strings_split_quoted(&words, text, "\"'") && words.count ? xstrdup(text) : NULL;
 }
 
-/* Accepts colons, dashes, dots or nothing between the digits. */
-static char *parse_mac(const char *text)
+/* So many bytes in hexadecimal, with any of the separators or nothing between the digits. */
+static char *parse_bytes(const char *text, size_t count, const char *separators)
 {
-    AUTO(buf) mac = {0};
-    for (; isxdigit((unsigned char)*text) || (*text && strchr(":-.", *text)); text++) {
+    AUTO(buf) pairs = {0};
+    for (; isxdigit((unsigned char)*text) || (*text && strchr(separators, *text)); text++) {
         if (!isxdigit((unsigned char)*text))
             continue;
-        if (mac.length % 3 == 2)
-            buf_add_char(&mac, ':');
-        buf_add_char(&mac, (char)tolower((unsigned char)*text));
+        if (pairs.length % 3 == 2)
+            buf_add_char(&pairs, ':');
+        buf_add_char(&pairs, (char)tolower((unsigned char)*text));
     }
-    return !*text && mac.length == strlen("52:54:00:12:34:56") ? buf_take(&mac) : NULL;
+    return !*text && pairs.length == 3 * count - 1 ? buf_take(&pairs) : NULL;
 }
 
 static char *parse_url(const char *text)
@@ -215,7 +217,10 @@ static char *parse(const struct box_key *key, const char *text, const char *fold
     case KEY_COMMAND:
         return parse_command(text);
     case KEY_MAC:
-        return parse_mac(text);
+        return parse_bytes(text, 6, ":-.");
+    case KEY_FINGERPRINT:
+        /* openssl prints it after "sha256 Fingerprint=". */
+        return parse_bytes(strchr(text, '=') ? strchr(text, '=') + 1 : text, 32, ": ");
     case KEY_URL:
         return parse_url(text);
     case KEY_TTY:
@@ -239,6 +244,7 @@ struct error *box_key_parse(const struct box_key *key, const char *text, const c
         [KEY_PATH] = "a path",
         [KEY_COMMAND] = "a command with balanced quotes",
         [KEY_MAC] = "a MAC address such as 52:54:00:12:34:56",
+        [KEY_FINGERPRINT] = "a certificate's SHA-256, as 64 hexadecimal digits",
         [KEY_URL] = "a URL that starts with https:// or http://",
         [KEY_TTY] = "the guest's name for its console, such as ttyS1,115200",
     };

@@ -21,6 +21,7 @@ enum key_type {
     KEY_PATH,
     KEY_COMMAND,
     KEY_MAC,
+    KEY_FINGERPRINT,
     KEY_URL,
     KEY_TTY,
 };
