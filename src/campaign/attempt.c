@@ -255,9 +255,10 @@ struct error *attempt_poll(struct attempt *attempt, int wait_ms)
     box_session_read(session, deadline_left_ms(attempt->deadline, wait_ms), &piece);
     if (piece.length)
         TRY(take_console(attempt, &piece));
-    else if (attempt->uncommitted)
+    /* Lanes share a transaction: another's commit must not come before this log's sync. */
+    if (attempt->uncommitted && (!piece.length || session->driver->lanes > 1))
         TRY(commit(attempt));
-    else
+    else if (!piece.length)
         attempt->observe(attempt->context, NULL, NULL);
 
     bool ended = session->closed || attempt->filter.restarted || attempt->filter.refusal;
