@@ -22,7 +22,7 @@ HOST_LIBS := -lsqlite3 -ljansson -lcsv -larchive -lcurl -lyaml -lfdisk -lblkid -
 # A program's entry point is its main.c; all else goes into a library.
 SOURCES := $(sort $(shell find src init -name '*.c'))
 LIBRARY_SOURCES := $(filter-out %/main.c,$(SOURCES))
-HOST_SOURCES := $(filter-out src/bench/% init/%,$(LIBRARY_SOURCES))
+HOST_SOURCES := $(filter-out src/bench/% src/counter/% init/%,$(LIBRARY_SOURCES))
 CLI_SOURCES := $(filter src/cli/%,$(SOURCES))
 # What host and guest share.
 COMMON_SOURCES := $(filter src/util/% src/model/% src/format/%,$(SOURCES))

@@ -44,6 +44,8 @@ void box_check(const struct box *box, const char *oldest_kernel, struct strings 
     }
     if (fields_equal(&box->values, "firmware", "uefi") && kernel_is_before(oldest_kernel, "3.6"))
         strings_addf(problems, "Linux %s needs firmware = bios", oldest_kernel);
+    if (fields_equal(&box->values, "firmware", "bios") && !box_architecture(box)->has_bios)
+        strings_addf(problems, "%s has no BIOS; set firmware = uefi", box_architecture(box)->name);
     kind->check(box, oldest_kernel, problems);
 }
 

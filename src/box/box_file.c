@@ -81,6 +81,18 @@ void box_default(struct box *box, const char *name, const char *value)
         fields_set(&box->values, name, value);
 }
 
+const struct architecture *box_architecture(const struct box *box)
+{
+    const struct architecture *stated = architecture_find(fields_get(&box->values, "architecture"));
+    return stated ? stated : architecture_host();
+}
+
+void box_default_architecture(struct box *box, const struct architecture *architecture)
+{
+    if (architecture != architecture_host() || architecture_to_store(architecture))
+        box_default(box, "architecture", architecture->name);
+}
+
 int box_cpus(const struct box *box)
 {
     return (int)fields_get_int(&box->values, "cpus", 2);
@@ -107,7 +119,7 @@ char *box_cmdline(const struct box *box)
     /* Also use the screen, so that a hang can be diagnosed at the machine. */
     if (device)
         return xformat("console=tty0 console=%s%s%s", device, space, given);
-    return xformat(DEFAULT_CONSOLE "%s%s", space, given);
+    return xformat("console=%s%s%s", box_architecture(box)->console, space, given);
 }
 
 bool kernel_is_before(const char *kernel, const char *release)
@@ -125,6 +137,8 @@ void box_identity(const struct box *box, struct fields *values)
     FOR_EACH_FIELD (field, &box->values)
         if (!box_key_find(field->name)->may_change)
             fields_set(values, field->name, field->value);
+    if (!architecture_to_store(box_architecture(box)))
+        fields_remove(values, "architecture");
 }
 
 bool box_may_hold_secret(const struct box *box)

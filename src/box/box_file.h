@@ -1,11 +1,11 @@
 /* The keys and values of a box file, whatever the kind of box. */
 #pragma once
 
+#include "model/architecture.h"
 #include "util/fields.h"
 #include "util/strings.h"
 
 #define BOX_VERSION 1
-#define DEFAULT_CONSOLE "console=ttyS0,115200"
 /* The longest kernel command line, before Linux 2.6.22 and since. */
 #define OLD_CMDLINE_MAX 255
 #define CMDLINE_MAX 2047
@@ -27,6 +27,10 @@ struct error *box_set(struct box *box, const char *section, const char *name, co
 /* Sets a value that the file left out. */
 void box_default(struct box *box, const char *name, const char *value);
 
+/* Of all that the box boots. It is the host's until the file or a campaign's kernels say. */
+const struct architecture *box_architecture(const struct box *box);
+/* Sets it, unless the file did. */
+void box_default_architecture(struct box *box, const struct architecture *architecture);
 /* For estimates: 2 if the file of a real machine has no cpus. */
 int box_cpus(const struct box *box);
 /* In bytes; 0 if it is absent. */

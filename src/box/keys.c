@@ -1,5 +1,6 @@
 #include "box/keys.h"
 
+#include "model/architecture.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -16,6 +17,7 @@
 const struct box_key box_keys[] = {
     {"kind", KEYS_COMMON, KEY_CHOICE, false, "qemu", "qemu pxe lava"},
     {"name", KEYS_COMMON, KEY_TEXT, false, NULL, NULL},
+    {"architecture", KEYS_COMMON, KEY_ARCHITECTURE, false, NULL, NULL},
     {"cpus", KEYS_COMMON, KEY_NUMBER, false, NULL, NULL},
     {"memory", KEYS_COMMON, KEY_SIZE, false, NULL, NULL},
     {"disk", KEYS_COMMON, KEY_SIZE, false, NULL, NULL},
@@ -183,7 +185,8 @@ static char *parse_tty(const char *text)
     if (!isalpha((unsigned char)*name) || name[length])
         return NULL;
     /* Without a speed the kernel would use 9600 baud, which is hardly ever intended. */
-    return xformat("%s%s", name, text_after(name, "ttyS") && !strchr(name, ',') ? ",115200" : "");
+    bool is_uart = text_after(name, "ttyS") || text_after(name, "ttyAMA");
+    return xformat("%s%s", name, is_uart && !strchr(name, ',') ? ",115200" : "");
 }
 
 static char *parse(const struct box_key *key, const char *text, const char *folder)
@@ -225,6 +228,8 @@ static char *parse(const struct box_key *key, const char *text, const char *fold
         return parse_url(text);
     case KEY_TTY:
         return parse_tty(text);
+    case KEY_ARCHITECTURE:
+        return architecture_find(word) ? xstrdup(architecture_find(word)->name) : NULL;
     }
     return NULL;
 }
@@ -247,6 +252,7 @@ struct error *box_key_parse(const struct box_key *key, const char *text, const c
         [KEY_FINGERPRINT] = "a certificate's SHA-256, as 64 hexadecimal digits",
         [KEY_URL] = "a URL that starts with https:// or http://",
         [KEY_TTY] = "the guest's name for its console, such as ttyS1,115200",
+        [KEY_ARCHITECTURE] = "x86-64 or arm64",
     };
     const char *name = strchr(key->name, '.') ? strchr(key->name, '.') + 1 : key->name;
     if (key->type == KEY_URL && strchr(text, '@'))

@@ -24,6 +24,7 @@ enum key_type {
     KEY_FINGERPRINT,
     KEY_URL,
     KEY_TTY,
+    KEY_ARCHITECTURE,
 };
 
 /* Each kind of box accepts some of these groups of keys. */

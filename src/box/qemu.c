@@ -6,6 +6,7 @@
 #include "format/diskmark.h"
 #include "util/file.h"
 #include "util/programs.h"
+#include "util/text.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -13,31 +14,41 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define QEMU_PROGRAM "qemu-system-x86_64"
-#define UEFI_FIRMWARE "/usr/share/ovmf/OVMF.fd"
 #define FIRST_WITH_VIRTIO "2.6.25"
+
+static void complete_pc(struct box *box, const char *oldest_kernel)
+{
+    /*
+     * From QEMU 7.1 on, the PC reserves a range near 1 TB on which 2.6.9 panics, and 2.6.18 can
+     * spin for ever on an emulated HPET.
+     */
+    bool ancient = kernel_is_before(oldest_kernel, "2.6.32");
+    if (ancient)
+        box_default(box, "machine", "pc-i440fx-7.0,hpet=off");
+    /*
+     * On a busy host a guest's timer ticks late, and the kernel's check of it panics. Old kernels
+     * treat no_timer_check as a failed check, and skip the check only without the IO-APIC.
+     */
+    AUTO_FREE char *cmdline = xformat("console=%s %s", box_architecture(box)->console,
+                                      ancient ? "noapic" : "no_timer_check");
+    box_default(box, "cmdline", cmdline);
+    /* A kernel much older than the host's CPU can trip over its features. */
+    if (kernel_is_before(oldest_kernel, "3.0"))
+        box_default(box, "cpu_model", "qemu64");
+}
 
 static void complete(struct box *box, const char *oldest_kernel)
 {
     box_default(box, "cpus", "2");
     box_default(box, "boot_timeout", "2min");
     box_default(box, "attempts", "2");
-    /*
-     * From QEMU 7.1 on, the PC reserves a range near 1 TB on which 2.6.9 panics, and 2.6.18 can
-     * spin for ever on an emulated HPET.
-     */
-    bool ancient = kernel_is_before(oldest_kernel, "2.6.32");
-    box_default(box, "machine", ancient ? "pc-i440fx-7.0,hpet=off" : "pc");
-    /*
-     * On a busy host a guest's timer ticks late, and the kernel's check of it panics. Old kernels
-     * treat no_timer_check as a failed check, and skip the check only without the IO-APIC.
-     */
-    box_default(box, "cmdline",
-                ancient ? DEFAULT_CONSOLE " noapic" : DEFAULT_CONSOLE " no_timer_check");
+    if (box_architecture(box) == ARCHITECTURE_X86_64)
+        complete_pc(box, oldest_kernel);
+    box_default(box, "machine", box_architecture(box)->qemu_machine);
     box_default(box, "disk_bus", kernel_is_before(oldest_kernel, "3.0") ? "ide" : "virtio");
-    /* A kernel much older than the host's CPU can trip over its features. */
-    if (kernel_is_before(oldest_kernel, "3.0"))
-        box_default(box, "cpu_model", "qemu64");
+    if (box_architecture(box) != architecture_host() &&
+        fields_equal(&box->values, "accelerator", "auto"))
+        fields_set(&box->values, "accelerator", "tcg");
 }
 
 static void check(const struct box *box, const char *oldest_kernel, struct strings *problems)
@@ -50,8 +61,16 @@ static void check(const struct box *box, const char *oldest_kernel, struct strin
             problems,
             "the box's %d CPUs cannot be divided evenly among its sockets, threads and nodes",
             box_cpus(box));
+    const struct architecture *architecture = box_architecture(box);
     bool uefi = fields_equal(values, "firmware", "uefi");
-    programs_check(uefi ? QEMU_PROGRAM " " UEFI_FIRMWARE : QEMU_PROGRAM, problems);
+    AUTO_FREE char *needs =
+        xformat("%s %s", architecture->qemu, uefi ? architecture->qemu_uefi : "");
+    programs_check(needs, problems);
+    if (architecture != architecture_host() && fields_equal(values, "accelerator", "kvm"))
+        strings_addf(problems, "KVM cannot run %s on this %s host", architecture->name,
+                     architecture_host()->name);
+    if (architecture != ARCHITECTURE_X86_64 && fields_equal(values, "disk_bus", "ide"))
+        strings_addf(problems, "QEMU has no IDE for %s; set disk_bus = virtio", architecture->name);
     if (kernel_is_before(oldest_kernel, FIRST_WITH_VIRTIO) &&
         fields_equal(values, "disk_bus", "virtio") &&
         (box_size(box, "disk") || box_size(box, "wal_disk")))
@@ -86,8 +105,10 @@ static void add_processors(const struct box *box, struct strings *argv)
     bool kvm = fields_equal(values, "accelerator", "kvm");
     int64_t sockets = fields_get_int(values, "sockets", 1);
     int64_t threads = fields_get_int(values, "threads_per_core", 1);
-    /* The default model is AMD's, on which QEMU shows no threads. */
-    const char *model = kvm ? "host" : threads > 1 ? "Nehalem" : "qemu64";
+    const char *model = kvm ? "host" : box_architecture(box)->qemu_cpu;
+    /* That model is AMD's, on which QEMU shows no threads. */
+    if (threads > 1 && text_equal(model, "qemu64"))
+        model = "Nehalem";
     strings_add_all(argv, "-accel", kvm ? "kvm" : "tcg", "-cpu",
                     fields_get_or(values, "cpu_model", model), "-smp", NULL);
     strings_addf(argv, "%d,sockets=%" PRId64 ",cores=%" PRId64 ",threads=%" PRId64, box_cpus(box),
@@ -150,11 +171,11 @@ static struct error *start(struct box_session *session, const struct launch *lau
     AUTO_FREE char *kernel = realpath(launch->kernel, NULL);
     if (!kernel)
         return error_system("cannot open %s", launch->kernel);
-    AUTO(strings) argv = STRINGS(QEMU_PROGRAM, "-nodefaults", "-no-user-config", "-no-reboot",
-                                 "-display", "none", "-serial", "stdio", "-machine",
+    AUTO(strings) argv = STRINGS(box_architecture(box)->qemu, "-nodefaults", "-no-user-config",
+                                 "-no-reboot", "-display", "none", "-serial", "stdio", "-machine",
                                  fields_get(&box->values, "machine"), "-append", launch->cmdline);
     if (fields_equal(&box->values, "firmware", "uefi"))
-        strings_add_all(&argv, "-bios", UEFI_FIRMWARE, NULL);
+        strings_add_all(&argv, "-bios", box_architecture(box)->qemu_uefi, NULL);
     add_processors(box, &argv);
     const struct qemu_pins *pins = session->driver->state;
     add_memory(box, pins, &argv);
@@ -224,7 +245,7 @@ void qemu_fit_host(struct box *box, struct strings *problems)
 
 struct error *qemu_version(struct buf *version)
 {
-    AUTO(strings) argv = STRINGS(QEMU_PROGRAM, "--version");
+    AUTO(strings) argv = STRINGS(architecture_host()->qemu, "--version");
     struct child_spec spec = {.argv = &argv};
     return child_run(&spec, deadline_in_ms(60000), version);
 }

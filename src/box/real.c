@@ -7,7 +7,7 @@ void real_complete(struct box *box, const char *oldest_kernel)
     /* A large server tests its memory for minutes. */
     box_default(box, "boot_timeout", "15min");
     box_default(box, "attempts", "3");
-    box_default(box, "console.device", "ttyS0,115200");
+    box_default(box, "console.device", box_architecture(box)->console);
     if (fields_get(&box->values, "mac"))
         box_default(box, "name", fields_get(&box->values, "mac"));
 }

@@ -18,7 +18,7 @@ struct error *boot_export_open(struct boot_export *export, const struct run_opti
     TRY(preflight_complete(resolved));
     preflight_show_defaults(resolved);
     export->id = snapshot_id(&resolved->experiment);
-    export->image = paths_built("initramfs.cpio.gz");
+    export->image = paths_image(box_architecture(&resolved->box), "initramfs.cpio.gz");
     return workdir_open(&export->work);
 }
 

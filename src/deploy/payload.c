@@ -221,7 +221,7 @@ struct error *payload_pack_first_run(struct payload *payload, const struct resol
     struct planned_boot first = resolved->plan.boots[0];
     first.run_count = 1;
     payload_plan(payload, resolved, campaign_id, &first, after);
-    AUTO_FREE char *image = paths_built("initramfs.cpio.gz");
+    AUTO_FREE char *image = paths_image(box_architecture(&resolved->box), "initramfs.cpio.gz");
     return payload_pack(payload, resolved, image, work_dir);
 }
 

@@ -51,6 +51,12 @@ char *paths_built(const char *name)
     return find_own(name, true);
 }
 
+char *paths_image(const struct architecture *architecture, const char *name)
+{
+    AUTO_FREE char *foreign = xformat("%s/%s", architecture->name, name);
+    return paths_built(architecture == architecture_host() ? name : foreign);
+}
+
 char *paths_source(const char *name)
 {
     return find_own(name, false);

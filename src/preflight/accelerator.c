@@ -94,7 +94,7 @@ struct error *accelerator_choose(struct resolved_plan *resolved)
 {
     struct fields *values = &resolved->box.values;
     AUTO_FREE char *path = NULL;
-    if (!box_is_virtual(&resolved->box))
+    if (!box_is_virtual(&resolved->box) || box_architecture(&resolved->box) != architecture_host())
         return NULL;
     TRY(answer_path(&path));
     if (fields_equal(values, "accelerator", "auto")) {
@@ -115,5 +115,8 @@ void accelerator_guess(struct box *box)
     AUTO_PTR(error) error = answer_path(&path);
     AUTO_FREE char *answer = error ? NULL : cached_answer(path);
     fields_set(&box->values, "accelerator",
-               !kvm_opens() || text_equal(answer, "tcg") ? "tcg" : "kvm");
+               !kvm_opens() || box_architecture(box) != architecture_host() ||
+                       text_equal(answer, "tcg")
+                   ? "tcg"
+                   : "kvm");
 }

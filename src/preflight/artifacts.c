@@ -25,7 +25,8 @@ static const struct stored_string {
     STRING(image),         STRING(bindir),          STRING(version),         STRING(libc),
     STRING(min_kernel),    STRING(archive),         STRING(archive_virtual), STRING(archive_name),
     STRING(config_sha256), STRING(symbols_name),    STRING(symbols_sha256),  STRING(banner),
-    STRING(build_id),      STRING(reads_only),      STRING(archive_sha256),
+    STRING(build_id),      STRING(reads_only),      STRING(archive_sha256),  STRING(architecture),
+    STRING(bundled),
 };
 
 static char **member(struct artifact *artifact, size_t index)

@@ -23,6 +23,8 @@ struct artifact {
     char *sha256;      /* NULL until it is built */
     char *lost_sha256; /* of the campaign's build, while it is rebuilt because the cache lost it */
     bool has_recipe;
+    char *architecture; /* of the image, a kernel or a build; see architecture_to_store() */
+    char *bundled;      /* set if it came in a bundle: it is never looked up, nor run on the host */
     struct fields extra; /* "input.N:FILE" with the hash of each file of a recipe; unknown fields */
 
     char *archive;        /* the path of a cpio archive that is appended to the image */

@@ -80,6 +80,7 @@ static struct error *obtain_kernel(const struct build_request *request)
     TRY(request->recipe ? kernel_recipe_build(&recipe, request->base_dir, &kernel)
                         : kernel_find(artifact->name, request->base_dir, &kernel));
     replace_string(&artifact->sha256, kernel.id.hex);
+    replace_string(&artifact->architecture, architecture_to_store(kernel.architecture));
     replace_string(&artifact->release, kernel.release);
     replace_string(&artifact->compiler, kernel.compiler);
     AUTO(fields) identity = {0};
@@ -233,6 +234,8 @@ static void compare_with_stored(const struct artifact *now, const struct artifac
 static void find_build(struct resolved_plan *resolved, enum artifact_kind kind, const char *name)
 {
     struct artifact *stored = artifacts_find(&resolved->artifacts, kind, name);
+    if (stored && stored->bundled)
+        return;
     bool use_stored = stored && files_exist(stored);
     AUTO(artifact) now = {.kind = kind, .name = xstrdup(name)};
     AUTO(diagnostics) ignored = {0};
@@ -269,12 +272,14 @@ static void check_replacements(struct resolved_plan *resolved)
     }
 }
 
-static struct error *add_image(struct resolved_plan *resolved)
+static struct error *copy_image(struct resolved_plan *resolved)
 {
-    struct artifact *artifact = artifacts_add(&resolved->artifacts, ARTIFACT_IMAGE, "image");
-    AUTO_FREE char *image = paths_built("initramfs.cpio.gz");
-    AUTO_FREE char *manifest = paths_built("manifest.json");
-    AUTO_FREE char *symbols = paths_built(SYMBOL_TABLES_FILE);
+    struct artifact *artifact = artifacts_image(&resolved->artifacts);
+    const struct architecture *architecture = box_architecture(&resolved->box);
+    replace_string(&artifact->architecture, architecture_to_store(architecture));
+    AUTO_FREE char *image = paths_image(architecture, "initramfs.cpio.gz");
+    AUTO_FREE char *manifest = paths_image(architecture, "manifest.json");
+    AUTO_FREE char *symbols = paths_image(architecture, SYMBOL_TABLES_FILE);
     TRY(add_copy(resolved, image, &artifact->sha256));
     TRY(add_copy(resolved, manifest, &artifact->manifest_sha256));
     if (!plan_profiles(&resolved->plan))
@@ -283,11 +288,60 @@ static struct error *add_image(struct resolved_plan *resolved)
     return add_copy(resolved, symbols, &artifact->symbols_sha256);
 }
 
+static void find_image(struct resolved_plan *resolved)
+{
+    const struct architecture *architecture = box_architecture(&resolved->box);
+    AUTO_PTR(error) error = copy_image(resolved);
+    bool is_foreign = architecture != architecture_host();
+    if (error)
+        strings_addf(&resolved->diagnostics.problems, "%s; `make%s%s` builds it", error->message,
+                     is_foreign ? " ARCH=" : "", is_foreign ? architecture->name : "");
+}
+
+/* NULL for a script, and for what is not built yet. */
+static const struct architecture *architecture_of(struct resolved_plan *resolved,
+                                                  const struct artifact *artifact)
+{
+    const struct architecture *architecture = NULL;
+    if (artifact->kind != ARTIFACT_FILE && (artifact->sha256 || artifact->architecture))
+        diagnostics_add(&resolved->diagnostics,
+                        architecture_parse(artifact->architecture, &architecture));
+    return architecture;
+}
+
+/* A box file without an architecture gets that of a resumed campaign, or of the first kernel. */
+static void choose_architecture(struct resolved_plan *resolved)
+{
+    FOR_EACH_ARTIFACT (artifact, &resolved->artifacts) {
+        const struct architecture *architecture = architecture_of(resolved, artifact);
+        if (architecture) {
+            box_default_architecture(&resolved->box, architecture);
+            return;
+        }
+    }
+}
+
+static void check_architectures(struct resolved_plan *resolved)
+{
+    const struct architecture *wanted = box_architecture(&resolved->box);
+    FOR_EACH_ARTIFACT (artifact, &resolved->artifacts) {
+        const struct architecture *found = architecture_of(resolved, artifact);
+        if (found && found != wanted)
+            diagnostics_add(&resolved->diagnostics,
+                            error_input("the %s \"%s\" is for %s, but the box is %s; a campaign "
+                                        "has one architecture",
+                                        artifact_kind_names[artifact->kind], artifact->name,
+                                        found->name, wanted->name));
+    }
+}
+
 void resolver_find(struct resolved_plan *resolved, const char *objects)
 {
-    AUTO_PTR(error) error = artifacts_image(&resolved->artifacts) ? NULL : add_image(resolved);
-    if (error)
-        strings_addf(&resolved->diagnostics.problems, "%s; `make` builds it", error->message);
+    bool has_image = artifacts_image(&resolved->artifacts);
+    if (has_image)
+        choose_architecture(resolved);
+    else
+        artifacts_add(&resolved->artifacts, ARTIFACT_IMAGE, "image");
     AUTO(strings) kernels = {0};
     AUTO(strings) builds = {0};
     for (size_t i = 0; i < resolved->plan.cell_count; i++) {
@@ -296,11 +350,15 @@ void resolver_find(struct resolved_plan *resolved, const char *objects)
     }
     for (size_t i = 0; i < kernels.count; i++)
         find_build(resolved, ARTIFACT_KERNEL, kernels.items[i]);
+    choose_architecture(resolved);
+    if (!has_image)
+        find_image(resolved);
     oldest_kernel_choose(resolved);
     scripts_resolve(resolved, objects);
     for (size_t i = 0; i < builds.count; i++)
         find_build(resolved, ARTIFACT_POSTGRES, builds.items[i]);
     check_replacements(resolved);
+    check_architectures(resolved);
 }
 
 struct error *resolver_build(struct resolved_plan *resolved)
@@ -313,5 +371,6 @@ struct error *resolver_build(struct resolved_plan *resolved)
                        artifact_kind_names[artifact->kind], artifact->name));
     }
     check_replacements(resolved);
+    check_architectures(resolved);
     return NULL;
 }

@@ -17,6 +17,9 @@ static const struct supplier {
     const char *fedora;   /* likewise */
 } suppliers[] = {
     {"qemu-system-x86_64", "qemu-system-x86", "qemu-system-x86-core"},
+    {"qemu-system-aarch64", "qemu-system-arm", "qemu-system-aarch64-core"},
+    {"qemu-aarch64 qemu-x86_64", "qemu-user", "qemu-user"},
+    {"/usr/share/qemu-efi-aarch64/*", "qemu-efi-aarch64", ELSEWHERE},
     {"/usr/share/ovmf/*", "ovmf", ELSEWHERE},
     {"depmod", "kmod", "kmod"},
     {"apt-get apt-cache", "apt", "apt"},
@@ -30,6 +33,7 @@ static const struct supplier {
     {"mformat mcopy mmd", "mtools", "mtools"},
     {"/usr/lib/grub/i386-pc*", "grub-pc-bin", "grub2-pc-modules"},
     {"/usr/lib/grub/x86_64-efi*", "grub-efi-amd64-bin", "grub2-efi-x64-modules"},
+    {"/usr/lib/grub/arm64-efi*", "grub-efi-arm64-bin:arm64", "grub2-efi-aa64-modules"},
     {"/usr/lib/PXELINUX/*", "pxelinux", ELSEWHERE},
     {"/usr/lib/syslinux/modules/*", "syslinux-common", ELSEWHERE},
     {"/usr/lib/ipxe/*", "ipxe", ELSEWHERE},
@@ -37,6 +41,8 @@ static const struct supplier {
     {"gcc clang ccache make patch git curl perl podman", NULL, NULL},
     {"gcc-[0-9]* clang-[0-9]*", NULL, ELSEWHERE},
     {"flex bison bc bzip2 lzop lz4 zstd openssl cpio", NULL, NULL},
+    {"aarch64-linux-gnu-*", "gcc-aarch64-linux-gnu", "gcc-aarch64-linux-gnu"},
+    {"x86_64-linux-gnu-*", "gcc-x86-64-linux-gnu", "gcc-x86_64-linux-gnu"},
     {"cc", "gcc", "gcc"},
     {"ar ld nm objcopy strip", "binutils", "binutils"},
     {"xz", "xz-utils", NULL},

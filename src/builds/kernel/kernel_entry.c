@@ -25,7 +25,9 @@ struct error *kernel_load(const struct digest *id, struct kernel *kernel)
     };
     replace_string(&kernel->release, fields_get(&facts, "release"));
     replace_string(&kernel->compiler, fields_get(&facts, "compiler"));
-    if (kernel->image && kernel->release)
+    AUTO_PTR(error) unknown =
+        architecture_parse(fields_get(&facts, "architecture"), &kernel->architecture);
+    if (kernel->image && kernel->release && !unknown)
         return NULL;
     kernel_free(kernel);
     return cache_damaged(KERNEL_KIND, id);

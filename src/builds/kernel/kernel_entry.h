@@ -1,6 +1,7 @@
 /* How a kernel is stored in the cache. */
 #pragma once
 
+#include "model/architecture.h"
 #include "util/fields.h"
 #include "util/sha256.h"
 
@@ -20,8 +21,9 @@
 /* Owns its strings. The paths are in the cache. */
 struct kernel {
     struct digest id; /* of the image, the config and the modules */
-    char *release;    /* as uname -r prints it */
-    char *compiler;   /* or NULL */
+    const struct architecture *architecture;
+    char *release;  /* as uname -r prints it */
+    char *compiler; /* or NULL */
     char *image;
     char *config;          /* or NULL */
     char *modules;         /* their archive, or NULL */
