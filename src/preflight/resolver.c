@@ -195,6 +195,8 @@ static void check_recipe(const struct build_request *request)
     artifact->has_recipe = true;
     builders[artifact->kind].check(request->recipe, request->base_dir, &problems, &inputs);
     add_messages(&request->diagnostics->problems, artifact, &problems);
+    /* A missing config, patch or tree says nothing about the source that was to be built. */
+    request->diagnostics->host_at_fault |= problems.count > 0;
     for (size_t i = 0; i < inputs.count && !problems.count; i++) {
         AUTO_FREE char *name = xformat("input.%zu:%s", i + 1, path_name(inputs.items[i]));
         AUTO_FREE char *sha256 = NULL;

@@ -44,7 +44,8 @@ built_by() {
     equals "$(built_by)" "shared-a own-c shared-b"
 }
 
-@test "a bisection builds each commit with the toolchain, and stops if that changes" {
+# make_commits: three commits in linux, and in bisect the command that searches them.
+make_commits() {
     make_study
     export TREE=$PWD/linux
     in_tree init -q
@@ -52,9 +53,13 @@ built_by() {
         sed -i "s/9\.1\.[0-9]/9.1.$n/" linux/main.c
         add_commit "Step $n"
     done
-    printf '#!/bin/sh\necho upgraded >../study/own/ld\ngrep -qF 9.1.3 job && echo 50 || echo 100\n' >lab/tps
     bisect=(pgboot bisect study/x.ini --box box.ini --set kernel=a --toolchain study/own --by kernel
         --git linux --good HEAD~2 --bad HEAD -o results)
+}
+
+@test "a bisection builds each commit with the toolchain, and stops if that changes" {
+    make_commits
+    printf '#!/bin/sh\necho upgraded >../study/own/ld\ngrep -qF 9.1.3 job && echo 50 || echo 100\n' >lab/tps
     run ! "${bisect[@]}"
     contains "$output" "the bisection has stopped"
     contains "$output" "study/own has changed"
@@ -63,4 +68,22 @@ built_by() {
     run -0 "${bisect[@]}"
     contains "$output" "Step 3"
     equals "$(built_by)" "own-a own-a own-a"
+}
+
+@test "a bisection stops, and skips no commit, when a toolchain, config or tree vanishes" {
+    make_commits
+    local input
+    for input in study/own study/config linux; do
+        rm -rf results
+        sed -i "s/-a[a-z]*$/-a${input##*/}/" study/x.ini
+        printf '#!/bin/sh\n[ -e ../gone ] || mv ../%s ../gone\n' "$input" >lab/tps
+        echo 'grep -qF 9.1.3 job && echo 50 || echo 100' >>lab/tps
+        run ! "${bisect[@]}"
+        contains "$output" "the bisection has stopped"
+        sed -i /gone/d lab/tps
+        mv gone "$input"
+        run -0 "${bisect[@]}"
+        contains "$output" "Step 3"
+        [[ $output != *"did not build"* ]]
+    done
 }
