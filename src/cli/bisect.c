@@ -29,8 +29,8 @@ static struct error *read_options(const struct call *call, struct bisect_options
     int64_t boots = fields_get_int(arguments, "max-boots", 0);
     if (fields_get(arguments, "max-boots") && boots < MIN_MAX_BOOTS)
         return error_input("--max-boots must be a whole number from %d", MIN_MAX_BOOTS);
-    options->limits =
-        (struct search_limits){compare.threshold, boots ? (size_t)boots : DEFAULT_MAX_BOOTS};
+    options->limits = (struct search_limits){compare_threshold(compare.threshold, false),
+                                             boots ? (size_t)boots : DEFAULT_MAX_BOOTS};
     options->candidates = (struct candidate_options){
         (enum bisect_by)by, fields_get(arguments, "by"), fields_get(arguments, "good"),
         fields_get(arguments, "bad"), fields_get(arguments, "git")};

@@ -1,5 +1,6 @@
 #include "model/measurements.h"
 
+#include "model/metric.h"
 #include "model/result_set.h"
 #include "model/run_columns.h"
 #include "util/text.h"
@@ -47,6 +48,18 @@ static double value_of(const struct measurements *measurements, size_t row)
     return value == 0 ? measurements->zero : value;
 }
 
+static bool is_other_kind(const struct dataframe *runs, size_t row, const char *metric,
+                          bool counted)
+{
+    enum run_kind kind = run_kind_of(runs, row);
+    if (counted || kind == RUN_KIND_COUNTED)
+        return counted != (kind == RUN_KIND_COUNTED);
+    if (kind == RUN_KIND_STATEMENT)
+        return text_equal(metric, run_kind_metric(RUN_KIND_THROUGHPUT));
+    return text_equal(metric, run_kind_metric(RUN_KIND_STATEMENT)) &&
+           dataframe_code(runs_column(runs, COLUMN_KEY), row);
+}
+
 struct measurements measurements_make(const struct dataframe *runs,
                                       const struct dataframe_column *metric)
 {
@@ -55,6 +68,7 @@ struct measurements measurements_make(const struct dataframe *runs,
     const struct dataframe_column *profile = dataframe_find(runs, "profile");
     struct measurement *decoded = xcalloc(runs->rows, sizeof(*decoded));
     struct measurements measurements = {metric, decoded, replace_zero(runs, metric)};
+    bool counted = metric && metric_is_counted(runs, metric->name);
     for (size_t row = 0; row < runs->rows; row++) {
         struct measurement *run = &decoded[row];
         double value = value_of(&measurements, row);
@@ -63,6 +77,8 @@ struct measurements measurements_make(const struct dataframe *runs,
         /* A profiled run that failed or was flagged has that status, and not "profile". */
         if (dataframe_number(repeat, row) == 0 && text_equal(dataframe_text(profile, row), "yes"))
             run->use = USE_PROFILE;
+        if (run->use != USE_PROFILE && metric && is_other_kind(runs, row, metric->name, counted))
+            run->use = USE_OTHER_KIND;
         if (run->use <= USE_FLAGGED && !(value > 1 / MAX_VALUE && value < MAX_VALUE))
             run->use = USE_NO_VALUE;
     }

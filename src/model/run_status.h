@@ -31,12 +31,13 @@ enum run_use {
     USE_FLAGGED, /* the kernel logged trouble: it counts only where no run is ok */
     USE_PROFILE, /* it ran under the profiler, and is never averaged in */
     USE_FAILED,
-    USE_NO_VALUE, /* it did not fail, but has no positive value of the metric */
+    USE_NO_VALUE,   /* it did not fail, but has no positive value of the metric */
+    USE_OTHER_KIND, /* its kind of run has no such metric, as a counted run has no tps */
 };
 
 /* An empty name, as in an imported row without a status, is RUN_OK. */
 enum run_status run_status_parse(const char *name);
 /* The stored name. */
 const char *run_status_name(enum run_status status);
-/* Never USE_NO_VALUE, which depends on the metric: see model/measurements.h. */
+/* Never one of the last two, which depend on the metric: see model/measurements.h. */
 enum run_use run_status_use(enum run_status status);

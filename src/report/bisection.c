@@ -1,7 +1,6 @@
 #include "report/bisection.h"
 
 #include "analysis/compare/wording.h"
-#include "host/shell_word.h"
 #include "report/json_values.h"
 #include "util/text.h"
 
@@ -143,26 +142,6 @@ static void add_culprit(const struct bisection_answer *answer, const struct resu
     add_items(&sentences, 1, writer);
 }
 
-/* Quoted for a shell, with a backslash and a line break before an option that does not fit. */
-static void add_command(const struct strings *words, struct text_writer *writer)
-{
-    buf_add_text(&writer->text, "\n ");
-    for (size_t i = 0, column = 1; i < words->count;) {
-        AUTO(buf) option = {0};
-        do {
-            AUTO_FREE char *word = shell_word(words->items[i++]);
-            buf_printf(&option, " %s", word);
-        } while (i < words->count && !text_after(words->items[i], "--"));
-        if (column > 1 && column + option.length + strlen(" \\") > TEXT_WRITER_WIDTH) {
-            buf_add_text(&writer->text, " \\\n   ");
-            column = strlen("   ");
-        }
-        buf_add_text(&writer->text, option.data);
-        column += option.length;
-    }
-    buf_add_char(&writer->text, '\n');
-}
-
 static void add_method(const struct bisection_answer *answer, const struct result_set *results,
                        struct text_writer *writer)
 {
@@ -213,7 +192,7 @@ void bisection_text(const struct bisection_answer *answer, const struct result_s
     add_effect(answer, &outcome->ends, lead, writer);
     add_method(answer, results, writer);
     text_writer_paragraph(writer, "To repeat it:");
-    add_command(command, writer);
+    text_writer_command(writer, command);
     for (size_t i = 0; i < outcome->culprit_count; i++) {
         AUTO_FREE char *line = regzbot_line(answer, &outcome->culprits[i]);
         if (line)

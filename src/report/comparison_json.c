@@ -1,5 +1,6 @@
 #include "report/comparison_json.h"
 
+#include "analysis/compare/wording.h"
 #include "report/json_values.h"
 #include "util/text.h"
 
@@ -29,10 +30,27 @@ static json_t *centres_json(const struct group *group)
                      json_finite(group->clusters[1].centre));
 }
 
+json_t *comparison_json_parts(const struct count_part parts[PART_COUNT])
+{
+    json_t *object = json_object();
+    FOR_EACH (part, parts, PART_COUNT)
+        json_object_set_new(
+            object, part->name,
+            json_pack("{so sb}", "values", json_pair(part->values), "changed", part->changed));
+    return object;
+}
+
+void comparison_json_add_method(json_t *object, bool counted, bool emulated)
+{
+    json_object_set_new(object, "emulated", json_boolean(emulated && !counted));
+    json_object_set_new(object, "counted", json_boolean(counted));
+    json_object_set_new(object, "caveat", json_text(wording_caveat(counted, emulated)));
+}
+
 static json_t *contrast_json(const struct comparison *comparison, const struct contrast *contrast)
 {
     /* clang-format off */
-    return json_pack("{so so so s[II] so so so ss so sb s[oo] so}",
+    json_t *object = json_pack("{so so so s[II] so so so ss so sb s[oo] so}",
         "cell", comparison_json_cell(comparison, contrast->baseline->cell),
         "baseline", side_json(comparison, contrast->baseline->side),
         "candidate", side_json(comparison, contrast->candidate->side),
@@ -47,6 +65,13 @@ static json_t *contrast_json(const struct comparison *comparison, const struct c
         "more_boots",
         contrast->more_boots ? json_integer((json_int_t)contrast->more_boots) : json_null());
     /* clang-format on */
+    if (comparison->counted) {
+        struct count_part parts[PART_COUNT];
+        counts_split(comparison, (const struct group *[]){contrast->baseline, contrast->candidate},
+                     parts);
+        json_object_set_new(object, "parts", comparison_json_parts(parts));
+    }
+    return object;
 }
 
 static json_t *difference_json(const struct comparison *comparison,
@@ -89,11 +114,10 @@ json_t *comparison_json(const struct comparison *comparison)
     for (size_t i = 0; i < comparison->contrast_count; i++)
         json_array_append_new(contrasts, contrast_json(comparison, &comparison->contrasts[i]));
     /* clang-format off */
-    return json_pack("{si so so sb sf so so so so so}",
+    json_t *root = json_pack("{si so so sf so so so so so}",
         "version", COMPARISON_VERSION,
         "by", json_text(comparison->by.name),
         "metric", json_text(comparison->metric->name),
-        "emulated", comparison->emulated,
         "threshold", comparison->threshold,
         "summary", json_text(comparison->summary),
         "comparisons", contrasts,
@@ -101,4 +125,6 @@ json_t *comparison_json(const struct comparison *comparison)
         "differences", comparison_json_differences(comparison),
         "warnings", json_texts(&comparison->warnings));
     /* clang-format on */
+    comparison_json_add_method(root, comparison->counted, comparison->emulated);
+    return root;
 }

@@ -1,7 +1,7 @@
 /* A comparison as the JSON of `pgboot compare`. */
 #pragma once
 
-#include "analysis/compare/comparison_types.h"
+#include "analysis/compare/counts.h"
 
 #include <jansson.h>
 
@@ -10,3 +10,7 @@ json_t *comparison_json(const struct comparison *comparison);
 json_t *comparison_json_cell(const struct comparison *comparison, size_t cell);
 json_t *comparison_json_findings(const struct comparison *comparison);
 json_t *comparison_json_differences(const struct comparison *comparison);
+/* An object with each part of a count under its name. */
+json_t *comparison_json_parts(const struct count_part parts[PART_COUNT]);
+/* Sets "emulated", "counted" and "caveat". */
+void comparison_json_add_method(json_t *object, bool counted, bool emulated);

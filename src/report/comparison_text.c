@@ -1,6 +1,7 @@
 #include "report/comparison_text.h"
 
 #include "analysis/compare/contrast.h"
+#include "analysis/compare/counts.h"
 #include "analysis/compare/wording.h"
 #include "report/what_ran.h"
 #include "util/text.h"
@@ -25,8 +26,9 @@ static void add_head(const struct comparison *comparison, struct text_writer *wr
     text_writer_heading(writer, "%s%s", buf_text(&title),
                         comparison->better == BETTER_LOWER ? " (lower is better)" : "");
     what_ran_text(comparison, NULL, writer);
-    if (comparison->emulated)
-        text_writer_paragraph(writer, WORDING_EMULATED);
+    const char *caveat = wording_caveat(comparison->counted, comparison->emulated);
+    if (caveat)
+        text_writer_paragraph(writer, "%s", caveat);
 }
 
 static void add_findings(const struct comparison *comparison, struct text_writer *writer)
@@ -63,12 +65,12 @@ static bool has_clients(const struct table_context *context)
     return context->clients < context->comparison->axis_count;
 }
 
-static void add_percent(struct strings *row, double change)
+static void add_percent(const struct table_context *context, struct strings *row, double change)
 {
     if (isnan(change))
         strings_add(row, "");
-    else if (change >= 9.995)
-        strings_add(row, wording_change(change).text);
+    else if (change >= 9.995 || context->comparison->counted)
+        strings_add(row, wording_change_of(context->comparison->counted, change).text);
     else
         strings_addf(row, "%+.1f%%", fabs(change) < 0.0005 ? 0 : 100 * change);
 }
@@ -105,15 +107,15 @@ static void add_group(const struct table_context *context, const struct group *g
         if (!contrast)
             continue;
         bool whole = !group->split && !contrast->baseline->split;
-        add_percent(row, whole ? contrast->change
-                         : contrast->baseline->split
-                             ? NAN
-                             : shown.centre / contrast->baseline->centre - 1);
+        add_percent(context, row,
+                    whole                       ? contrast->change
+                    : contrast->baseline->split ? NAN
+                                                : shown.centre / contrast->baseline->centre - 1);
         if (context->intervals && whole && contrast_has_too_few_boots(contrast)) {
             strings_add_all(row, "too few", "boots", NULL);
         } else if (context->intervals) {
-            add_percent(row, whole ? contrast->low : NAN);
-            add_percent(row, whole ? contrast->high : NAN);
+            add_percent(context, row, whole ? contrast->low : NAN);
+            add_percent(context, row, whole ? contrast->high : NAN);
         }
         strings_add(row, part == group->split ? verdict_name(contrast->verdict) : "");
     }
@@ -211,9 +213,30 @@ static void add_tables(const struct comparison *comparison, struct text_writer *
             "Values are geometric means over n boots; low and high are the change's "
             "95%% interval%s. %s need p < 0.05 after Holm's correction%s, "
             "and a change beyond %g%%.",
-            paired ? ", from pairs where the sides shared their boots" : "",
+            comparison->counted ? ", from the noise of counting"
+            : paired            ? ", from pairs where the sides shared their boots"
+                                : "",
             comparison->better == BETTER_UNKNOWN ? "Lower and higher" : "Slower and faster",
             comparison->sequential ? " and one for --until-sure" : "", 100 * comparison->threshold);
+}
+
+static void add_count_parts(const struct comparison *comparison, struct text_writer *writer)
+{
+    size_t changed = 0;
+    FOR_EACH (contrast, comparison->contrasts, comparison->contrast_count) {
+        struct count_part parts[PART_COUNT];
+        counts_split(comparison, (const struct group *[]){contrast->baseline, contrast->candidate},
+                     parts);
+        if (!(parts[PART_KERNEL].changed || parts[PART_USER].changed) || ++changed > MAX_FINDINGS)
+            continue;
+        if (changed == 1)
+            text_writer_heading(writer, "Kernel and user instructions per transaction");
+        AUTO_FREE char *who = wording_group(comparison, contrast->candidate);
+        AUTO_FREE char *text = counts_describe(parts);
+        text_writer_item(writer, "%s: %s.", who, text);
+    }
+    if (changed > MAX_FINDINGS)
+        text_writer_item(writer, "%zu more. The JSON has them all.", changed - MAX_FINDINGS);
 }
 
 /* Truncates a hash. Of a long list, keeps only the words that the other side lacks. */
@@ -300,5 +323,7 @@ void comparison_text(const struct comparison *comparison, struct text_writer *wr
     add_head(comparison, writer);
     add_findings(comparison, writer);
     add_tables(comparison, writer);
+    if (comparison->counted)
+        add_count_parts(comparison, writer);
     comparison_text_differences(comparison, writer);
 }

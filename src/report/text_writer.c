@@ -1,5 +1,6 @@
 #include "report/text_writer.h"
 
+#include "host/shell_word.h"
 #include "util/printable.h"
 #include "util/text.h"
 
@@ -126,6 +127,25 @@ void text_writer_table(struct text_writer *writer, const struct table *table)
     char *cursor = text.data;
     for (const char *line; (line = text_next_line(&cursor));)
         add_wrapped(&writer->text, line, "", "    ");
+}
+
+void text_writer_command(struct text_writer *writer, const struct strings *words)
+{
+    buf_add_text(&writer->text, "\n ");
+    for (size_t i = 0, column = 1; i < words->count;) {
+        AUTO(buf) option = {0};
+        do {
+            AUTO_FREE char *word = shell_word(words->items[i++]);
+            buf_printf(&option, " %s", word);
+        } while (i < words->count && !text_after(words->items[i], "--"));
+        if (column > 1 && column + option.length + strlen(" \\") > TEXT_WRITER_WIDTH) {
+            buf_add_text(&writer->text, " \\\n   ");
+            column = strlen("   ");
+        }
+        buf_add_text(&writer->text, option.data);
+        column += option.length;
+    }
+    buf_add_char(&writer->text, '\n');
 }
 
 void text_writer_free(struct text_writer *writer)

@@ -20,6 +20,8 @@ void text_writer_heading(struct text_writer *writer, const char *format, ...) PR
 void text_writer_paragraph(struct text_writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
 /* An item of a list. */
 void text_writer_item(struct text_writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Quoted for a shell, with a backslash and a line break before an option that does not fit. */
+void text_writer_command(struct text_writer *writer, const struct strings *words);
 
 bool text_writer_fits(const struct text_writer *writer, const struct table *table);
 /* The lines of a table that is too wide are broken. */

@@ -87,7 +87,7 @@ END
     equals "$(awk '$1 == "debian" { print $3, $4, $5, $6, $7 }' table)" \
         $'1 5/6 416.0 100.0 900.0\n2 0/6 467.0 100.0 1800.0'
     contains "$(cat table)" "Where no run is ok, they come from runs that the kernel's log flagged."
-    contains "$(cat table)" "Counted, 6 runs with the status kernel-warning on debian: planted"
+    contains "$(cat table)" "Included, 6 runs with the status kernel-warning on debian: planted"
     contains "$(cat table)" "Left out, 1 run with the status kernel-warning on debian: planted"
 
     printf 'kernel,clients,scale,tps\ndebian,1,7,5\n' >theirs.csv

@@ -6,12 +6,18 @@
 
 void compared_add(struct compared *compared, const char *fields, const char *tps)
 {
+    compared_add_metric(compared, fields, "tps", tps);
+}
+
+void compared_add_metric(struct compared *compared, const char *fields, const char *metric,
+                         const char *list)
+{
     struct dataframe *runs = &compared->results.runs;
-    AUTO(strings) values = strings_of_split(tps, " ");
+    AUTO(strings) values = strings_of_split(list, " ");
     for (size_t i = 0; i < values.count; i++) {
         AUTO(fields) run = {0};
         assert_ok(fields_decode(&run, fields));
-        fields_set(&run, "tps", values.items[i]);
+        fields_set(&run, metric, values.items[i]);
         if (!fields_get(&run, "boot"))
             fields_setf(&run, "boot", "own-%zu", runs->rows);
         dataframe_add_fields(runs, &run);

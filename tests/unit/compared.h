@@ -15,6 +15,9 @@ struct compared {
  * has a boot of its own, unless they name one or, with "boot=", none.
  */
 void compared_add(struct compared *compared, const char *fields, const char *tps);
+/* The same with another metric. */
+void compared_add_metric(struct compared *compared, const char *fields, const char *metric,
+                         const char *list);
 /* Compares anew, under options such as "by=kernel threshold=5". */
 struct error *compared_run(struct compared *compared, const char *arguments);
 

@@ -8,6 +8,7 @@
 #include "analysis/compare/losses.h"
 #include "analysis/compare/run_warnings.h"
 #include "analysis/compare/wording.h"
+#include "model/metric.h"
 #include "model/settings.h"
 #include "util/text.h"
 
@@ -20,7 +21,7 @@ struct error *compare_options_read(const struct fields *arguments, struct compar
 {
     *options =
         (struct compare_options){fields_get(arguments, "by"), fields_get(arguments, "baseline"),
-                                 fields_get(arguments, "metric"), .threshold = DEFAULT_THRESHOLD};
+                                 fields_get(arguments, "metric"), .threshold = NAN};
     const char *given = fields_get(arguments, "threshold");
     if (!given)
         return NULL;
@@ -36,6 +37,11 @@ struct error *compare_options_read(const struct fields *arguments, struct compar
     return NULL;
 }
 
+double compare_threshold(double given, bool counted)
+{
+    return !isnan(given) ? given : counted ? COUNTED_THRESHOLD : DEFAULT_THRESHOLD;
+}
+
 static bool all_runs_failed(const struct comparison *comparison)
 {
     for (size_t row = 0; row < comparison->results->runs.rows; row++)
@@ -46,13 +52,15 @@ static bool all_runs_failed(const struct comparison *comparison)
 
 static struct error *choose_metric(struct comparison *comparison, const char *name)
 {
-    static const struct dataframe_column no_tps = {.name = "tps"};
+    static const struct dataframe_column absent[RUN_KIND_COUNT] = {
+        {.name = "tps"}, {.name = "elapsed_ms"}, {.name = "instructions_per_tx"}};
     const struct dataframe *runs = &comparison->results->runs;
     AUTO_FREE char *lower = text_lower(xstrdup(name));
     const struct dataframe_column *metric =
         dataframe_find(runs, dataframe_find(runs, name) ? name : lower);
     bool found = metric && metric->texts.count && !setting_find(metric->name);
-    comparison->metric = found ? metric : &no_tps;
+    comparison->metric = found ? metric : &absent[run_kind_default(runs)];
+    comparison->counted = metric_is_counted(runs, comparison->metric->name);
     comparison->better = metric_better(comparison->metric->name);
     comparison->measurements = measurements_make(runs, comparison->metric);
     if (found || all_runs_failed(comparison))
@@ -139,9 +147,13 @@ static void warn_of_gaps(struct comparison *comparison)
 struct error *comparison_judge(const struct result_set *results,
                                const struct compare_options *options, struct comparison *comparison)
 {
-    *comparison = (struct comparison){.results = results, .threshold = options->threshold};
+    *comparison = (struct comparison){.results = results};
     strings_append(&comparison->warnings, &results->warnings);
-    TRY(choose_metric(comparison, options->metric ? options->metric : run_column_name(COLUMN_TPS)));
+    TRY(choose_metric(comparison,
+                      options->metric ? options->metric : metric_default(&results->runs)));
+    comparison->threshold = compare_threshold(options->threshold, comparison->counted);
+    for (size_t row = 0; row < results->runs.rows && !options->metric; row++)
+        comparison->partial |= comparison->measurements.runs[row].use == USE_OTHER_KIND;
     TRY(grouping_make(comparison, options));
     run_warnings_add(comparison);
     if (!comparison->group_count)
@@ -153,6 +165,14 @@ struct error *comparison_judge(const struct result_set *results,
     contrasts_judge(comparison, comparison->contrasts, comparison->contrast_count);
     warn_of_gaps(comparison);
     return NULL;
+}
+
+static bool has_incomplete(const struct comparison *comparison)
+{
+    FOR_EACH (contrast, comparison->contrasts, comparison->contrast_count)
+        if (contrast->incomplete)
+            return true;
+    return false;
 }
 
 static void add_advice(const struct comparison *comparison, struct buf *text)
@@ -176,6 +196,10 @@ static void add_advice(const struct comparison *comparison, struct buf *text)
     if (few)
         buf_printf(text, " %zu %s too few boots for a useful interval.", few,
                    few == 1 ? "has" : "have");
+    if (comparison->counted && !count && comparison_count(comparison, VERDICT_UNSURE) &&
+        !has_incomplete(comparison))
+        buf_add_text(text, " An unsure count is too close to the threshold for the method's noise, "
+                           "which more boots do not lower.");
     if (!count)
         return;
     numbers_sort(boots, count);

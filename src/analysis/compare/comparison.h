@@ -6,6 +6,8 @@
 
 /* Reads by, baseline, metric and threshold. The options point into the arguments. */
 struct error *compare_options_read(const struct fields *arguments, struct compare_options *options);
+/* The threshold that was given, or else the default for counted or for timed runs. */
+double compare_threshold(double given, bool counted);
 
 /*
  * Fills a comparison, which the caller frees even after an error. With only one side, it has groups

@@ -15,6 +15,7 @@
 
 #define BASELINE_PREVIOUS "previous"
 #define DEFAULT_THRESHOLD 0.02
+#define COUNTED_THRESHOLD 0.002
 /* The chance of any false alarm in a comparison, and that an interval misses the true value. */
 #define ALPHA 0.05
 /* The part of ALPHA that --until-sure spends on stopping early; see sequential.h. */
@@ -33,7 +34,7 @@ struct compare_options {
     const char *by;
     const char *baseline; /* a side, or BASELINE_PREVIOUS */
     const char *metric;
-    double threshold; /* the smallest change that matters */
+    double threshold; /* the smallest change that matters; NAN selects the default */
     bool allow_empty; /* if no run has a value, succeed with no groups */
 };
 
@@ -59,7 +60,7 @@ struct group {
     size_t sample_count;
     struct moments logs; /* of the samples' logarithms */
     double centre;       /* their geometric mean */
-    double low;          /* its 95% interval; NAN for a single sample */
+    double low;          /* its 95% interval; NAN for a single timed sample */
     double high;
     bool flagged;               /* no run is ok, so those with kernel warnings are used */
     bool split;                 /* it has two clusters, which are shown instead of the centre */
@@ -90,7 +91,7 @@ struct contrast {
     bool incomplete;          /* a side lost runs here, so it is never the same */
     struct estimate estimate; /* of the difference in logarithms */
     double change;
-    double low; /* its 95% interval; NAN with a single sample on a side */
+    double low; /* its 95% interval; NAN with a single timed sample on a side */
     double high;
     double p; /* adjusted for the number of contrasts, and for --until-sure */
     enum verdict verdict;
@@ -130,7 +131,9 @@ struct comparison {
     struct measurements measurements;      /* the status, use and boot of each run */
     enum better better;
     double threshold;
-    bool emulated;   /* some runs were emulated, so the output must say so */
+    bool counted;    /* the metric is a count of instructions; see counts.h */
+    bool emulated;   /* some runs were timed under emulation, so the output must say so */
+    bool partial;    /* the default metric leaves out runs of another kind */
     bool sequential; /* --until-sure has added boots */
 
     struct dimension by; /* its values are the sides */

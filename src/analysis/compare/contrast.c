@@ -1,5 +1,6 @@
 #include "analysis/compare/contrast.h"
 
+#include "analysis/compare/counts.h"
 #include "analysis/compare/significance.h"
 
 /* The z for a power of 80%: the chance that the advised number of boots gives a verdict. */
@@ -18,6 +19,22 @@ bool contrast_has_too_few_boots(const struct contrast *contrast)
 {
     return MIN_OF(contrast->n[0], contrast->n[1]) < ENOUGH_BOOTS &&
            (1 + contrast->high) / (1 + contrast->low) > MAX_INTERVAL_RATIO;
+}
+
+bool contrast_gains_from_boots(const struct comparison *comparison, const struct contrast *contrast)
+{
+    return !comparison->counted || counts_disagree(comparison, contrast->baseline) ||
+           counts_disagree(comparison, contrast->candidate);
+}
+
+static struct contrast with_interval(struct contrast contrast)
+{
+    double margin = estimate_margin(&contrast.estimate, ALPHA);
+    contrast.change = expm1(contrast.estimate.value);
+    contrast.low = expm1(contrast.estimate.value - margin);
+    contrast.high = expm1(contrast.estimate.value + margin);
+    contrast.p = estimate_p(&contrast.estimate);
+    return contrast;
 }
 
 struct contrast contrast_measure(const struct group *baseline, const struct group *candidate)
@@ -40,12 +57,17 @@ struct contrast contrast_measure(const struct group *baseline, const struct grou
         contrast.estimate = contrast_subtract(&contrast, estimate_mean(&candidate->logs),
                                               estimate_mean(&baseline->logs));
     }
-    double margin = estimate_margin(&contrast.estimate, ALPHA);
-    contrast.change = expm1(contrast.estimate.value);
-    contrast.low = expm1(contrast.estimate.value - margin);
-    contrast.high = expm1(contrast.estimate.value + margin);
-    contrast.p = estimate_p(&contrast.estimate);
-    return contrast;
+    return with_interval(contrast);
+}
+
+static struct contrast measure_counts(const struct comparison *comparison,
+                                      const struct group *baseline, const struct group *candidate)
+{
+    return with_interval((struct contrast){
+        .baseline = baseline,
+        .candidate = candidate,
+        .n = {baseline->sample_count, candidate->sample_count},
+        .estimate = counts_change(comparison, (const struct group *[]){baseline, candidate})});
 }
 
 struct contrast *contrasts_measure(const struct comparison *comparison, bool previous,
@@ -60,7 +82,9 @@ struct contrast *contrasts_measure(const struct comparison *comparison, bool pre
         else if (group != comparison->cells[group->cell].groups)
             baseline = group - 1;
         if (baseline && baseline != group)
-            contrasts[(*count)++] = contrast_measure(baseline, group);
+            contrasts[(*count)++] = comparison->counted
+                                        ? measure_counts(comparison, baseline, group)
+                                        : contrast_measure(baseline, group);
     }
     return contrasts;
 }
@@ -98,13 +122,28 @@ static size_t advise_boots(const struct comparison *comparison, const struct con
     return (size_t)fmax(1, fmin(ceil(need - have), MAX_ADVISED));
 }
 
+/* Counts have no bad boots to allow for, and no variance to pool. */
+static void adjust_counts(struct contrast *contrasts, size_t count)
+{
+    AUTO_FREE double *adjusted = xcalloc(count, sizeof(*adjusted));
+    for (size_t i = 0; i < count; i++)
+        adjusted[i] = contrasts[i].p;
+    holm_adjust(adjusted, count);
+    for (size_t i = 0; i < count; i++)
+        contrasts[i].p = adjusted[i];
+}
+
 void contrasts_judge(const struct comparison *comparison, struct contrast *contrasts, size_t count)
 {
     size_t tests = 0;
     for (size_t i = 0; i < count; i++)
         tests += !isnan(contrasts[i].p);
-    significance_test(comparison, contrasts, count, -1);
-    significance_test(comparison, contrasts, count, +1);
+    if (comparison->counted) {
+        adjust_counts(contrasts, count);
+    } else {
+        significance_test(comparison, contrasts, count, -1);
+        significance_test(comparison, contrasts, count, +1);
+    }
     FOR_EACH (contrast, contrasts, count) {
         if (isnan(contrast->p))
             continue;
@@ -112,6 +151,7 @@ void contrasts_judge(const struct comparison *comparison, struct contrast *contr
             contrast->p = fmin(1, contrast->p * ALPHA / (ALPHA - SEQUENTIAL_ALPHA));
         contrast->verdict = decide(comparison, contrast);
         if (contrast->verdict == VERDICT_UNSURE && !contrast_lacks_boots(contrast) &&
+            contrast_gains_from_boots(comparison, contrast) &&
             !is_within_threshold(comparison, contrast))
             contrast->more_boots = advise_boots(comparison, contrast, tests);
     }

@@ -3,8 +3,12 @@
 
 #include "analysis/compare/contrast_samples.h"
 
-/* The change and its interval, from these two groups alone. Its p is not adjusted yet. */
+/* The change and its interval, from these two timed groups alone. Its p is not adjusted yet. */
 struct contrast contrast_measure(const struct group *baseline, const struct group *candidate);
+
+/* Whether more boots would narrow its interval. */
+bool contrast_gains_from_boots(const struct comparison *comparison,
+                               const struct contrast *contrast);
 
 /* Whether its interval is so wide, for lack of boots, that the text does not show it. */
 bool contrast_has_too_few_boots(const struct contrast *contrast);

@@ -225,7 +225,7 @@ void drift_find(struct comparison *comparison)
 {
     const struct dataframe_column *timeline =
         runs_column(&comparison->results->runs, COLUMN_TIMELINE);
-    if (timeline)
+    if (timeline && !comparison->counted)
         search_runs(comparison, timeline);
     search_rounds(comparison);
 }

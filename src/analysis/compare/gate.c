@@ -1,10 +1,11 @@
 #include "analysis/compare/gate.h"
 
+#include "analysis/compare/contrast.h"
 #include "analysis/compare/wording.h"
 #include "analysis/stats/statistics.h"
 #include "util/text.h"
 
-/* An unsure change that is this much worse does not pass. The margin is for rounding. */
+/* An unsure timed change that is this much worse does not pass. The margin is for rounding. */
 #define SUSPECT_CHANGE (0.10 - 1e-9)
 /* Nor does a rise of this much in the share of the transactions that fail. */
 #define SUSPECT_FAILURES 0.01
@@ -35,7 +36,7 @@ static struct error *check_unsure(const struct comparison *comparison,
                                   double (*change_of)(const struct contrast *), const char *how)
 {
     const struct contrast *worst = NULL;
-    double max = SUSPECT_CHANGE;
+    double max = comparison->counted ? comparison->threshold : SUSPECT_CHANGE;
     FOR_EACH (contrast, comparison->contrasts, comparison->contrast_count) {
         double worsening = comparison_worse_sign(comparison) * change_of(contrast);
         if (contrast->verdict == VERDICT_UNSURE && worsening >= max) {
@@ -46,8 +47,9 @@ static struct error *check_unsure(const struct comparison *comparison,
     if (!worst)
         return NULL;
     AUTO_FREE char *who = wording_group(comparison, worst->candidate);
-    return error_failed(NOT_RULED_OUT "%s is unsure, at %s%s; run more boots", who,
-                        wording_change(change_of(worst)).text, how);
+    return error_failed(NOT_RULED_OUT "%s is unsure, at %s%s%s", who,
+                        wording_change_of(comparison->counted, change_of(worst)).text, how,
+                        contrast_gains_from_boots(comparison, worst) ? "; run more boots" : "");
 }
 
 static double failed_share(const struct dataframe *runs, const struct group *group)
@@ -91,6 +93,10 @@ struct error *gate_check(const struct comparison *comparison)
         return error_failed(NOT_RULED_OUT "%s", comparison->loss);
     if (!comparison->contrast_count)
         return error_failed(NOT_RULED_OUT "nothing was compared");
+    if (comparison->partial)
+        return error_failed(NOT_RULED_OUT
+                            "some runs are of a kind that has no %s; check each kind with --metric",
+                            comparison->metric->name);
     if (comparison->better == BETTER_UNKNOWN)
         return error_failed(NOT_RULED_OUT "the name \"%s\" does not say whether higher or lower is "
                                           "better",

@@ -1,6 +1,7 @@
 #include "analysis/compare/grouping.h"
 
 #include "analysis/compare/axes.h"
+#include "analysis/compare/counts.h"
 
 #include <stdlib.h>
 
@@ -79,7 +80,8 @@ static void add_group(struct comparison *comparison, size_t key, const size_t *r
                           .flagged = means.flagged};
     for (size_t i = 0; i < group.sample_count; i++)
         moments_add(&group.logs, log(group.samples[i].value));
-    struct estimate mean = estimate_mean(&group.logs);
+    struct estimate mean =
+        comparison->counted ? counts_estimate(comparison, &group) : estimate_mean(&group.logs);
     double margin = estimate_margin(&mean, ALPHA);
     group.low = exp(mean.value - margin);
     group.high = exp(mean.value + margin);

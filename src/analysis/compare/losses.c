@@ -78,7 +78,7 @@ static bool is_spoilt(const struct comparison *comparison, size_t row)
     enum run_use use = comparison->measurements.runs[row].use;
     const struct dataframe_column *tps = runs_column(&comparison->results->runs, COLUMN_TPS);
     return use == USE_NO_VALUE || use == USE_FLAGGED ||
-           (use == USE_COUNTS && dataframe_number(tps, row) == 0);
+           (use == USE_COUNTS && !comparison->counted && dataframe_number(tps, row) == 0);
 }
 
 static void count_runs(struct loss_finder *finder)
@@ -86,7 +86,7 @@ static void count_runs(struct loss_finder *finder)
     const struct comparison *comparison = finder->comparison;
     for (size_t row = 0; row < comparison->results->runs.rows; row++) {
         enum run_use use = comparison->measurements.runs[row].use;
-        if (use == USE_PROFILE)
+        if (use == USE_PROFILE || use == USE_OTHER_KIND)
             continue;
         struct attempt *attempt = find_attempt(finder, row);
         attempt->tally.runs++;

@@ -1,7 +1,9 @@
 #include "analysis/compare/run_warnings.h"
 
+#include "analysis/compare/counts.h"
 #include "analysis/compare/run_metrics.h"
 #include "analysis/compare/wording.h"
+#include "model/metric.h"
 #include "util/text.h"
 
 #include <string.h>
@@ -103,6 +105,35 @@ static void warn_of_failed_transactions(struct comparison *comparison)
                  count, text_plural(count), who, worst_failures, share);
 }
 
+static void warn_of_other_kinds(struct comparison *comparison)
+{
+    size_t counts[RUN_KIND_COUNT] = {0};
+    for (size_t row = 0; row < comparison->results->runs.rows; row++)
+        if (comparison->measurements.runs[row].use == USE_OTHER_KIND)
+            counts[run_kind_of(&comparison->results->runs, row)]++;
+    for (enum run_kind kind = 0; kind < RUN_KIND_COUNT; kind++)
+        if (counts[kind])
+            strings_addf(
+                &comparison->warnings,
+                "Left out %zu %s run%s, which cannot be pooled with the others. Use --metric %s for those.",
+                counts[kind], kind == RUN_KIND_COUNTED ? "counted" : "timed",
+                text_plural(counts[kind]), run_kind_metric(kind));
+}
+
+static void warn_of_disagreement(struct comparison *comparison)
+{
+    AUTO(strings) groups = {0};
+    FOR_EACH (group, comparison->groups, comparison->group_count)
+        if (comparison->counted && counts_disagree(comparison, group))
+            strings_add_owned(&groups, wording_group(comparison, group));
+    AUTO_FREE char *list = wording_list(&groups, 4);
+    if (groups.count)
+        strings_addf(
+            &comparison->warnings,
+            "The counts of %s differ from run to run by more than the method's noise, so the intervals are wider.",
+            list);
+}
+
 void run_warnings_add(struct comparison *comparison)
 {
     const struct dataframe *runs = &comparison->results->runs;
@@ -110,7 +141,7 @@ void run_warnings_add(struct comparison *comparison)
     const struct dataframe_column *added = runs_column(runs, COLUMN_UNTIL_SURE);
     for (size_t row = 0; row < runs->rows; row++) {
         bool yes = false;
-        if (comparison->group_of[row] != NO_GROUP &&
+        if (comparison->group_of[row] != NO_GROUP && !comparison->counted &&
             text_to_bool(dataframe_text(emulated, row), &yes))
             comparison->emulated |= yes;
         comparison->sequential |= dataframe_code(added, row) != 0;
@@ -119,7 +150,9 @@ void run_warnings_add(struct comparison *comparison)
     warn_of_runs(comparison, USE_FAILED, "that failed");
     warn_of_runs(comparison, USE_FLAGGED, "that the kernel's log flagged");
     warn_of_runs(comparison, USE_NO_VALUE, lacking);
+    warn_of_other_kinds(comparison);
     warn_of_samples(comparison);
+    warn_of_disagreement(comparison);
     warn_of_failed_transactions(comparison);
 }
 
@@ -144,7 +177,8 @@ void run_warnings_check_client(struct comparison *comparison)
     const struct group *worst = NULL;
     double max = 0;
     size_t count = 0;
-    for (size_t i = 0; i < comparison->group_count; i++) {
+    /* A busy client does not limit a count. */
+    for (size_t i = 0; i < comparison->group_count && !comparison->counted; i++) {
         double share = busiest_thread(comparison->results, &comparison->groups[i]);
         count += share >= SATURATED_SHARE;
         if (share >= SATURATED_SHARE && share > max) {

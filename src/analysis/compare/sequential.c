@@ -1,10 +1,14 @@
 #include "analysis/compare/sequential.h"
 
+#include "analysis/compare/contrast.h"
+
 static bool is_open(const struct comparison *comparison, const struct contrast *contrast,
                     size_t planned, size_t done)
 {
     if (isnan(contrast->p))
         return true;
+    if (!contrast_gains_from_boots(comparison, contrast))
+        return false;
     /* No further boot brings back lost runs, so only the interval decides here. */
     if (!verdict_is_change(contrast->verdict)) {
         /* Of many 95% intervals, one would soon lie within the threshold by luck. */

@@ -107,7 +107,8 @@ static struct contrast_list take_sign(struct contrast_list *rest)
 static void add_change(const struct step_finder *finder, const struct contrast *contrast,
                        bool first, struct buf *text)
 {
-    buf_printf(text, "%s%s", first ? "" : ", ", wording_change(contrast->change).text);
+    buf_printf(text, "%s%s", first ? "" : ", ",
+               wording_change_of(finder->comparison->counted, contrast->change).text);
     if (finder->clients == finder->comparison->axis_count)
         return;
     const char *clients =
@@ -226,8 +227,8 @@ static void report_reversals(const struct step_finder *finder, struct contrast_l
     add_sides(finder, ends[0], false, &text);
     for (size_t i = 0; i < 2; i++) {
         AUTO_FREE char *cell = wording_cell(finder->comparison, ends[i]->baseline->cell, SIZE_MAX);
-        buf_printf(&text, "%s %s with %s", i ? ", but" : ":", wording_change(ends[i]->change).text,
-                   cell);
+        buf_printf(&text, "%s %s with %s", i ? ", but" : ":",
+                   wording_change_of(finder->comparison->counted, ends[i]->change).text, cell);
     }
     add_end(all, &text);
     findings_add(finder->comparison, FINDING_REVERSAL, largest(all)->change, buf_take(&text));

@@ -27,6 +27,20 @@ struct short_text wording_change(double change)
     return result;
 }
 
+struct short_text wording_change_of(bool counted, double change)
+{
+    struct short_text result = wording_change(change);
+    if (counted && fabs(change) < 10)
+        snprintf(result.text, sizeof(result.text), "%+.2f%%",
+                 fabs(change) < 5e-5 ? 0 : 100 * change);
+    return result;
+}
+
+const char *wording_caveat(bool counted, bool emulated)
+{
+    return counted ? WORDING_COUNTED : emulated ? WORDING_EMULATED : NULL;
+}
+
 char *wording_list(const struct strings *items, size_t max)
 {
     struct buf text = {0};

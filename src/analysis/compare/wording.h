@@ -4,6 +4,11 @@
 #include "analysis/compare/comparison_types.h"
 
 #define WORDING_EMULATED "The CPU was emulated: not a measure of speed."
+#define WORDING_COUNTED                                                                            \
+    "Counted: blind to cache and TLB misses, contention between CPUs, and the disk."
+
+/* The line that every output has about how its figures were taken, or NULL if it needs none. */
+const char *wording_caveat(bool counted, bool emulated);
 
 /* Returned by value, for use within one expression: wording_change(x).text */
 struct short_text {
@@ -14,6 +19,8 @@ struct short_text {
 struct short_text wording_number(double value);
 /* "-34%", "+4.2%" */
 struct short_text wording_change(double change);
+/* The same, but a count is exact enough for "+0.52%". */
+struct short_text wording_change_of(bool counted, double change);
 
 /* "a, b and c", or "a, b and 7 more" if there are more than max items. */
 char *wording_list(const struct strings *items, size_t max);

@@ -1,0 +1,102 @@
+#include "analysis/compare/counts.h"
+
+#include "analysis/compare/wording.h"
+
+/* A spread of this many times the method's noise does not come by chance. */
+#define DISAGREEMENT 3
+
+double counts_mean(const struct comparison *comparison, const struct group *group,
+                   enum run_column column)
+{
+    const struct dataframe_column *values = runs_column(&comparison->results->runs, column);
+    struct moments mean = {0};
+    FOR_EACH (row, group->rows, group->row_count)
+        if (!isnan(dataframe_number(values, *row)))
+            moments_add(&mean, dataframe_number(values, *row));
+    return mean.count ? mean.mean : NAN;
+}
+
+/* All of the noise may lie in one part of the total, of which it is then a larger share. */
+static double method_noise(const struct comparison *comparison, const struct group *group)
+{
+    return COUNT_NOISE *
+           fmax(1, counts_mean(comparison, group, COLUMN_INSTRUCTIONS) / group->centre);
+}
+
+static double spread_of_runs(const struct comparison *comparison, const struct group *group)
+{
+    struct moments logs = {0};
+    FOR_EACH (row, group->rows, group->row_count)
+        moments_add(&logs, log(dataframe_number(comparison->metric, *row)));
+    return logs.count > 1 ? sqrt(moments_variance(&logs)) : 0;
+}
+
+bool counts_disagree(const struct comparison *comparison, const struct group *group)
+{
+    return spread_of_runs(comparison, group) > DISAGREEMENT * method_noise(comparison, group);
+}
+
+struct estimate counts_estimate(const struct comparison *comparison, const struct group *group)
+{
+    /* Boots that repeat each other share their luck, so more of them do not lower this. */
+    struct estimate method = {group->logs.mean, method_noise(comparison, group), KNOWN_DF};
+    if (!counts_disagree(comparison, group))
+        return method;
+    double error = spread_of_runs(comparison, group) / sqrt((double)group->sample_count);
+    return estimate_subtract(method, (struct estimate){0, error, (double)group->row_count - 1});
+}
+
+struct estimate counts_change(const struct comparison *comparison,
+                              const struct group *const groups[2])
+{
+    return estimate_subtract(counts_estimate(comparison, groups[1]),
+                             counts_estimate(comparison, groups[0]));
+}
+
+double counts_margin(const struct comparison *comparison, const struct group *const groups[2])
+{
+    struct estimate change = counts_change(comparison, groups);
+    return estimate_margin(&change, ALPHA) * groups[0]->centre;
+}
+
+void counts_split(const struct comparison *comparison, const struct group *const groups[2],
+                  struct count_part parts[PART_COUNT])
+{
+    static const struct {
+        const char *name;
+        enum run_column column;
+    } table[PART_COUNT] = {
+        {"kernel", COLUMN_KERNEL_INSTRUCTIONS}, {"user", COLUMN_USER_INSTRUCTIONS},
+        {"server", COLUMN_SERVER_INSTRUCTIONS}, {"client", COLUMN_CLIENT_INSTRUCTIONS},
+        {"other", COLUMN_OTHER_INSTRUCTIONS},
+    };
+    double margin = counts_margin(comparison, groups);
+    for (size_t i = 0; i < PART_COUNT; i++) {
+        parts[i] = (struct count_part){.name = table[i].name};
+        for (size_t side = 0; side < 2; side++)
+            parts[i].values[side] = counts_mean(comparison, groups[side], table[i].column);
+        parts[i].changed = fabs(parts[i].values[1] - parts[i].values[0]) > margin;
+    }
+}
+
+static void describe_part(const struct count_part *part, struct buf *text)
+{
+    double difference = part->values[1] - part->values[0];
+    if (isnan(difference))
+        buf_printf(text, "no count of %s instructions", part->name);
+    else if (!part->changed)
+        buf_printf(text, "the same %s instructions", part->name);
+    else
+        buf_printf(text, "%.0f %s %s instructions (%s)", fabs(difference),
+                   difference > 0 ? "more" : "fewer", part->name,
+                   wording_change_of(true, difference / part->values[0]).text);
+}
+
+char *counts_describe(const struct count_part parts[PART_COUNT])
+{
+    struct buf text = {0};
+    describe_part(&parts[PART_KERNEL], &text);
+    buf_add_text(&text, ", and ");
+    describe_part(&parts[PART_USER], &text);
+    return buf_take(&text);
+}
