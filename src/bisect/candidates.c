@@ -56,8 +56,8 @@ static struct error *list_builds(struct candidates *candidates,
     return NULL;
 }
 
-static struct error *resolve(const char *tree, const char *option, const char *revision,
-                             struct buf *commit)
+struct error *candidates_resolve(const char *tree, const char *option, const char *revision,
+                                 struct buf *commit)
 {
     AUTO_FREE char *wanted = xformat("%s^{commit}", revision);
     AUTO_PTR(error) error =
@@ -105,8 +105,8 @@ static struct error *list_commits(struct candidates *candidates,
     AUTO(buf) good = {0};
     AUTO(buf) bad = {0};
     AUTO(buf) base = {0};
-    TRY(resolve(tree, "good", options->good, &good));
-    TRY(resolve(tree, "bad", options->bad, &bad));
+    TRY(candidates_resolve(tree, "good", options->good, &good));
+    TRY(candidates_resolve(tree, "bad", options->bad, &bad));
     if (text_equal(good.data, bad.data))
         return error_input("--good and --bad are the same commit");
     error_ignore(source_tree_git(tree, &base, "merge-base", good.data, bad.data, NULL),
@@ -173,7 +173,7 @@ static struct error *list_options(struct candidates *candidates,
                            "whose one kernel has a [kernel NAME] section");
     if (!fields_get(&candidates->recipe, "source")) {
         AUTO(buf) head = {0};
-        TRY(resolve(fields_get(&candidates->recipe, "git"), "git", "HEAD", &head));
+        TRY(candidates_resolve(fields_get(&candidates->recipe, "git"), "git", "HEAD", &head));
         fields_set(&candidates->recipe, "source", head.data);
     }
     struct kconfig *configs = candidates->configs;
@@ -199,9 +199,8 @@ static struct error *list_options(struct candidates *candidates,
     return NULL;
 }
 
-/* If the experiment has a single recipe, all candidates use its patches, config and compiler. */
-static struct error *take_recipe(struct candidates *candidates, const char *git,
-                                 const struct experiment *experiment)
+struct error *candidates_take_recipe(struct candidates *candidates, const char *git,
+                                     const struct experiment *experiment)
 {
     const struct axis *axis = experiment_axis(experiment, candidates->axis);
     const struct section *section =
@@ -231,7 +230,7 @@ struct error *candidates_list(struct candidates *candidates,
                        : options->git                  ? CANDIDATE_COMMIT
                                                        : CANDIDATE_BUILD;
     struct axis *axis = experiment_axis(experiment, candidates->axis);
-    TRY(take_recipe(candidates, options->git, experiment));
+    TRY(candidates_take_recipe(candidates, options->git, experiment));
     TRY(candidates->kind == CANDIDATE_BUILD    ? list_builds(candidates, options, axis)
         : candidates->kind == CANDIDATE_COMMIT ? list_commits(candidates, options)
                                                : list_options(candidates, options));

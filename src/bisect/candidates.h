@@ -40,11 +40,20 @@ struct error *candidates_list(struct candidates *candidates,
                               const struct candidate_options *options,
                               struct experiment *experiment);
 /*
+ * Part of that, once section and axis are set. If the experiment has a single recipe, all
+ * candidates use its patches, config and compiler.
+ */
+struct error *candidates_take_recipe(struct candidates *candidates, const char *git,
+                                     const struct experiment *experiment);
+/*
  * Adds a candidate's recipe to the experiment, if it needs one and has none. A generated kernel
  * config goes into work_dir.
  */
 struct error *candidates_declare(const struct candidates *candidates, size_t node,
                                  struct experiment *experiment, const char *work_dir);
+/* Replaces commit with the full id of a revision. The error names the option that gave it. */
+struct error *candidates_resolve(const char *tree, const char *option, const char *revision,
+                                 struct buf *commit);
 /* Adds a commit for each line that git has listed, parents first. It modifies the text. */
 void candidates_read_commits(struct candidates *candidates, char *listing);
 /* The node of that name, or count. */
