@@ -184,6 +184,7 @@ void box_add_problem(struct strings *problems, struct error *error)
 void box_free(struct box *box)
 {
     fields_free(&box->values);
+    fields_free(&box->kernels);
     free(TAKE(box->path));
     free(TAKE(box->encoding));
 }

@@ -19,6 +19,7 @@ struct box {
     bool unusable;  /* of a newer version, or incomplete, so no further errors are reported */
     char *path;     /* absolute, of the file that says how it is reached; NULL without a file */
     char *encoding; /* of that file, if the user named one */
+    struct fields kernels; /* the image of each kernel that it is known to get, by name */
 };
 
 /* Parses one key of a box file. Relative paths are resolved against `folder`. */

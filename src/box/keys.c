@@ -35,7 +35,7 @@ const struct box_key box_keys[] = {
     {"disk_bus", KEYS_QEMU, KEY_CHOICE, false, NULL, "virtio ide"},
     {"disk_iops", KEYS_QEMU, KEY_RATE, false, NULL, NULL},
     {"wal_disk_iops", KEYS_QEMU, KEY_RATE, false, NULL, NULL},
-    {"accelerator", KEYS_ACCELERATOR, KEY_CHOICE, false, "auto", "auto kvm tcg"},
+    {"accelerator", KEYS_ACCELERATOR, KEY_CHOICE, false, "auto", "auto kvm tcg count"},
     {"machine", KEYS_QEMU, KEY_TEXT, false, NULL, NULL},
     {"cpu_model", KEYS_QEMU, KEY_TEXT, false, NULL, NULL},
 

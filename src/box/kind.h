@@ -18,10 +18,11 @@ struct driver {
 /* One boot. Start from {0}. AUTO(box_session) stops it. */
 struct box_session {
     struct driver *driver;
-    bool queued;  /* waiting for a machine; no timeout runs yet */
-    bool closed;  /* the console has closed and will not reopen */
-    char *device; /* the lab's name for the machine, once it is known; owned */
-    void *state;  /* private to the kind */
+    bool queued;        /* waiting for a machine; no timeout runs yet */
+    bool closed;        /* the console has closed and will not reopen */
+    char *device;       /* the lab's name for the machine, once it is known; owned */
+    int64_t starved_us; /* for which a busy host held up a counted guest; the reader takes it */
+    void *state;        /* private to the kind */
 };
 
 typedef void part_reporter(const char *part, bool ok, const char *text);
@@ -33,6 +34,8 @@ struct box_kind {
     bool is_interactive; /* its console accepts input */
     bool is_user_wired;  /* its console, power and network boot are set up by the user */
 
+    /* Asks the machine. It may be NULL, and returns NULL if it cannot tell. */
+    const struct architecture *(*find_architecture)(const struct box *box);
     void (*complete)(struct box *box, const char *oldest_kernel);
     void (*check)(const struct box *box, const char *oldest_kernel, struct strings *problems);
     /* These two may be NULL. */
@@ -56,6 +59,12 @@ struct box_kind {
 /* A manual box is a real machine that the user starts; pgboot only prepares its boots. */
 extern const struct box_kind qemu_kind, pxe_kind, lava_kind, manual_kind;
 
+/* Reports a part with the error, which it frees, or else with success. Returns whether it works. */
+bool box_report_part(part_reporter *report, const char *part, struct error *error,
+                     const char *success);
+
+/* Takes the cache's lock of this name, or fails and calls the box label. Closing *fd unlocks it. */
+struct error *real_lock(const char *name, const char *label, int *fd);
 /* Defaults and checks for all real machines. */
 void real_complete(struct box *box, const char *oldest_kernel);
 void real_check(const struct box *box, const char *oldest_kernel, struct strings *problems);

@@ -1,5 +1,31 @@
-/* Defaults and checks for all real machines, and the manual kind, which has nothing else. */
+/* What all real machines share, and the manual kind, which has nothing else. */
 #include "box/kind.h"
+
+#include "host/paths.h"
+#include "util/file.h"
+
+#include <errno.h>
+
+bool box_report_part(part_reporter *report, const char *part, struct error *error,
+                     const char *success)
+{
+    bool ok = !error;
+    report(part, ok, ok ? success : error->message);
+    error_free(error);
+    return ok;
+}
+
+struct error *real_lock(const char *name, const char *label, int *fd)
+{
+    AUTO_FREE char *folder = paths_cache("boxes");
+    AUTO_FREE char *path = xformat("%s/%s.lock", folder, name);
+    TRY(dir_create(folder));
+    struct error *error = file_lock(path, false, fd);
+    if (!error || error->errnum != EWOULDBLOCK)
+        return error;
+    error_free(error);
+    return error_input("another pgboot is driving the box %s; stop that one first", label);
+}
 
 void real_complete(struct box *box, const char *oldest_kernel)
 {

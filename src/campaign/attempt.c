@@ -131,7 +131,7 @@ static struct error *describe_boot(struct attempt *attempt)
     const char *accelerator = fields_get(&boot, run_column_name(COLUMN_ACCELERATOR));
     if (accelerator)
         fields_set(&boot, run_column_name(COLUMN_EMULATED),
-                   text_equal(accelerator, "tcg") ? "yes" : "no");
+                   text_equal(accelerator, "kvm") ? "no" : "yes");
     /* A guest refuses to run on any other release. */
     if (attempt->has_result)
         fields_set(&boot, run_column_name(COLUMN_KERNEL_RELEASE),
@@ -253,6 +253,8 @@ struct error *attempt_poll(struct attempt *attempt, int wait_ms)
     bool late = deadline_passed(attempt->deadline);
     AUTO(buf) piece = {0};
     box_session_read(session, deadline_left_ms(attempt->deadline, wait_ms), &piece);
+    attempt->deadline.at_us += session->starved_us;
+    session->starved_us = 0;
     if (piece.length)
         TRY(take_console(attempt, &piece));
     /* Lanes share a transaction: another's commit must not come before this log's sync. */
