@@ -210,6 +210,7 @@ static void report_clusters(struct comparison *comparison, struct group *group,
                          clusters[1].count, unit_of(group, runs),
                          wording_number(clusters[1].centre).text, comparison->metric->name,
                          clusters[0].count, wording_number(clusters[0].centre).text));
+    findings_add_group(comparison, group);
 }
 
 static const char *boot_of_extreme(const struct comparison *comparison, const struct group *group,
@@ -242,6 +243,7 @@ static void report_outlier(struct comparison *comparison, const struct group *gr
                 who, wording_number(exp(cut->parts[high].mean)).text, comparison->metric->name,
                 *boot ? " in boot " : "", boot, wording_change(change).text, rest->count,
                 unit_of(group, runs)));
+    findings_add_group(comparison, group);
 }
 
 void clusters_find(struct comparison *comparison)

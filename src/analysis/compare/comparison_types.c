@@ -21,8 +21,10 @@ void comparison_free(struct comparison *comparison)
         free(comparison->groups[i].rows);
         free(comparison->groups[i].samples);
     }
-    for (size_t i = 0; i < comparison->finding_count; i++)
+    for (size_t i = 0; i < comparison->finding_count; i++) {
         free(comparison->findings[i].text);
+        free(comparison->findings[i].groups);
+    }
     for (size_t i = 0; i < comparison->difference_count; i++) {
         free(comparison->differences[i].name);
         free(comparison->differences[i].where);

@@ -110,8 +110,10 @@ enum finding_kind {
 
 struct finding {
     enum finding_kind kind;
-    char *text;  /* a sentence or two, on one line */
-    double size; /* of the largest change in it, as an absolute logarithm */
+    char *text;     /* a sentence or two, on one line */
+    double size;    /* of the largest change in it, as an absolute logarithm */
+    size_t *groups; /* the indexes of those that it is about; none if it is about all */
+    size_t group_count;
 };
 
 /* Something other than the compared setting that differs between a baseline and a candidate. */

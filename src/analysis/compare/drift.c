@@ -153,6 +153,7 @@ static void report_drift(struct comparison *comparison, const struct group *grou
                 who, common->count, known, text_plural(known), wording_change(common->mean).text,
                 common->mean > 0 ? "The warm-up may be too short."
                                  : "The result depends on the duration."));
+    findings_add_group(comparison, group);
 }
 
 static void search_runs(struct comparison *comparison, const struct dataframe_column *timeline)

@@ -6,7 +6,13 @@
 void findings_add(struct comparison *comparison, enum finding_kind kind, double change, char *text)
 {
     *ARRAY_PUSH(comparison->findings, comparison->finding_count) =
-        (struct finding){kind, text, fabs(log1p(change))};
+        (struct finding){.kind = kind, .text = text, .size = fabs(log1p(change))};
+}
+
+void findings_add_group(struct comparison *comparison, const struct group *group)
+{
+    struct finding *finding = &comparison->findings[comparison->finding_count - 1];
+    *ARRAY_PUSH(finding->groups, finding->group_count) = (size_t)(group - comparison->groups);
 }
 
 static int compare_findings(const void *left, const void *right)

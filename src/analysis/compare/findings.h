@@ -24,6 +24,8 @@ void findings_make(struct comparison *comparison);
 
 /* Takes ownership of text. change is the largest change that the text mentions. */
 void findings_add(struct comparison *comparison, enum finding_kind kind, double change, char *text);
+/* Says that the latest finding is about this group. */
+void findings_add_group(struct comparison *comparison, const struct group *group);
 
 /* Finds clusters and outliers. Marks groups with clusters as split; other searches skip those. */
 void clusters_find(struct comparison *comparison);

@@ -73,6 +73,8 @@ static void report_fall(const struct scaling_search *search, const struct scalin
                wording_change(change_between(knee, trough)).text, single ? "; single values" : "");
     findings_add(search->comparison, FINDING_ANTI_SCALING, change_between(knee, trough),
                  buf_take(&text));
+    for (const struct scaling_point *point = knee; point <= trough; point++)
+        findings_add_group(search->comparison, point->group);
 }
 
 static void mark_knees(const struct scaling_search *search, const struct scaling_point *first,

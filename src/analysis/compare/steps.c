@@ -151,6 +151,14 @@ static void add_end(struct contrast_list series, struct buf *text)
     buf_printf(text, "%s.", single ? " (single values)" : "");
 }
 
+static void add_groups(struct comparison *comparison, struct contrast_list list)
+{
+    for (size_t i = 0; i < list.count; i++) {
+        findings_add_group(comparison, list.items[i]->baseline);
+        findings_add_group(comparison, list.items[i]->candidate);
+    }
+}
+
 static void report_step(const struct step_finder *finder, struct contrast_list line)
 {
     struct comparison *comparison = finder->comparison;
@@ -173,6 +181,7 @@ static void report_step(const struct step_finder *finder, struct contrast_list l
         buf_printf(&text, " This removes the fall past %g client%s.", before,
                    before == 1 ? "" : "s");
     findings_add(comparison, FINDING_STEP, max->change, buf_take(&text));
+    add_groups(comparison, line);
 }
 
 static bool changes_sign(struct contrast_list line)
@@ -206,6 +215,7 @@ static bool report_reversal_in_line(const struct step_finder *finder, struct con
         add_change(finder, largest(take_sign(&rest)), listed == 0, &text);
     add_end(line, &text);
     findings_add(finder->comparison, FINDING_REVERSAL, largest(line)->change, buf_take(&text));
+    add_groups(finder->comparison, line);
     return true;
 }
 
@@ -232,6 +242,7 @@ static void report_reversals(const struct step_finder *finder, struct contrast_l
     }
     add_end(all, &text);
     findings_add(finder->comparison, FINDING_REVERSAL, largest(all)->change, buf_take(&text));
+    add_groups(finder->comparison, all);
 }
 
 /* Two boots may agree by luck, so their change must also exceed the family's usual noise. */
