@@ -77,7 +77,7 @@ void console_open(const struct strings *cmdline)
     for (size_t i = 0; i + 1 < paths.count; i++) {
         if (text_equal(paths.items[i], paths.items[paths.count - 1]))
             continue;
-        if (text_after(paths.items[i], "/dev/ttyS"))
+        if (text_after(paths.items[i], "/dev/ttyS") || text_after(paths.items[i], "/dev/ttyAMA"))
             open_output(paths.items[i]);
         else if (text_equal(paths.items[i], "/dev/tty0") && screen.fd < 0)
             screen.fd = open(paths.items[i], O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
