@@ -16,9 +16,10 @@
 
 static void print_kernel(const char *name, const struct kernel *kernel)
 {
-    printf("%s is Linux %s (%.12s), %s its config, %s modules\n", name, kernel->release,
-           kernel->id.hex, kernel->config ? "with" : "without",
-           kernel->modules ? "with" : "without");
+    bool is_foreign = kernel->architecture != architecture_host();
+    printf("%s is Linux %s%s%s (%.12s), %s its config, %s modules\n", name, kernel->release,
+           is_foreign ? " for " : "", is_foreign ? kernel->architecture->name : "", kernel->id.hex,
+           kernel->config ? "with" : "without", kernel->modules ? "with" : "without");
 }
 
 /* Without --name, a kernel is named after its release. */
@@ -55,6 +56,7 @@ static const struct command fetch_command = {
     .description =
         "NAME is debian:SUITE, debian:SUITE/VERSION, or mainline:VERSION for Ubuntu's\n"
         "build of an upstream release; debian is the default kernel of this host's apt.\n"
+        "A name that ends with +arm64 or +x86-64 is for that architecture.\n"
         "Signatures are checked, and no root is needed. Experiments accept the same names.",
     .example = "pgboot kernel fetch debian:bullseye debian:trixie-backports/6.18\n"
                "pgboot kernel fetch mainline:4.2.8 mainline:4.6-rc3",
@@ -87,9 +89,9 @@ static const struct command import_command = {
     .summary = "put a kernel that is already built into the cache",
     .arguments = "PATH... [--name NAME] [--config FILE] [--modules DIR]",
     .description =
-        "PATH is a bzImage, a built tree, a directory laid out like /, a copy of a cache\n"
-        "entry, or the packages of one kernel: .deb, .rpm or .pkg.tar.*, as files or\n"
-        "unpacked. Its config and modules are taken from the image or next to it.",
+        "PATH is a bzImage or Image, a built tree, a directory laid out like /, a copy of\n"
+        "a cache entry, or the packages of one kernel: .deb, .rpm or .pkg.tar.*, as files\n"
+        "or unpacked. Its config and modules are taken from the image or next to it.",
     .example = "pgboot kernel import /boot/vmlinuz-6.1.0-9-amd64 --name stable\n"
                "pgboot kernel import linux-image-*.deb linux-modules-*.deb",
     .min_arguments = 1,
@@ -142,6 +144,7 @@ static const struct command build_command = {
         (const struct command_option[]){
             {"name", 0, "NAME", "its name in experiments; by default its release"},
             {"git", 0, "TREE", "the repository that has the revision SOURCE"},
+            {"architecture", 0, "NAME", "x86-64 or arm64; by default the config's or the host's"},
             {"config", 0, "FILE", "start from this, or defconfig, tinyconfig or allnoconfig"},
             {"fragment", 0, "FILE", "options to apply on top of the config; may be repeated"},
             {"oldest-kernel", 0, "VERSION", "make the default config comparable with this version"},
@@ -266,19 +269,20 @@ static struct error *describe(const char *name, struct strings *row, json_t **ob
     AUTO(kernel) kernel = {0};
     TRY(kernel_find_cached(name, &kernel));
     strings_addf(row, "%.12s", kernel.id.hex);
-    strings_add_all(row, kernel.release, kernel.config ? "yes" : "no",
+    strings_add_all(row, kernel.release, kernel.architecture->name, kernel.config ? "yes" : "no",
                     kernel.modules ? "yes" : "no", kernel.compiler ? kernel.compiler : "-", NULL);
-    *object = json_pack("{s:s, s:s, s:s?, s:s, s:s?, s:s?, s:s?}", "id", kernel.id.hex, "release",
-                        kernel.release, "compiler", kernel.compiler, "image", kernel.image,
-                        "config", kernel.config, "modules", kernel.modules, "modules_virtual",
-                        kernel.modules_virtual);
+    *object = json_pack("{s:s, s:s, s:s, s:s?, s:s, s:s?, s:s?, s:s?}", "id", kernel.id.hex,
+                        "release", kernel.release, "architecture", kernel.architecture->name,
+                        "compiler", kernel.compiler, "image", kernel.image, "config", kernel.config,
+                        "modules", kernel.modules, "modules_virtual", kernel.modules_virtual);
     return NULL;
 }
 
 static struct error *run_list(const struct call *call)
 {
-    return listing_run(
-        &(struct listing){KERNEL_KIND, NULL, "release config modules compiler", describe}, call);
+    return listing_run(&(struct listing){KERNEL_KIND, NULL,
+                                         "release architecture config modules compiler", describe},
+                       call);
 }
 
 static const struct command list_command = {

@@ -63,6 +63,7 @@ static const struct command build_command = {
             {"git", 0, "TREE", "the repository that has the revision SOURCE"},
             {"patch", 0, "FILE", "a patch for -p1; may be repeated"},
             {"configure", 0, "OPTIONS", "options for configure; may be repeated"},
+            {"architecture", 0, "NAME", "x86-64 or arm64; by default the host's"},
             {"native", 0, NULL, "keep only the server with PostgreSQL's own system calls"},
             {"portable", 0, NULL, "keep only the server with the system calls of Linux 2.6.9"},
             {"name", 0, "NAME", "its name in experiments; by default its id"},
@@ -100,24 +101,26 @@ static const struct command import_command = {
 static struct error *describe(const char *name, struct strings *row, json_t **object)
 {
     AUTO(postgres) build = {0};
-    TRY(postgres_find_cached(name, &build));
+    TRY(postgres_find_cached(name, architecture_host(), &build));
     strings_addf(row, "%.12s", build.id.hex);
     strings_add_all(row, build.version, build.libc, build.min_kernel, NULL);
     const char *native = build.native_bindir ? build.native_id.hex : NULL;
     if (text_equal(postgres_variant(build.min_kernel), POSTGRES_NATIVE))
         native = build.id.hex;
     strings_addf(row, "%.12s", native ? native : "-");
-    *object = json_pack("{s:s, s:s, s:s, s:s, s:s, s:s?, s:s?}", "id", build.id.hex, "version",
+    strings_add(row, build.architecture->name);
+    *object = json_pack("{s:s, s:s, s:s, s:s, s:s, s:s?, s:s?, s:s}", "id", build.id.hex, "version",
                         build.version, "libc", build.libc, "min_kernel", build.min_kernel, "bindir",
                         build.bindir, "archive", build.object ? build.object : build.archive,
-                        "native_id", native);
+                        "native_id", native, "architecture", build.architecture->name);
     return NULL;
 }
 
 static struct error *run_list(const struct call *call)
 {
     return listing_run(&(struct listing){POSTGRES_KIND, POSTGRES_DEFAULT,
-                                         "version libc min_kernel native_id", describe},
+                                         "version libc min_kernel native_id architecture",
+                                         describe},
                        call);
 }
 

@@ -1,5 +1,7 @@
 #include "image/manifest.h"
 
+#include "model/architecture.h"
+#include "util/elf.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -53,6 +55,17 @@ static json_t *describe_sources(const struct pins *pins)
     return sources;
 }
 
+/* The architecture of the image's programs. */
+static const char *target_of(const struct cpio *cpio)
+{
+    const struct architecture *target = NULL;
+    struct elf elf;
+    for (size_t i = 0; i < cpio->count && !target; i++)
+        if (elf_open(&elf, cpio->entries[i].data.data, cpio->entries[i].data.length))
+            target = architecture_of_elf(elf_machine(&elf));
+    return (target ? target : architecture_host())->name;
+}
+
 struct error *manifest_write(const char *file, const char *image, const struct cpio *cpio,
                              const struct pins *sources, const struct fields *toolchain)
 {
@@ -65,10 +78,10 @@ struct error *manifest_write(const char *file, const char *image, const struct c
     json_t *tools = json_object();
     FOR_EACH_FIELD (tool, toolchain)
         json_object_set_new(tools, tool->name, json_string(tool->value));
-    json_auto_t *manifest =
-        json_pack("{si ss s{ss sI} so so so}", "version", MANIFEST_VERSION, "target", "x86-64",
-                  "image", "sha256", digest.hex, "size", (json_int_t)status.st_size, "toolchain",
-                  tools, "sources", describe_sources(sources), "files", describe_files(cpio));
+    json_auto_t *manifest = json_pack(
+        "{si ss s{ss sI} so so so}", "version", MANIFEST_VERSION, "target", target_of(cpio),
+        "image", "sha256", digest.hex, "size", (json_int_t)status.st_size, "toolchain", tools,
+        "sources", describe_sources(sources), "files", describe_files(cpio));
     AUTO_FREE char *json = manifest ? json_dumps(manifest, JSON_INDENT(1)) : NULL;
     if (!json)
         return error_failed("cannot write %s: a name in the image is not UTF-8", file);

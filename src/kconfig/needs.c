@@ -3,13 +3,15 @@
 #include "util/text.h"
 
 const struct kconfig_need kconfig_needs[] = {
-    {"X86_64", KCONFIG_REQUIRED, NULL, NULL, NULL, "the image's programs are for x86-64"},
+    {"X86_64 ARM64", KCONFIG_REQUIRED, NULL, NULL, NULL,
+     "the image's programs are for x86-64 or arm64"},
     {"BLK_DEV_INITRD", KCONFIG_REQUIRED, NULL, NULL, NULL, "the kernel cannot load the image"},
     {"RD_GZIP", KCONFIG_REQUIRED, NULL, "2.6.30", NULL, "the kernel cannot unpack the image"},
     {"BINFMT_ELF", KCONFIG_REQUIRED, NULL, NULL, NULL, "init cannot start"},
     {"TTY", KCONFIG_REQUIRED, NULL, "3.9", NULL, "there is no console for the results"},
-    {"SERIAL_8250", KCONFIG_REQUIRED, NULL, NULL, NULL, "there is no serial port for the results"},
-    {"SERIAL_8250_CONSOLE", KCONFIG_REQUIRED, NULL, NULL, NULL,
+    {"SERIAL_8250 SERIAL_AMBA_PL011", KCONFIG_REQUIRED, NULL, NULL, NULL,
+     "there is no serial port for the results"},
+    {"SERIAL_8250_CONSOLE SERIAL_AMBA_PL011_CONSOLE", KCONFIG_REQUIRED, NULL, NULL, NULL,
      "no result reaches the serial port"},
     {"PROC_FS", KCONFIG_REQUIRED, NULL, NULL, NULL, "init cannot read the command line"},
     {"SYSFS", KCONFIG_REQUIRED, NULL, NULL, NULL, "init cannot find CPUs and devices"},
@@ -71,6 +73,22 @@ const struct kconfig_need kconfig_needs[] = {
     {"XFS_FS", KCONFIG_MODULAR, "filesystem=xfs", NULL, NULL, "the database cannot be on XFS"},
     {0},
 };
+
+const struct kconfig_need kconfig_needs_of_arm64[] = {
+    {"SERIAL_AMBA_PL011_CONSOLE", KCONFIG_OPTIONAL, NULL, NULL, NULL,
+     "no result reaches ttyAMA0, the serial port of QEMU and of most servers"},
+    {"PCI_HOST_GENERIC", KCONFIG_MODULAR, NULL, "4.1", NULL, "no disk is found under QEMU"},
+    {"EFI", KCONFIG_OPTIONAL, NULL, "3.16", NULL, "no server's firmware can start it"},
+    {0},
+};
+
+const struct architecture *kconfig_architecture(const struct kconfig *config)
+{
+    FOR_EACH (architecture, architectures, ARCHITECTURE_COUNT)
+        if (kconfig_enabled(config, architecture->kernel_option))
+            return architecture;
+    return NULL;
+}
 
 /* Debug options that slow the kernel so much that the results say little about a normal build. */
 static const char *const debug_options[] = {
@@ -138,6 +156,9 @@ void kconfig_check(const struct kconfig *config, bool has_modules, const struct 
             check_need(config, has_modules, need,
                        use || need->level == KCONFIG_REQUIRED ? problems : warnings);
     }
+    if (kconfig_architecture(config) == ARCHITECTURE_ARM64)
+        for (const struct kconfig_need *need = kconfig_needs_of_arm64; need->options; need++)
+            check_need(config, has_modules, need, warnings);
     for (size_t i = 0; i < COUNT_OF(debug_options); i++)
         if (kconfig_enabled(config, debug_options[i]))
             strings_addf(warnings, "CONFIG_%s is on: this debug option distorts every measurement",

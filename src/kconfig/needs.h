@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kconfig/kconfig.h"
+#include "model/architecture.h"
 #include "util/strings.h"
 
 enum kconfig_level {
@@ -21,6 +22,12 @@ struct kconfig_need {
 
 /* The table, which kernel-configs/required.config must satisfy. It ends with {0}. */
 extern const struct kconfig_need kconfig_needs[];
+
+/* What arm64 needs besides, and kernel-configs/arm64/required.config must satisfy. */
+extern const struct kconfig_need kconfig_needs_of_arm64[];
+
+/* NULL if the config is for another, or does not say. */
+const struct architecture *kconfig_architecture(const struct kconfig *config);
 
 /*
  * Adds a message for each missing option: a problem if the image cannot run, and a warning if it is

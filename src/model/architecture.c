@@ -20,6 +20,7 @@ const struct architecture architectures[ARCHITECTURE_COUNT] = {
         .has_bios = true,
         .efi_suffix = "x64",
         .grub_efi = "x86_64-efi",
+        .ipxe_efi = "/usr/lib/ipxe/snponly.efi",
         .dhcp_clients = "7 9",
         .qemu = "qemu-system-x86_64",
         .qemu_machine = "pc",
@@ -39,6 +40,7 @@ const struct architecture architectures[ARCHITECTURE_COUNT] = {
         .console = "ttyAMA0,115200",
         .efi_suffix = "aa64",
         .grub_efi = "arm64-efi",
+        .ipxe_efi = "/usr/lib/ipxe/ipxe-arm64.efi",
         .dhcp_clients = "11",
         .qemu = "qemu-system-aarch64",
         .qemu_machine = "virt,gic-version=max",
@@ -79,6 +81,12 @@ const struct architecture *architecture_of_elf(uint16_t elf_machine)
         if (row->elf_machine == elf_machine)
             return row;
     return NULL;
+}
+
+char *architecture_tool_prefix(const struct architecture *architecture)
+{
+    return architecture == architecture_host() ? xstrdup("")
+                                               : xformat("%s-linux-gnu-", architecture->machine);
 }
 
 const struct architecture *architecture_host(void)

@@ -22,6 +22,7 @@ struct architecture {
     bool has_bios;            /* if not, a box boots by UEFI */
     const char *efi_suffix;   /* as in bootx64.efi */
     const char *grub_efi;     /* GRUB's platform under UEFI */
+    const char *ipxe_efi;     /* Debian's iPXE under UEFI */
     const char *dhcp_clients; /* the values of DHCP option 93 from UEFI, with spaces between them */
 
     const char *qemu;
@@ -45,5 +46,7 @@ struct error *architecture_parse(const char *name, const struct architecture **a
 const char *architecture_to_store(const struct architecture *architecture);
 /* NULL if there is none. */
 const struct architecture *architecture_of_elf(uint16_t elf_machine);
+/* How the names of its compiler and binutils start on this host. The caller frees it. */
+char *architecture_tool_prefix(const struct architecture *architecture);
 /* The one that this program was compiled for. */
 const struct architecture *architecture_host(void);

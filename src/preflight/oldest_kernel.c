@@ -1,7 +1,9 @@
 #include "preflight/oldest_kernel.h"
 
+#include "builds/kernel/kernel_fetch.h"
 #include "builds/kernel/kernel_recipe.h"
 #include "model/filesystems.h"
+#include "preflight/architectures.h"
 #include "preflight/shared_toolchain.h"
 #include "util/text.h"
 
@@ -25,7 +27,9 @@ static void lower(struct resolved_plan *resolved, const char *release)
 static char *recipe_version(const struct resolved_plan *resolved, const struct fields *recipe)
 {
     char *version = NULL;
-    error_ignore(kernel_recipe_version(recipe, resolved->experiment.base_dir, &version),
+    AUTO(fields) complete = {0};
+    architectures_complete_recipe(resolved, recipe, &complete);
+    error_ignore(kernel_recipe_version(&complete, resolved->experiment.base_dir, &version),
                  "checking or building the recipe reports it");
     return version;
 }
@@ -53,11 +57,12 @@ void oldest_kernel_add_recipe(struct resolved_plan *resolved, const struct field
 void oldest_kernel_add_name(struct resolved_plan *resolved, const char *name)
 {
     AUTO(kernel) kernel = {0};
+    AUTO_FREE char *meant = kernel_fetch_name_for(name, box_architecture(&resolved->box));
     if (recipe_of(resolved, name))
         oldest_kernel_add_recipe(resolved, recipe_of(resolved, name));
     else if (!resolved->begun)
         error_ignore(
-            kernel_find(name, experiment_axis(&resolved->experiment, "kernel")->base_dir, &kernel),
+            kernel_find(meant, experiment_axis(&resolved->experiment, "kernel")->base_dir, &kernel),
             "it is reported if the kernel is needed");
     lower(resolved, kernel.release);
 }
@@ -90,8 +95,7 @@ void oldest_kernel_choose(struct resolved_plan *resolved)
 void oldest_kernel_complete_recipe(const struct resolved_plan *resolved, const struct fields *lines,
                                    struct fields *recipe)
 {
-    FOR_EACH_FIELD (line, lines)
-        fields_add(recipe, line->name, line->value);
+    architectures_complete_recipe(resolved, lines, recipe);
     kernel_recipe_complete(recipe, resolved->oldest_kernel, resolved->from_1_0);
     shared_toolchain_apply(resolved, recipe);
 }

@@ -14,7 +14,7 @@ void oldest_kernel_choose(struct resolved_plan *resolved);
 void oldest_kernel_add_name(struct resolved_plan *resolved, const char *name);
 void oldest_kernel_add_recipe(struct resolved_plan *resolved, const struct fields *recipe);
 
-/* Adds to recipe the lines of a [kernel NAME] section, the oldest kernel and the toolchain. */
+/* Adds to recipe the lines of a [kernel NAME] section, and what the campaign decides for it. */
 void oldest_kernel_complete_recipe(const struct resolved_plan *resolved, const struct fields *lines,
                                    struct fields *recipe);
 /* Adds a problem for each kernel of the plan that would have needed other choices. */

@@ -1,10 +1,12 @@
 #include "preflight/resolver.h"
 
+#include "builds/kernel/kernel_fetch.h"
 #include "builds/kernel/kernel_recipe.h"
 #include "builds/postgres/postgres.h"
 #include "host/paths.h"
 #include "image/symbol_tables.h"
 #include "model/settings.h"
+#include "preflight/architectures.h"
 #include "preflight/oldest_kernel.h"
 #include "preflight/scripts.h"
 #include "preflight/server_needs.h"
@@ -77,8 +79,10 @@ static struct error *obtain_kernel(const struct build_request *request)
     AUTO(fields) recipe = {0};
     if (request->recipe)
         oldest_kernel_complete_recipe(request->resolved, request->recipe, &recipe);
+    AUTO_FREE char *name =
+        kernel_fetch_name_for(artifact->name, box_architecture(&request->resolved->box));
     TRY(request->recipe ? kernel_recipe_build(&recipe, request->base_dir, &kernel)
-                        : kernel_find(artifact->name, request->base_dir, &kernel));
+                        : kernel_find(name, request->base_dir, &kernel));
     replace_string(&artifact->sha256, kernel.id.hex);
     replace_string(&artifact->architecture, architecture_to_store(kernel.architecture));
     replace_string(&artifact->release, kernel.release);
@@ -128,7 +132,8 @@ static struct error *complete_postgres(const struct build_request *request, stru
         return NULL;
     AUTO_FREE char *kernel = xstrdup(build->min_kernel);
     postgres_free(build);
-    TRY(postgres_build_full(name, server_needs_compression(&needs), build));
+    TRY(postgres_build_full(name, server_needs_compression(&needs),
+                            box_architecture(&request->resolved->box), build));
     postgres_choose(build, kernel);
     return NULL;
 }
@@ -137,13 +142,18 @@ static struct error *obtain_postgres(const struct build_request *request)
 {
     struct artifact *artifact = request->artifact;
     AUTO(postgres) build = {0};
-    TRY(request->recipe ? postgres_recipe_build(request->recipe, request->base_dir, &build)
-                        : postgres_find(artifact->name, request->base_dir, &build));
+    AUTO(fields) recipe = {0};
+    if (request->recipe)
+        architectures_complete_recipe(request->resolved, request->recipe, &recipe);
+    TRY(request->recipe ? postgres_recipe_build(&recipe, request->base_dir, &build)
+                        : postgres_find(artifact->name, request->base_dir,
+                                        box_architecture(&request->resolved->box), &build));
     choose_server(request, &build);
     TRY(complete_postgres(request, &build));
     if (build.object)
         TRY(add_copy(request->resolved, build.object, &artifact->archive_sha256));
     replace_string(&artifact->sha256, build.id.hex);
+    replace_string(&artifact->architecture, architecture_to_store(build.architecture));
     replace_string(&artifact->bindir, build.bindir);
     replace_string(&artifact->version, build.version);
     replace_string(&artifact->libc, build.libc);
@@ -193,7 +203,12 @@ static void check_recipe(const struct build_request *request)
     AUTO(strings) problems = {0};
     AUTO(strings) inputs = {0};
     artifact->has_recipe = true;
-    builders[artifact->kind].check(request->recipe, request->base_dir, &problems, &inputs);
+    const struct architecture *stated =
+        architecture_find(fields_get(request->recipe, "architecture"));
+    replace_string(&artifact->architecture, stated ? stated->name : NULL);
+    AUTO(fields) recipe = {0};
+    architectures_complete_recipe(request->resolved, request->recipe, &recipe);
+    builders[artifact->kind].check(&recipe, request->base_dir, &problems, &inputs);
     add_messages(&request->diagnostics->problems, artifact, &problems);
     /* A missing config, patch or tree says nothing about the source that was to be built. */
     request->diagnostics->host_at_fault |= problems.count > 0;
@@ -300,48 +315,11 @@ static void find_image(struct resolved_plan *resolved)
                      is_foreign ? " ARCH=" : "", is_foreign ? architecture->name : "");
 }
 
-/* NULL for a script, and for what is not built yet. */
-static const struct architecture *architecture_of(struct resolved_plan *resolved,
-                                                  const struct artifact *artifact)
-{
-    const struct architecture *architecture = NULL;
-    if (artifact->kind != ARTIFACT_FILE && (artifact->sha256 || artifact->architecture))
-        diagnostics_add(&resolved->diagnostics,
-                        architecture_parse(artifact->architecture, &architecture));
-    return architecture;
-}
-
-/* A box file without an architecture gets that of a resumed campaign, or of the first kernel. */
-static void choose_architecture(struct resolved_plan *resolved)
-{
-    FOR_EACH_ARTIFACT (artifact, &resolved->artifacts) {
-        const struct architecture *architecture = architecture_of(resolved, artifact);
-        if (architecture) {
-            box_default_architecture(&resolved->box, architecture);
-            return;
-        }
-    }
-}
-
-static void check_architectures(struct resolved_plan *resolved)
-{
-    const struct architecture *wanted = box_architecture(&resolved->box);
-    FOR_EACH_ARTIFACT (artifact, &resolved->artifacts) {
-        const struct architecture *found = architecture_of(resolved, artifact);
-        if (found && found != wanted)
-            diagnostics_add(&resolved->diagnostics,
-                            error_input("the %s \"%s\" is for %s, but the box is %s; a campaign "
-                                        "has one architecture",
-                                        artifact_kind_names[artifact->kind], artifact->name,
-                                        found->name, wanted->name));
-    }
-}
-
 void resolver_find(struct resolved_plan *resolved, const char *objects)
 {
     bool has_image = artifacts_image(&resolved->artifacts);
     if (has_image)
-        choose_architecture(resolved);
+        architectures_choose(resolved);
     else
         artifacts_add(&resolved->artifacts, ARTIFACT_IMAGE, "image");
     AUTO(strings) kernels = {0};
@@ -350,9 +328,10 @@ void resolver_find(struct resolved_plan *resolved, const char *objects)
         strings_add_once(&kernels, resolved->plan.cells[i].typed.kernel);
         strings_add_once(&builds, resolved->plan.cells[i].typed.postgres);
     }
-    for (size_t i = 0; i < kernels.count; i++)
+    for (size_t i = 0; i < kernels.count; i++) {
         find_build(resolved, ARTIFACT_KERNEL, kernels.items[i]);
-    choose_architecture(resolved);
+        architectures_choose(resolved);
+    }
     if (!has_image)
         find_image(resolved);
     oldest_kernel_choose(resolved);
@@ -360,7 +339,7 @@ void resolver_find(struct resolved_plan *resolved, const char *objects)
     for (size_t i = 0; i < builds.count; i++)
         find_build(resolved, ARTIFACT_POSTGRES, builds.items[i]);
     check_replacements(resolved);
-    check_architectures(resolved);
+    architectures_check(resolved);
 }
 
 struct error *resolver_build(struct resolved_plan *resolved)
@@ -373,6 +352,6 @@ struct error *resolver_build(struct resolved_plan *resolved)
                        artifact_kind_names[artifact->kind], artifact->name));
     }
     check_replacements(resolved);
-    check_architectures(resolved);
+    architectures_check(resolved);
     return NULL;
 }

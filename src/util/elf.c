@@ -26,9 +26,11 @@ bool elf_open(struct elf *elf, const void *data, size_t length)
            memcmp(elf->header.e_ident, ELFMAG, SELFMAG) == 0;
 }
 
-bool elf_is_x86_64(const struct elf *elf)
+uint16_t elf_machine(const struct elf *elf)
 {
-    return elf->header.e_ident[EI_CLASS] == ELFCLASS64 && elf->header.e_machine == EM_X86_64;
+    const unsigned char *ident = elf->header.e_ident;
+    return ident[EI_CLASS] == ELFCLASS64 && ident[EI_DATA] == ELFDATA2LSB ? elf->header.e_machine
+                                                                          : EM_NONE;
 }
 
 const char *elf_string(const struct elf *elf, const Elf64_Shdr *table, uint64_t offset)

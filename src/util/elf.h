@@ -14,7 +14,8 @@ struct elf {
 
 /* False unless the data starts with an ELF header. The caller checks its class and machine. */
 bool elf_open(struct elf *elf, const void *data, size_t length);
-bool elf_is_x86_64(const struct elf *elf);
+/* EM_NONE unless the file is 64-bit and little-endian. */
+uint16_t elf_machine(const struct elf *elf);
 
 /* These return NULL or false if there is no such item, or it lies outside the file. */
 const char *elf_bytes(const struct elf *elf, uint64_t offset, uint64_t size);

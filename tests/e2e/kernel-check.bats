@@ -64,8 +64,8 @@ load kernel
 @test "complete configs of 2.6.9 and of another architecture get their verdicts" {
     whole_config 2.6.9 | sed 's/INIT_ENV.*/RWSEM_GENERIC_SPINLOCK=y/; s/HAS_IOMEM/CRC32/' >old
     pgboot kernel check old
-    whole_config 6.1.0 | sed s/X86_64/ARM64/ >arm
-    run -1 pgboot kernel check arm
+    whole_config 6.1.0 | sed s/X86_64/RISCV/ >riscv
+    run -1 pgboot kernel check riscv
     contains "$output" "no CONFIG_X86_64"
 }
 

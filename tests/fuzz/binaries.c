@@ -4,9 +4,9 @@
 #include "builds/build_log.h"
 #include "builds/cache.h"
 #include "builds/download.h"
-#include "builds/kernel/bzimage.h"
 #include "builds/kernel/kernel_dropped.h"
 #include "builds/kernel/kernel_entry.h"
+#include "builds/kernel/kernel_image.h"
 #include "builds/kernel/modinfo.h"
 #include "builds/kernel/modules.h"
 #include "builds/postgres/postgres_elf.h"
@@ -25,8 +25,8 @@ static const char *file_of(const char *name, const struct buf *input)
 
 static void read_image(struct buf *input)
 {
-    AUTO(bzimage) image = {0};
-    if (fuzz_accepts(bzimage_parse(input, &image)))
+    AUTO(kernel_image) image = {0};
+    if (fuzz_accepts(kernel_image_parse(input, &image)))
         FUZZ_CHECK(*image.release >= '0' && *image.release <= '9' &&
                    !strpbrk(image.release, "/ \n"));
 }
@@ -79,7 +79,7 @@ static void read_checksums(struct buf *input)
 
 static void read_definitions(struct buf *input)
 {
-    AUTO(kernel_recipe) recipe = {0};
+    AUTO(kernel_recipe) recipe = {.architecture = ARCHITECTURE_X86_64};
     AUTO(strings) lines = {0};
     FUZZ_CHECK(fuzz_accepts(kconfig_parse(&recipe.wanted, "CONFIG_A=y\nCONFIG_B=y\n", "base")));
     FUZZ_CHECK(fuzz_accepts(kconfig_parse(&recipe.fragments, "CONFIG_A=y\n", "fragment")));

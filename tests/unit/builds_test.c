@@ -3,8 +3,8 @@
 
 #include "builds/build_log.h"
 #include "builds/cache.h"
-#include "builds/kernel/bzimage.h"
 #include "builds/kernel/kernel.h"
+#include "builds/kernel/kernel_image.h"
 #include "builds/kernel/modinfo.h"
 #include "builds/source_tree.h"
 #include "util/file.h"
@@ -167,8 +167,8 @@ TEST(a_recipe_names_its_problems_and_lists_the_user_s_files)
 
 static struct error *parse_image(const struct buf *data)
 {
-    AUTO(bzimage) image = {0};
-    return bzimage_parse(data, &image);
+    AUTO(kernel_image) image = {0};
+    return kernel_image_parse(data, &image);
 }
 
 static struct error *parse_module(const struct buf *data)
@@ -208,8 +208,8 @@ static void check_banner(const char *header, const char *payload, const char *ex
     strings_addf(&argv, "EXTRA=%s", payload);
     strings_add_all(&argv, "COMPILER=gcc", "tests/e2e/stand-in-bzimage.sh", "6.1", NULL);
     assert_ok(child_run(&(struct child_spec){.argv = &argv}, DEADLINE_NEVER, &data));
-    AUTO(bzimage) image = {0};
-    assert_ok(bzimage_parse(&data, &image));
+    AUTO(kernel_image) image = {0};
+    assert_ok(kernel_image_parse(&data, &image));
     assert_string_equal(image.banner ? image.banner : "none", expected);
 }
 

@@ -92,12 +92,15 @@ TEST(the_required_fragment_and_the_table_agree)
 {
     AUTO(kconfig) fragment = {0};
     assert_ok(kernel_config_read(REQUIRED, &fragment));
+    assert_ok(kernel_config_read("kernel-configs/arm64/required.config", &fragment));
     AUTO(strings) known = {0};
     for (const struct kconfig_need *need = kconfig_needs; need->options; need++)
         strings_split(&known, need->options, " ");
-    /* 64BIT is how a config selects X86_64. */
+    for (const struct kconfig_need *need = kconfig_needs_of_arm64; need->options; need++)
+        strings_split(&known, need->options, " ");
+    /* 64BIT is how a config selects the architecture. */
     for (size_t i = 0; i < known.count; i++) {
-        const char *name = text_equal(known.items[i], "X86_64") ? "64BIT" : known.items[i];
+        const char *name = text_has_word("X86_64 ARM64", known.items[i]) ? "64BIT" : known.items[i];
         if (!text_equal(kconfig_get(&fragment, name), "y"))
             fail_msg(REQUIRED " lacks CONFIG_%s", name);
     }

@@ -21,13 +21,10 @@
 static const char private_config[] = "#clear APT::Update;\n"
                                      "Acquire::Languages \"none\";\n";
 /* Nothing that the host has installed or pinned bears on another suite. */
-static const char suite_config[] = "#clear APT::Architectures;\n"
-                                   "APT::Architecture \"amd64\";\n"
-                                   "APT::Default-Release \"\";\n"
+static const char suite_config[] = "APT::Default-Release \"\";\n"
                                    "Dir::Etc::Preferences \"/dev/null\";\n"
                                    "Dir::Etc::PreferencesParts \"/dev/null\";\n"
-                                   "Dir::Etc::SourceParts \"/dev/null\";\n"
-                                   "Dir::State::status \"/dev/null\";\n";
+                                   "Dir::Etc::SourceParts \"/dev/null\";\n";
 
 /* apt starts each message with "E: " or "W: ", and may continue it over many lines. */
 static struct error *apt_error(char *complaints, struct error *otherwise)
@@ -78,9 +75,15 @@ static struct error *update(struct apt *apt, const char *sources)
     TRY(workdir_open(&apt->work));
     const char *dir = apt->work.path;
     AUTO_FREE char *partial = xformat("%s/lists/partial", dir);
-    AUTO_FREE char *config = xformat("%s%s", private_config, sources ? suite_config : "");
+    AUTO(buf) config = {0};
+    buf_printf(&config, "%s%s", private_config, sources ? suite_config : "");
+    if (sources || apt->architecture != architecture_host())
+        buf_printf(&config,
+                   "#clear APT::Architectures;\nAPT::Architecture \"%s\";\n"
+                   "Dir::State::status \"/dev/null\";\n",
+                   apt->architecture->debian);
     TRY(dir_create(partial));
-    TRY(add_file(apt, "--config-file=", "apt.conf", config));
+    TRY(add_file(apt, "--config-file=", "apt.conf", config.data));
     if (sources)
         TRY(add_file(apt, "-oDir::Etc::SourceList=", "sources.list", sources));
     strings_addf(&apt->options, "-oDir::State::Lists=%s/lists", dir);
@@ -138,8 +141,8 @@ static void add_source(struct strings *sources, const char *uri, bool is_securit
     const char *ending = is_security && has_updates ? SECURITY : "";
     if (!*ending && is_security != text_ends_with(suite, SECURITY))
         return;
-    AUTO_FREE char *line = xformat("deb [arch=amd64 target=Packages signed-by=%s] %s %s%s main\n",
-                                   keyring, uri, suite, ending);
+    AUTO_FREE char *line =
+        xformat("deb [target=Packages signed-by=%s] %s %s%s main\n", keyring, uri, suite, ending);
     strings_add_once(sources, line);
 }
 

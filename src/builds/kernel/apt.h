@@ -2,11 +2,13 @@
 #pragma once
 
 #include "host/workdir.h"
+#include "model/architecture.h"
 #include "util/fields.h"
 #include "util/strings.h"
 
-/* Start from {0}, which stands for the host's sources and lists. */
+/* Start with only the architecture. Until an update, it has the host's sources and lists. */
 struct apt {
+    const struct architecture *architecture;
     struct workdir work;
     struct strings options;
     char *update_failure; /* why some private lists are missing, or NULL */

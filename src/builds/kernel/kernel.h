@@ -15,7 +15,7 @@ struct error *kernel_find(const char *name, const char *base_dir, struct kernel 
 struct error *kernel_find_cached(const char *name, struct kernel *kernel);
 
 /*
- * Imports a bzImage, a built tree, a directory laid out like /, a cache entry, or the packages of
+ * Imports an image, a built tree, a directory laid out like /, a cache entry, or the packages of
  * one kernel, as files or unpacked. config and modules are paths that replace what comes with the
  * image; they may be NULL.
  */

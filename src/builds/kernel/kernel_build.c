@@ -153,8 +153,9 @@ __attribute__((sentinel)) static struct error *run_make(const struct kernel_buil
     const struct kernel_recipe *recipe = build->recipe;
     AUTO(strings) argv = {0};
     start_command(build, &argv);
+    AUTO_FREE char *arch = xformat("ARCH=%s", recipe->architecture->kernel_arch);
     /* Everything is on the command line, because a container does not inherit our environment. */
-    strings_add_all(&argv, "make", "-C", build->tree, "ARCH=x86_64", "KBUILD_BUILD_USER=pgboot",
+    strings_add_all(&argv, "make", "-C", build->tree, arch, "KBUILD_BUILD_USER=pgboot",
                     "KBUILD_BUILD_VERSION=1", "KBUILD_BUILD_TIMESTAMP=Thu Jan 1 00:00:00 UTC 1970",
                     NULL);
     /* This makes the toolchain part of the banner, and so of the kernel's id. */
@@ -274,8 +275,9 @@ static struct error *compile(const struct kernel_build *build)
         if (text_after(build->recipe->variables.items[i], "KCFLAGS="))
             user_flags = text_after(build->recipe->variables.items[i], "KCFLAGS=");
     AUTO_FREE char *for_compiler = xformat("KCFLAGS=%s%s", buf_text(&flags), user_flags);
-    AUTO_PTR(error) error = run_make(build, "compiling the kernel", for_compiler, for_assembler,
-                                     "bzImage", has_modules ? "modules" : "", NULL);
+    AUTO_PTR(error) error =
+        run_make(build, "compiling the kernel", for_compiler, for_assembler,
+                 build->recipe->architecture->kernel_image, has_modules ? "modules" : "", NULL);
     AUTO_PTR(error) missing = error ? check_tools(build, true) : NULL;
     return missing ? error_wrap(TAKE(error), "%s", missing->message)
                    : blame_compiler(build, TAKE(error));
@@ -382,11 +384,15 @@ static struct error *make_key(struct kernel_build *build, const struct source_tr
     sha256_add_text(&hash, recipe->cc);
     TRY(error_wrap(hash_tool(build, build->cc, &hash, &build->cc_version),
                    "cannot run the compiler"));
+    if (architecture_to_store(recipe->architecture))
+        sha256_add_text(&hash, recipe->architecture->name);
     AUTO(buf) ld_version = {0};
+    AUTO_FREE char *prefix = architecture_tool_prefix(recipe->architecture);
+    AUTO_FREE char *ld = xformat("%sld", prefix);
     if (build->toolchain.tag)
         sha256_add_text(&hash, build->toolchain.tag);
     else
-        error_ignore(hash_tool(build, "ld", &hash, &ld_version),
+        error_ignore(hash_tool(build, ld, &hash, &ld_version),
                      "LLVM=1 and CROSS_COMPILE need no plain ld");
     *key = sha256_finish(&hash);
     return NULL;

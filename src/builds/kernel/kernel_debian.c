@@ -11,9 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define KERNEL_PACKAGES "^linux-(image|binary|base|modules)-(.*-)?amd64$"
 #define IMAGE "linux-image-"
-#define DEFAULT_PACKAGE IMAGE "amd64"
 /* Not "stable": the keyrings of other distributions lack the keys of later releases. */
 #define DEFAULT_SUITE "trixie"
 
@@ -110,35 +108,47 @@ static struct error *download_release(const struct apt *apt, const struct rows *
     return apt_download(apt, &chosen, dir);
 }
 
-/* The caller frees it. NULL if there is none. */
-static char *choose_release(const struct rows *packages, const char *version)
+static struct error *list_packages(const struct apt *apt, struct rows *packages)
 {
+    AUTO_FREE char *pattern =
+        xformat("^linux-(image|binary|base|modules)-(.*-)?%s$", apt->architecture->debian);
+    return apt_show(apt, pattern, packages);
+}
+
+/* The caller frees it. NULL if there is none. */
+static char *choose_release(const struct apt *apt, const struct rows *packages, const char *version)
+{
+    AUTO_FREE char *meta = xformat(IMAGE "%s", apt->architecture->debian);
     return version ? newest_release(packages, version)
-                   : release_behind(rows_find(packages, "Package", DEFAULT_PACKAGE));
+                   : release_behind(rows_find(packages, "Package", meta));
 }
 
 static struct error *download_listed(const struct apt *apt, const char *version, const char *dir)
 {
     AUTO(rows) packages = {0};
-    TRY(apt_show(apt, KERNEL_PACKAGES, &packages));
-    AUTO_FREE char *release = choose_release(&packages, version);
+    TRY(list_packages(apt, &packages));
+    AUTO_FREE char *release = choose_release(apt, &packages, version);
     return release ? download_release(apt, &packages, release, dir)
                    : error_failed("none of its sources has that kernel");
 }
 
-struct error *kernel_debian_download_default(const char *version, const char *dir)
+struct error *kernel_debian_download_default(const struct architecture *architecture,
+                                             const char *version, const char *dir)
 {
     bool has_debian = false;
     TRY(programs_require("apt-get apt-cache"));
     TRY(apt_has_debian(&has_debian));
     if (!has_debian)
-        return kernel_debian_download(DEFAULT_SUITE, version, dir);
-    AUTO_FREE char *wanted = version ? xformat("Linux %s", version) : xstrdup(DEFAULT_PACKAGE);
+        return kernel_debian_download(architecture, DEFAULT_SUITE, version, dir);
+    AUTO_FREE char *wanted =
+        version ? xformat("Linux %s", version) : xformat(IMAGE "%s", architecture->debian);
     notice("fetching Debian's %s through apt, once", wanted);
-    AUTO(apt) apt = {0};
-    AUTO_PTR(error) stale = download_listed(&apt, version, dir);
-    if (!stale || interrupted())
-        return TAKE(stale);
+    AUTO(apt) apt = {.architecture = architecture};
+    if (architecture == architecture_host()) {
+        AUTO_PTR(error) stale = download_listed(&apt, version, dir);
+        if (!stale || interrupted())
+            return TAKE(stale);
+    }
     /* The host's lists may be absent, or name a version that the mirror has dropped. */
     TRY(apt_update(&apt));
     AUTO_PTR(error) error = download_listed(&apt, version, dir);
@@ -147,21 +157,22 @@ struct error *kernel_debian_download_default(const char *version, const char *di
                  : NULL;
 }
 
-struct error *kernel_debian_download(const char *suite, const char *version, const char *dir)
+struct error *kernel_debian_download(const struct architecture *architecture, const char *suite,
+                                     const char *version, const char *dir)
 {
     TRY(programs_require("apt-get apt-cache"));
     notice("reading the package lists of Debian's %s", suite);
-    AUTO(apt) apt = {0};
+    AUTO(apt) apt = {.architecture = architecture};
     AUTO(rows) packages = {0};
     TRY(apt_update_suite(&apt, suite));
-    AUTO_PTR(error) error = apt_show(&apt, KERNEL_PACKAGES, &packages);
+    AUTO_PTR(error) error = list_packages(&apt, &packages);
     if (error)
         return error_failed("apt finds no kernel in %s: %s", suite,
                             apt.update_failure ? apt.update_failure : error->message);
     if (apt.update_failure)
         notice_warning("some lists of %s are missing, so a kernel may be too: %s", suite,
                        apt.update_failure);
-    AUTO_FREE char *release = choose_release(&packages, version);
+    AUTO_FREE char *release = choose_release(&apt, &packages, version);
     if (!release)
         return no_such_version(&packages, suite, version);
     notice("fetching Debian's Linux %s through apt, once", release);

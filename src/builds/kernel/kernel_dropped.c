@@ -12,6 +12,7 @@
 
 struct kconfig_definitions {
     const struct kconfig *fragments;
+    const struct architecture *architecture;
     struct strings names;
     struct intern known;          /* the same names */
     struct intern in_user_choice; /* all members of each choice that the user selected */
@@ -69,7 +70,8 @@ static struct error *find_definitions(const char *dir, struct kconfig_definition
         struct stat info;
         if (lstat(path, &info) != 0)
             continue;
-        if (S_ISDIR(info.st_mode) && (!is_arch || text_after(entry, "x86")))
+        if (S_ISDIR(info.st_mode) &&
+            (!is_arch || text_after(entry, found->architecture->kernel_folder)))
             TRY(find_definitions(path, found));
         else if (S_ISREG(info.st_mode) && text_after(entry, "Kconfig"))
             TRY(read_definitions(path, found));
@@ -122,7 +124,8 @@ static bool is_raised_by_maxsmp(const char *name, const struct kernel_recipe *re
 struct error *kernel_find_dropped(const struct kernel_recipe *recipe, const struct kconfig *actual,
                                   const char *tree, struct strings *lines)
 {
-    AUTO(kconfig_definitions) found = {.fragments = &recipe->fragments};
+    AUTO(kconfig_definitions) found = {.fragments = &recipe->fragments,
+                                       .architecture = recipe->architecture};
     AUTO(strings) others = {0};
     TRY(find_definitions(tree, &found));
     FOR_EACH (option, recipe->wanted.options, recipe->wanted.count) {

@@ -1,7 +1,7 @@
 #include "builds/kernel/kernel_entry.h"
 
 #include "builds/cache.h"
-#include "builds/kernel/bzimage.h"
+#include "builds/kernel/kernel_image.h"
 #include "util/file.h"
 
 #include <stdlib.h>
@@ -16,18 +16,20 @@ struct error *kernel_load(const struct digest *id, struct kernel *kernel)
 {
     AUTO(fields) facts = {0};
     TRY(cache_read_facts(KERNEL_KIND, id, &facts));
+    const struct architecture *architecture = NULL;
+    TRY(error_wrap(architecture_parse(fields_get(&facts, "architecture"), &architecture),
+                   "the cache's kernel %.12s", id->hex));
     *kernel = (struct kernel){
         .id = *id,
-        .image = existing_file(id, KERNEL_IMAGE_FILE),
+        .architecture = architecture,
+        .image = existing_file(id, architecture->kernel_image),
         .config = existing_file(id, KERNEL_CONFIG_FILE),
         .modules = existing_file(id, KERNEL_MODULES_FILE),
         .modules_virtual = existing_file(id, KERNEL_MODULES_VIRTUAL_FILE),
     };
     replace_string(&kernel->release, fields_get(&facts, "release"));
     replace_string(&kernel->compiler, fields_get(&facts, "compiler"));
-    AUTO_PTR(error) unknown =
-        architecture_parse(fields_get(&facts, "architecture"), &kernel->architecture);
-    if (kernel->image && kernel->release && !unknown)
+    if (kernel->image && kernel->release)
         return NULL;
     kernel_free(kernel);
     return cache_damaged(KERNEL_KIND, id);
@@ -41,9 +43,9 @@ struct error *kernel_identify(const struct kernel *kernel, struct fields *identi
     if (known && *known)
         return error_wrap(fields_decode(identity, known), "%s", path);
     AUTO(buf) data = {0};
-    AUTO(bzimage) image = {0};
-    TRY(file_read(kernel->image, BZIMAGE_MAX_BYTES, &data));
-    TRY(error_wrap(bzimage_parse(&data, &image), "%s", kernel->image));
+    AUTO(kernel_image) image = {0};
+    TRY(file_read(kernel->image, KERNEL_IMAGE_MAX_BYTES, &data));
+    TRY(error_wrap(kernel_image_parse(&data, &image), "%s", kernel->image));
     if (image.banner)
         fields_set(identity, "banner", image.banner);
     if (image.build_id)

@@ -6,7 +6,7 @@
 #include "util/sha256.h"
 
 #define KERNEL_KIND "kernel"
-#define KERNEL_IMAGE_FILE "bzImage"
+/* Its image has the name that it has in a built tree. */
 #define KERNEL_CONFIG_FILE "config"
 #define KERNEL_MODULES_FILE "modules.cpio.gz"
 #define KERNEL_MODULES_VIRTUAL_FILE "modules-virtual.cpio.gz"

@@ -12,25 +12,25 @@
 #include <regex.h>
 #include <string.h>
 
-static struct error *from_host(const char *rest, const struct fetch_options *options,
-                               const char *dir)
+static struct error *from_host(const struct architecture *architecture, const char *rest,
+                               const struct fetch_options *options, const char *dir)
 {
     (void)options;
-    return kernel_debian_download_default(text_after(rest, "-"), dir);
+    return kernel_debian_download_default(architecture, text_after(rest, "-"), dir);
 }
 
-static struct error *from_suite(const char *rest, const struct fetch_options *options,
-                                const char *dir)
+static struct error *from_suite(const struct architecture *architecture, const char *rest,
+                                const struct fetch_options *options, const char *dir)
 {
     (void)options;
     AUTO(strings) parts = strings_of_split(rest, "/");
-    return kernel_debian_download(parts.items[0], parts.items[1], dir);
+    return kernel_debian_download(architecture, parts.items[0], parts.items[1], dir);
 }
 
-static struct error *from_mainline(const char *rest, const struct fetch_options *options,
-                                   const char *dir)
+static struct error *from_mainline(const struct architecture *architecture, const char *rest,
+                                   const struct fetch_options *options, const char *dir)
 {
-    return kernel_mainline_download(rest, options->allow_unsigned, dir);
+    return kernel_mainline_download(architecture, rest, options->allow_unsigned, dir);
 }
 
 static const struct kernel_archive {
@@ -38,8 +38,8 @@ static const struct kernel_archive {
     const char *rest; /* a regular expression */
     const char *form;
     /* Puts the kernel's packages, and nothing else, into dir. */
-    struct error *(*download)(const char *rest, const struct fetch_options *options,
-                              const char *dir);
+    struct error *(*download)(const struct architecture *architecture, const char *rest,
+                              const struct fetch_options *options, const char *dir);
 } archives[] = {
     {"debian:", "^[a-z][a-z-]{0,39}(/[0-9][0-9a-z.+~-]{0,39})?$",
      "debian:SUITE or debian:SUITE/VERSION, as in debian:trixie-backports/6.18", from_suite},
@@ -58,11 +58,28 @@ static bool matches(const char *text, const char *expression)
     return found;
 }
 
+/* The architecture that the name ends with, or NULL. */
+static const struct architecture *architecture_in(const char *name)
+{
+    const char *plus = strrchr(name, '+');
+    return plus ? architecture_find(plus + 1) : NULL;
+}
+
+/* What lies between the archive's prefix and the architecture, or NULL. The caller frees it. */
+static char *rest_of(const char *name, const struct kernel_archive *archive)
+{
+    const char *rest = text_after(name, archive->prefix);
+    if (!rest)
+        return NULL;
+    return architecture_in(rest) ? xstrndup(rest, (size_t)(strrchr(rest, '+') - rest))
+                                 : xstrdup(rest);
+}
+
 /* A prefix with a colon claims every name that starts with it. */
 static const struct kernel_archive *archive_of(const char *name)
 {
     FOR_EACH (archive, archives, COUNT_OF(archives)) {
-        const char *rest = text_after(name, archive->prefix);
+        AUTO_FREE char *rest = rest_of(name, archive);
         if (rest && (text_ends_with(archive->prefix, ":") || matches(rest, archive->rest)))
             return archive;
     }
@@ -81,9 +98,17 @@ struct error *kernel_fetch_check_name(const char *name)
         return error_input("unknown kernel \"%s\"; pgboot can fetch debian, "
                            "debian:SUITE[/VERSION] and mainline:VERSION",
                            name);
-    if (!matches(text_after(name, archive->prefix), archive->rest))
+    AUTO_FREE char *rest = rest_of(name, archive);
+    if (!matches(rest, archive->rest))
         return error_input("\"%s\" is not of the form %s", name, archive->form);
     return NULL;
+}
+
+char *kernel_fetch_name_for(const char *name, const struct architecture *architecture)
+{
+    return archive_of(name) && !architecture_in(name) && architecture != architecture_host()
+               ? xformat("%s+%s", name, architecture->name)
+               : xstrdup(name);
 }
 
 static struct error *download_and_import(const char *name, const struct fetch_options *options,
@@ -92,7 +117,9 @@ static struct error *download_and_import(const char *name, const struct fetch_op
     const struct kernel_archive *archive = archive_of(name);
     AUTO(workdir) work = {0};
     TRY(workdir_open(&work));
-    TRY(archive->download(text_after(name, archive->prefix), options, work.path));
+    AUTO_FREE char *rest = rest_of(name, archive);
+    const struct architecture *stated = architecture_in(name);
+    TRY(archive->download(stated ? stated : architecture_host(), rest, options, work.path));
     AUTO(strings) files = {0};
     AUTO(strings) packages = {0};
     TRY(dir_list(work.path, &files));

@@ -1,8 +1,8 @@
 #include "builds/kernel/kernel_hints.h"
 
 #include "builds/cache.h"
-#include "builds/kernel/bzimage.h"
 #include "builds/kernel/kernel_entry.h"
+#include "builds/kernel/kernel_image.h"
 #include "format/cmdline.h"
 #include "kconfig/kconfig.h"
 #include "model/preempt.h"
@@ -61,8 +61,8 @@ static struct error *find_unknown(const struct kernel *kernel, const struct stri
 {
     AUTO(buf) data = {0};
     AUTO(buf) plain = {0};
-    TRY(file_read(kernel->image, BZIMAGE_MAX_BYTES, &data));
-    TRY(error_wrap(bzimage_unpack(&data, &plain), "%s", kernel->image));
+    TRY(file_read(kernel->image, KERNEL_IMAGE_MAX_BYTES, &data));
+    TRY(error_wrap(kernel_image_unpack(&data, &plain), "%s", kernel->image));
     AUTO_FREE char *path = cache_entry_path(KERNEL_KIND, &kernel->id, KERNEL_MODULE_NAMES_FILE);
     AUTO_FREE char *modules = kernel->modules ? file_read_value("%s", path) : xstrdup("");
     for (size_t i = 0; i < names->count; i++)

@@ -1,10 +1,11 @@
 /* Finds a kernel's image, config and modules in the usual layouts, and creates a cache entry. */
 #include "builds/cache.h"
-#include "builds/kernel/bzimage.h"
 #include "builds/kernel/kernel_config.h"
+#include "builds/kernel/kernel_image.h"
 #include "builds/kernel/modules.h"
 #include "builds/unpack.h"
 #include "host/notice.h"
+#include "kconfig/needs.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -28,10 +29,12 @@ static const struct kernel_layout {
     /* A built tree; x86_64 had a directory of its own before 2.6.24. */
     {"arch/x86/boot", "bzImage", ".config", "."},
     {"arch/x86_64/boot", "bzImage", ".config", "."},
+    {"arch/arm64/boot", "Image", ".config", "."},
     /* An installed system or an unpacked package. */
     {"boot", "vmlinuz-*", "boot/config-%", "lib/modules/% usr/lib/modules/%"},
     /* A directory of its own, or /lib/modules/RELEASE on systems that keep the image there. */
-    {".", "bzImage* vmlinuz*", "config-% config .config", "lib/modules/% modules/% ../%/kernel/.."},
+    {".", "bzImage* vmlinuz* Image Image.gz", "config-% config .config",
+     "lib/modules/% modules/% ../%/kernel/.."},
 };
 
 static const char *const module_dirs[] = {"usr/lib/modules", "lib/modules"};
@@ -119,8 +122,9 @@ static struct error *locate_in_dir(const char *root, struct kernel_location *loc
         if (images.count)
             return locate_only_image(root, module_dirs[i], &images, location);
     }
-    return error_input("it contains no kernel: no arch/x86/boot/bzImage, boot/vmlinuz-*, "
-                       "usr/lib/modules/*/vmlinuz or bzImage; is the image in another package?");
+    return error_input(
+        "it contains no kernel: no arch/x86/boot/bzImage, arch/arm64/boot/Image, "
+        "boot/vmlinuz-*, usr/lib/modules/*/vmlinuz, bzImage or Image; is the image in another package?");
 }
 
 /* The first of the space-separated paths that exists, or NULL. */
@@ -154,32 +158,37 @@ static bool same_series(const char *version, const char *release)
 }
 
 /* Kconfig wrote a tree's or an installed kernel's own config. Any other may be a fragment. */
-static struct error *read_config_for(const char *file, bool is_own, const char *release,
-                                     struct buf *text)
+static struct error *read_config_for(const char *file, bool is_own,
+                                     const struct kernel_image *image, struct buf *text)
 {
     AUTO(kconfig) config = {0};
     TRY(kernel_config_read_text(file, text));
     TRY(kconfig_parse(&config, buf_text(text), file));
     if (!is_own)
         TRY(kernel_config_require_complete(&config, file));
-    if (config.version && !same_series(config.version, release))
+    const struct architecture *stated = kconfig_architecture(&config);
+    if (stated && stated != image->architecture)
+        return error_input("%s is a config for %s, but the image is for %s", file, stated->name,
+                           image->architecture->name);
+    if (config.version && !same_series(config.version, image->release))
         return error_input("%s is the config of Linux %s, but the image is %s", file,
-                           config.version, release);
+                           config.version, image->release);
     return NULL;
 }
 
 /* Whether the image is in a cache entry, or in a copy of one. */
-static bool is_in_entry(const struct kernel_location *location)
+static bool is_in_entry(const struct kernel_location *location, const struct kernel_image *image)
 {
-    AUTO_FREE char *image = xformat("%s/" KERNEL_IMAGE_FILE, location->root);
+    AUTO_FREE char *file = path_resolve(location->root, image->architecture->kernel_image);
     AUTO_FREE char *mark =
         first_existing(location->root, CACHE_FACTS_FILE " " KERNEL_MODULES_FILE, "");
-    return mark && text_equal(image, location->image);
+    return mark && text_equal(file, location->image);
 }
 
 /* Prefers the embedded config: a file next to the image may be stale or another kernel's. */
 static struct error *write_config(const struct kernel_location *location,
-                                  const struct bzimage *image, const char *given, const char *entry)
+                                  const struct kernel_image *image, const char *given,
+                                  const char *entry)
 {
     AUTO_FREE char *beside =
         first_existing(location->root, location->layout->configs, image->release);
@@ -188,12 +197,12 @@ static struct error *write_config(const struct kernel_location *location,
     if (given) {
         AUTO_FREE char *real = realpath(given, NULL);
         bool is_own = beside_is_own && text_equal(real, beside);
-        TRY(read_config_for(given, is_own, image->release, &text));
+        TRY(read_config_for(given, is_own, image, &text));
     } else if (image->config) {
         buf_add_text(&text, image->config);
     } else {
         AUTO_PTR(error) mismatch =
-            beside ? read_config_for(beside, beside_is_own, image->release, &text) : NULL;
+            beside ? read_config_for(beside, beside_is_own, image, &text) : NULL;
         if (mismatch)
             notice_warning("%s; ignoring it", mismatch->message);
         if (mismatch || !beside)
@@ -203,12 +212,13 @@ static struct error *write_config(const struct kernel_location *location,
     return file_write(path, buf_text(&text), text.length);
 }
 
-static struct error *write_modules(const char *dir, const char *release, const char *entry)
+static struct error *write_modules(const char *dir, const struct kernel_image *image,
+                                   const char *entry)
 {
     AUTO_FREE char *all = xformat("%s/" KERNEL_MODULES_FILE, entry);
     AUTO_FREE char *virtual_only = xformat("%s/" KERNEL_MODULES_VIRTUAL_FILE, entry);
-    TRY(modules_pack(dir, release, MODULES_FOR_ANY_BOX, all));
-    return modules_pack(dir, release, MODULES_FOR_VIRTUAL, virtual_only);
+    TRY(modules_pack(dir, image, MODULES_FOR_ANY_BOX, all));
+    return modules_pack(dir, image, MODULES_FOR_VIRTUAL, virtual_only);
 }
 
 static struct error *require_modules_of(const char *archive, const char *release)
@@ -222,8 +232,8 @@ static struct error *require_modules_of(const char *archive, const char *release
 }
 
 /* An entry's files are taken as they are, which keeps its id. */
-static struct error *copy_from_entry(const char *from, const char *name, const char *release,
-                                     const char *entry)
+static struct error *copy_from_entry(const char *from, const char *name,
+                                     const struct kernel_image *image, const char *entry)
 {
     AUTO_FREE char *original = xformat("%s/%s", from, name);
     AUTO_FREE char *copy = xformat("%s/%s", entry, name);
@@ -231,26 +241,28 @@ static struct error *copy_from_entry(const char *from, const char *name, const c
     if (!file_exists(original))
         return NULL;
     TRY(error_as_input(file_require_regular(original)));
-    TRY(text_equal(name, KERNEL_CONFIG_FILE) ? read_config_for(original, true, release, &config)
-                                             : require_modules_of(original, release));
+    TRY(text_equal(name, KERNEL_CONFIG_FILE) ? read_config_for(original, true, image, &config)
+                                             : require_modules_of(original, image->release));
     return file_copy(original, copy);
 }
 
-static struct error *add_modules(const struct kernel_location *location, const char *release,
-                                 const char *given, const char *entry, struct buf *names)
+static struct error *add_modules(const struct kernel_location *location,
+                                 const struct kernel_image *image, const char *given,
+                                 const char *entry, struct buf *names)
 {
-    if (!given && is_in_entry(location)) {
+    const char *release = image->release;
+    if (!given && is_in_entry(location, image)) {
         AUTO_FREE char *list = xformat("%s/" KERNEL_MODULE_NAMES_FILE, location->root);
         if (file_exists(list))
             TRY(error_as_input(file_read(list, MAX_MODULE_NAMES, names)));
-        TRY(copy_from_entry(location->root, KERNEL_MODULES_FILE, release, entry));
-        return copy_from_entry(location->root, KERNEL_MODULES_VIRTUAL_FILE, release, entry);
+        TRY(copy_from_entry(location->root, KERNEL_MODULES_FILE, image, entry));
+        return copy_from_entry(location->root, KERNEL_MODULES_VIRTUAL_FILE, image, entry);
     }
     AUTO_FREE char *dir =
         given ? first_existing(given, "lib/modules/% usr/lib/modules/% % .", release)
               : first_existing(location->root, location->layout->modules, release);
     if (dir) {
-        TRY(write_modules(dir, release, entry));
+        TRY(write_modules(dir, image, entry));
         TRY(modules_list_names(dir, names));
     }
     AUTO_FREE char *archive = xformat("%s/" KERNEL_MODULES_FILE, entry);
@@ -279,23 +291,25 @@ static struct error *make_entry(const struct kernel_location *location, const ch
                                 const char *modules, struct digest *id)
 {
     AUTO(buf) data = {0};
-    AUTO(bzimage) image = {0};
-    TRY(error_as_input(file_read(location->image, BZIMAGE_MAX_BYTES, &data)));
-    TRY(bzimage_parse(&data, &image));
+    AUTO(kernel_image) image = {0};
+    TRY(error_as_input(file_read(location->image, KERNEL_IMAGE_MAX_BYTES, &data)));
+    TRY(kernel_image_parse(&data, &image));
     AUTO(workdir) draft = {0};
     TRY(cache_draft_start(KERNEL_KIND, &draft));
-    AUTO_FREE char *copy = xformat("%s/" KERNEL_IMAGE_FILE, draft.path);
-    TRY(file_write(copy, data.data, data.length));
-    TRY(!config && is_in_entry(location)
-            ? copy_from_entry(location->root, KERNEL_CONFIG_FILE, image.release, draft.path)
+    AUTO_FREE char *copy = path_resolve(draft.path, image.architecture->kernel_image);
+    TRY(file_write(copy, image.bootable.data, image.bootable.length));
+    TRY(!config && is_in_entry(location, &image)
+            ? copy_from_entry(location->root, KERNEL_CONFIG_FILE, &image, draft.path)
             : write_config(location, &image, config, draft.path));
     AUTO(buf) names = {0};
-    TRY(add_modules(location, image.release, modules, draft.path, &names));
+    TRY(add_modules(location, &image, modules, draft.path, &names));
 
     AUTO(fields) facts = {0};
     fields_add(&facts, "release", image.release);
     if (image.compiler)
         fields_add(&facts, "compiler", image.compiler);
+    if (architecture_to_store(image.architecture))
+        fields_add(&facts, "architecture", image.architecture->name);
     TRY(hash_files(draft.path, id));
     TRY(cache_commit(KERNEL_KIND, &draft, id, &facts));
     AUTO_FREE char *list = cache_entry_path(KERNEL_KIND, id, KERNEL_MODULE_NAMES_FILE);
@@ -405,5 +419,5 @@ bool kernel_is_importable(const char *path)
     /* pread() leaves a pipe unread, for whoever opens it next. */
     ssize_t length = fd < 0 ? -1 : pread(fd, start, sizeof(start) - 1, 0);
     const struct buf data = {.data = start, .length = (size_t)MAX_OF(length, 0)};
-    return dir_exists(path) || unpack_is_package(path) || bzimage_has_header(&data);
+    return dir_exists(path) || unpack_is_package(path) || kernel_image_has_header(&data);
 }

@@ -23,8 +23,9 @@
 #define KEY "https://keyserver.ubuntu.com/pks/lookup?op=get&options=mr&search=0x" FINGERPRINT
 #define LETTERS "abcdefghijklmnopqrstuvwxyz"
 
-/* One build for amd64. Start from {0}. */
+/* Start with only the architecture. */
 struct build {
+    const struct architecture *architecture;
     char *url; /* of its folder, with the last "/" */
     struct strings packages;
     struct buf checksums; /* empty if it has none */
@@ -35,7 +36,7 @@ static void build_free(struct build *build)
     free(build->url);
     strings_free(&build->packages);
     buf_free(&build->checksums);
-    *build = (struct build){0};
+    *build = (struct build){.architecture = build->architecture};
 }
 
 /* Leaves text empty if the server has no such file. */
@@ -86,8 +87,9 @@ static void list_folders(const struct strings *links, const char *tag, struct st
 }
 
 /* The generic flavour's image, and the packages of the same build that have its modules. */
-static void choose_packages(const struct strings *names, struct strings *packages)
+static void choose_packages(const struct strings *names, struct build *build)
 {
+    AUTO_FREE char *pattern = xformat("[0-9]*-generic_*_%s.deb", build->architecture->debian);
     static const char *const prefixes[] = {"linux-image-", "linux-image-unsigned-",
                                            "linux-image-extra-", "linux-modules-",
                                            "linux-modules-extra-"};
@@ -96,7 +98,7 @@ static void choose_packages(const struct strings *names, struct strings *package
     for (size_t i = 0; i < names->count; i++) {
         for (size_t p = 0; p < image_prefixes; p++) {
             const char *rest = text_after(names->items[i], prefixes[p]);
-            if (rest && fnmatch("[0-9]*-generic_*_amd64.deb", rest, FNM_PATHNAME) == 0 &&
+            if (rest && fnmatch(pattern, rest, FNM_PATHNAME) == 0 &&
                 (!newest || text_compare_versions(rest, newest) > 0))
                 newest = rest;
         }
@@ -104,7 +106,7 @@ static void choose_packages(const struct strings *names, struct strings *package
     for (size_t p = 0; newest && p < COUNT_OF(prefixes); p++) {
         AUTO_FREE char *name = xformat("%s%s", prefixes[p], newest);
         if (strings_contain(names, name))
-            strings_add(packages, name);
+            strings_add(&build->packages, name);
     }
 }
 
@@ -120,7 +122,7 @@ static struct error *read_build(const char *url, struct build *build)
     if (!build->checksums.length)
         TRY(read_remote(url, "", &page));
     add_links(buf_text(&page), &names);
-    choose_packages(&names, &build->packages);
+    choose_packages(&names, build);
     return NULL;
 }
 
@@ -139,7 +141,8 @@ static struct error *find_build(const char *version, struct build *build)
     list_folders(&links, tag, &folders);
     if (!folders.count)
         return error_input("%s has no %s; is there such a release?", top, tag);
-    static const char *const subfolders[] = {"amd64/", ""};
+    AUTO_FREE char *own = xformat("%s/", build->architecture->debian);
+    const char *const subfolders[] = {own, ""};
     for (size_t i = 0; i < folders.count; i++) {
         for (size_t s = 0; s < COUNT_OF(subfolders); s++) {
             AUTO_FREE char *url = xformat("%s%s%s", top, folders.items[i], subfolders[s]);
@@ -148,8 +151,8 @@ static struct error *find_build(const char *version, struct build *build)
                 return NULL;
         }
     }
-    return error_failed("%s%s has no kernel for amd64; its build may have failed", top,
-                        folders.items[0]);
+    return error_failed("%s%s has no kernel for %s; its build may have failed", top,
+                        folders.items[0], build->architecture->debian);
 }
 
 static struct error *verify_checksums(const struct build *build, const struct buf *signature)
@@ -183,10 +186,12 @@ static struct error *download_package(const struct build *build, const char *nam
     return download_matching(url, file, &listed, "CHECKSUMS");
 }
 
-struct error *kernel_mainline_download(const char *version, bool allow_unsigned, const char *dir)
+struct error *kernel_mainline_download(const struct architecture *architecture, const char *version,
+                                       bool allow_unsigned, const char *dir)
 {
-    AUTO(build) build = {0};
+    AUTO(build) build = {.architecture = architecture};
     AUTO(buf) signature = {0};
+    bool is_foreign = architecture != architecture_host();
     TRY(find_build(version, &build));
     if (build.checksums.length)
         TRY(read_remote(build.url, "CHECKSUMS.gpg", &signature));
@@ -196,8 +201,9 @@ struct error *kernel_mainline_download(const char *version, bool allow_unsigned,
         notice_warning("%s has no signed checksums, so its kernel is not verified", build.url);
     else
         return error_input("%s has no signed checksums; to take it unverified, run: pgboot kernel "
-                           "fetch --allow-unsigned mainline:%s",
-                           build.url, version);
+                           "fetch --allow-unsigned mainline:%s%s%s",
+                           build.url, version, is_foreign ? "+" : "",
+                           is_foreign ? architecture->name : "");
     for (size_t i = 0; i < build.packages.count; i++)
         TRY(download_package(&build, build.packages.items[i], dir));
     return NULL;

@@ -5,6 +5,7 @@
 #include "builds/kernel/kernel_upstream.h"
 #include "builds/source_tree.h"
 #include "host/paths.h"
+#include "kconfig/needs.h"
 #include "kconfig/pins.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -15,7 +16,7 @@
 
 #define UPSTREAM "https://cdn.kernel.org/pub/linux/kernel"
 #define SINGLE_KEYS                                                                                \
-    "source git mirror config oldest_kernel defaults toolchain toolchain_tag cc wrap name"
+    "source git mirror architecture config oldest_kernel defaults toolchain toolchain_tag cc wrap name"
 #define REPEATED_KEYS "fragment patch make"
 #define OLD_DEFAULTS "1.0.0"
 
@@ -25,6 +26,7 @@ struct recipe_reader {
     struct kernel_recipe *recipe;
     struct strings *problems;
     enum error_reason reason;
+    bool states_architecture;
 };
 
 static void add_problem(struct recipe_reader *reader, struct error *error)
@@ -92,6 +94,16 @@ static char *shipped_fragment(const struct recipe_reader *reader, const char *na
     return !strchr(name, '/') && file_exists(path) ? TAKE(path) : NULL;
 }
 
+/* An architecture may add to a shipped fragment, in a file of the same name in its own folder. */
+static struct error *read_shipped(const struct recipe_reader *reader, const char *path)
+{
+    struct kernel_recipe *recipe = reader->recipe;
+    AUTO_FREE char *folder = path_parent(path);
+    AUTO_FREE char *own = xformat("%s/%s/%s", folder, recipe->architecture->name, path_name(path));
+    TRY(kernel_config_read(path, &recipe->wanted));
+    return file_exists(own) ? kernel_config_read(own, &recipe->wanted) : NULL;
+}
+
 /* Options that these do not mention get upstream's defaults, as with a user's config. */
 static struct error *read_defaults(const struct recipe_reader *reader)
 {
@@ -101,7 +113,7 @@ static struct error *read_defaults(const struct recipe_reader *reader)
         AUTO_FREE char *path = shipped_fragment(reader, names[i]);
         if (!path)
             return error_failed("pgboot's own kernel-configs/%s.config is missing", names[i]);
-        TRY(kernel_config_read(path, &recipe->wanted));
+        TRY(read_shipped(reader, path));
     }
     if (has_old_defaults(reader)) {
         recipe->target = xstrdup("allnoconfig");
@@ -110,6 +122,37 @@ static struct error *read_defaults(const struct recipe_reader *reader)
     AUTO(buf) pins = {0};
     kconfig_pins(fields_get(reader->keys, "oldest_kernel"), &pins);
     return kconfig_parse(&recipe->wanted, buf_text(&pins), "the pins");
+}
+
+/* The recipe may state it with its key or with ARCH= for make. */
+static struct error *read_architecture(struct recipe_reader *reader)
+{
+    const char *name = fields_get(reader->keys, "architecture");
+    FOR_EACH_FIELD (key, reader->keys)
+        if (text_equal(key->name, "make") && text_after(key->value, "ARCH="))
+            name = text_after(key->value, "ARCH=");
+    const struct architecture *stated = NULL;
+    reader->recipe->architecture = architecture_host();
+    FOR_EACH (row, architectures, ARCHITECTURE_COUNT)
+        stated = text_equal(name, row->kernel_folder) ? row : stated;
+    if (name && !stated)
+        TRY(architecture_parse(name, &stated));
+    reader->recipe->architecture = stated ? stated : architecture_host();
+    reader->states_architecture = stated;
+    return NULL;
+}
+
+/* kbuild would silently convert the config of another architecture. */
+static struct error *follow_config(const struct recipe_reader *reader, const char *path)
+{
+    struct kernel_recipe *recipe = reader->recipe;
+    const struct architecture *own = kconfig_architecture(&recipe->wanted);
+    if (own && own != recipe->architecture && reader->states_architecture)
+        return error_input(
+            "the config %s is for %s, but the recipe's or the box's architecture is %s", path,
+            own->name, recipe->architecture->name);
+    recipe->architecture = own ? own : recipe->architecture;
+    return NULL;
 }
 
 static struct error *read_base(const struct recipe_reader *reader)
@@ -131,7 +174,8 @@ static struct error *read_base(const struct recipe_reader *reader)
     }
     TRY(kernel_config_read(path, &recipe->wanted));
     strings_add(&recipe->inputs, path);
-    return recipe->wanted.count ? NULL : error_input("the config %s has no options", path);
+    return recipe->wanted.count ? follow_config(reader, path)
+                                : error_input("the config %s has no options", path);
 }
 
 static struct error *read_fragment(const struct recipe_reader *reader, const char *name)
@@ -141,7 +185,7 @@ static struct error *read_fragment(const struct recipe_reader *reader, const cha
     AUTO_FREE char *shipped =
         file_exists(path) && !dir_exists(path) ? NULL : shipped_fragment(reader, name);
     if (shipped)
-        return kernel_config_read(shipped, &recipe->wanted);
+        return read_shipped(reader, shipped);
     AUTO(buf) text = {0};
     TRY(kernel_config_read_text(path, &text));
     TRY(kconfig_parse(&recipe->wanted, buf_text(&text), path));
@@ -185,6 +229,19 @@ static struct error *read_variable(const struct recipe_reader *reader, const cha
     else
         strings_add(&reader->recipe->variables, text);
     return NULL;
+}
+
+/* Uses the distribution's cross compiler, unless the recipe names other tools. */
+static void add_cross_compile(const struct recipe_reader *reader)
+{
+    struct kernel_recipe *recipe = reader->recipe;
+    AUTO_FREE char *prefix = architecture_tool_prefix(recipe->architecture);
+    const char *toolchain = fields_get(reader->keys, "toolchain");
+    bool has_tools = toolchain && !toolchain_is_image(toolchain);
+    for (size_t i = 0; i < recipe->variables.count; i++)
+        has_tools |= text_after(recipe->variables.items[i], "CROSS_COMPILE=") != NULL;
+    if (*prefix && !has_tools)
+        strings_addf(&recipe->variables, "CROSS_COMPILE=%s", prefix);
 }
 
 /* The compiler that the kernel's Makefile would choose; we need it in order to add ccache. */
@@ -238,6 +295,7 @@ static struct error *read_toolchain(const struct recipe_reader *reader, bool nam
     const char *text = fields_get_or(reader->keys, "toolchain", "");
     if (!*text)
         return NULL;
+    recipe->toolchain.architecture = recipe->architecture;
     replace_string(&recipe->toolchain_tag, fields_get(reader->keys, "toolchain_tag"));
     TRY(error_because(REASON_HOST_RESOURCES,
                       toolchain_source_read(text, reader->base_dir, &recipe->toolchain)));
@@ -255,9 +313,10 @@ static struct error *read_toolchain(const struct recipe_reader *reader, bool nam
 enum error_reason kernel_recipe_read(const struct fields *keys, const char *base_dir,
                                      struct kernel_recipe *recipe, struct strings *problems)
 {
-    struct recipe_reader reader = {keys, base_dir, recipe, problems, REASON_OTHER};
+    struct recipe_reader reader = {keys, base_dir, recipe, problems, REASON_OTHER, false};
     check_keys(&reader);
     add_problem(&reader, read_source(&reader));
+    add_problem(&reader, read_architecture(&reader));
     add_problem(&reader, read_base(&reader));
     replace_string(&recipe->cc, fields_get(keys, "cc"));
     FOR_EACH_FIELD (key, keys) {
@@ -270,6 +329,7 @@ enum error_reason kernel_recipe_read(const struct fields *keys, const char *base
     }
     if (!fields_get(keys, "config"))
         add_problem(&reader, respect_cpu_limits(recipe));
+    add_cross_compile(&reader);
     bool names_compiler = recipe->cc;
     if (!recipe->cc)
         recipe->cc = default_compiler(&recipe->variables);

@@ -7,6 +7,7 @@
 
 /* Owns all that it points to. Start from {0}. */
 struct kernel_recipe {
+    const struct architecture *architecture;
     char *path;     /* a tarball, a tree or a repository; NULL for a version */
     char *revision; /* in that repository, or NULL */
     char *version;  /* as upstream's tarballs spell it, or NULL */

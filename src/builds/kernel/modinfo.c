@@ -36,8 +36,9 @@ static bool is_signed(const struct buf *module)
 struct error *modinfo_parse(const struct buf *module, struct modinfo *info)
 {
     struct elf elf;
-    if (!elf_open(&elf, module->data, module->length) || !elf_is_x86_64(&elf))
-        return error_input("not a module for x86-64");
+    if (!elf_open(&elf, module->data, module->length) ||
+        !(info->architecture = architecture_of_elf(elf_machine(&elf))))
+        return error_input("not a module for x86-64 or arm64");
     Elf64_Shdr names;
     Elf64_Shdr entries = {0};
     if (!elf_section(&elf, elf.header.e_shstrndx, &names))

@@ -1,12 +1,14 @@
 /* Reads a kernel module's release and dependencies from its ELF sections. No I/O. */
 #pragma once
 
+#include "model/architecture.h"
 #include "util/buf.h"
 #include "util/error.h"
 #include "util/strings.h"
 
 /* Owns its strings. Start from {0}. */
 struct modinfo {
+    const struct architecture *architecture;
     char *release;           /* of the kernel that it was built for, or NULL */
     struct strings depends;  /* its hard dependencies */
     struct strings softdeps; /* its soft dependencies: modules or aliases */

@@ -24,7 +24,7 @@
  * dependencies are added automatically. Host adapters are listed by name, to keep out Fibre Channel
  * and iSCSI with their network stacks.
  */
-static const struct {
+static const struct module_patterns {
     enum modules_for boxes;
     const char *dir;
     const char *names;
@@ -61,6 +61,15 @@ static const struct {
     {MODULES_FOR_ANY_BOX, "drivers/", "*serial/8250 *serial/*8250_pci *serial/*8250_pnp"},
 };
 
+/* Apart, since some are also x86's, where adding one would change the ids of kernels. */
+static const struct module_patterns useful_on_arm64[] = {
+    {MODULES_FOR_VIRTUAL, "arch/arm64/", "crypto/crc32* crypto/crct10dif*"},
+    {MODULES_FOR_VIRTUAL, "drivers/", "pci/*/pci-host-generic"},
+    {MODULES_FOR_ANY_BOX, "drivers/", "ata/ahci_platform ata/ahci_xgene scsi/hisi_sas/*"},
+    {MODULES_FOR_ANY_BOX, "drivers/", "usb/host/xhci-plat-hcd usb/host/xhci-pci-renesas"},
+    {MODULES_FOR_ANY_BOX, "drivers/", "watchdog/sbsa_gwdt watchdog/sp805_wdt cpufreq/cppc_cpufreq"},
+};
+
 struct module_file {
     char *file; /* on the host */
     char *stem; /* its path in the source tree, without ".ko" */
@@ -69,7 +78,7 @@ struct module_file {
 };
 
 struct module_set {
-    const char *release;
+    const struct kernel_image *image;
     char *target;                /* the lib/modules/RELEASE that is being filled */
     struct module_file *modules; /* by name */
     size_t count;
@@ -169,9 +178,12 @@ static struct error *install_module(struct module_set *set, const struct module_
     TRY(error_wrap(unpack_data(stored.data, stored.length, MAX_MODULE, &plain), "%s.ko",
                    module->stem));
     TRY(error_wrap(modinfo_parse(&plain, info), "%s.ko", module->stem));
-    if (info->release && !text_equal(info->release, set->release))
+    if (info->architecture != set->image->architecture)
+        return error_input("the module %s is for %s, but the image is for %s", module->name,
+                           info->architecture->name, set->image->architecture->name);
+    if (info->release && !text_equal(info->release, set->image->release))
         return error_input("the module %s is for Linux %s, but the image is %s", module->name,
-                           info->release, set->release);
+                           info->release, set->image->release);
     if ((set->bytes += plain.length) > MAX_CHOSEN_BYTES)
         return error_input("the modules that pgboot needs unpack to more than the limit of %zuGB",
                            MAX_CHOSEN_BYTES >> 30);
@@ -181,7 +193,9 @@ static struct error *install_module(struct module_set *set, const struct module_
     TRY(file_write(path, plain.data, plain.length));
     if (!info->strippable)
         return NULL;
-    AUTO(strings) argv = STRINGS("strip", "--strip-debug", path);
+    AUTO_FREE char *prefix = architecture_tool_prefix(info->architecture);
+    AUTO_FREE char *strip = xformat("%sstrip", prefix);
+    AUTO(strings) argv = STRINGS(strip, "--strip-debug", path);
     return build_run_tool((struct child_spec){.argv = &argv}, NULL);
 }
 
@@ -203,14 +217,15 @@ static struct error *install_chosen(struct module_set *set)
     return NULL;
 }
 
-static void choose_useful(struct module_set *set, enum modules_for boxes)
+static void choose_useful(struct module_set *set, enum modules_for boxes,
+                          const struct module_patterns *rows, size_t count)
 {
-    for (size_t row = 0; row < COUNT_OF(useful); row++) {
+    FOR_EACH (row, rows, count) {
         AUTO(strings) names = {0};
-        if (useful[row].boxes <= boxes)
-            strings_split(&names, useful[row].names, " ");
+        if (row->boxes <= boxes)
+            strings_split(&names, row->names, " ");
         for (size_t n = 0; n < names.count; n++) {
-            AUTO_FREE char *pattern = xformat("%s%s", useful[row].dir, names.items[n]);
+            AUTO_FREE char *pattern = xformat("%s%s", row->dir, names.items[n]);
             for (size_t i = 0; i < set->count; i++)
                 if (fnmatch(pattern, set->modules[i].stem, 0) == 0)
                     choose(set, set->modules[i].name);
@@ -249,7 +264,7 @@ static struct error *write_indexes(const struct module_set *set, const char *dir
     }
     /* Ignore the host's depmod.d. */
     AUTO(strings) argv =
-        STRINGS("depmod", "--config", "/dev/null", "--basedir", root, set->release);
+        STRINGS("depmod", "--config", "/dev/null", "--basedir", root, set->image->release);
     return build_run_tool((struct child_spec){.argv = &argv}, NULL);
 }
 
@@ -271,15 +286,17 @@ struct error *modules_list_names(const char *dir, struct buf *names)
     return NULL;
 }
 
-struct error *modules_pack(const char *dir, const char *release, enum modules_for boxes,
-                           const char *archive)
+struct error *modules_pack(const char *dir, const struct kernel_image *image,
+                           enum modules_for boxes, const char *archive)
 {
     AUTO(workdir) root = {0};
     TRY(cache_draft_start(KERNEL_KIND, &root));
-    AUTO(module_set) set = {.release = release,
-                            .target = xformat("%s/lib/modules/%s", root.path, release)};
+    AUTO(module_set) set = {.image = image,
+                            .target = xformat("%s/lib/modules/%s", root.path, image->release)};
     TRY(find_sorted(&set, dir));
-    choose_useful(&set, boxes);
+    choose_useful(&set, boxes, useful, COUNT_OF(useful));
+    if (image->architecture == ARCHITECTURE_ARM64)
+        choose_useful(&set, boxes, useful_on_arm64, COUNT_OF(useful_on_arm64));
     if (!set.chosen_count)
         return NULL;
     TRY(install_chosen(&set));

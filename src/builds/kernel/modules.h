@@ -1,8 +1,7 @@
 /* Picks the modules that a benchmark can need, and packs them as /lib/modules/RELEASE. */
 #pragma once
 
-#include "util/buf.h"
-#include "util/error.h"
+#include "builds/kernel/kernel_image.h"
 
 enum modules_for {
     MODULES_FOR_VIRTUAL, /* the devices that QEMU is given, and the file systems */
@@ -10,8 +9,8 @@ enum modules_for {
 };
 
 /* dir is a /lib/modules/RELEASE or a built tree. Writes nothing if it has no useful module. */
-struct error *modules_pack(const char *dir, const char *release, enum modules_for boxes,
-                           const char *archive);
+struct error *modules_pack(const char *dir, const struct kernel_image *image,
+                           enum modules_for boxes, const char *archive);
 /* Appends a line with the name of each module in such a directory, as the kernel spells it. */
 struct error *modules_list_names(const char *dir, struct buf *names);
 /* Appends the lines of a modules.order whose modules are in installed. Modifies original. */

@@ -20,7 +20,7 @@
 /* kernel.org's compilers are in gcc-8.1.0-nolibc/x86_64-linux/bin. */
 #define MAX_DEPTH 3
 
-static bool is_image(const char *text)
+bool toolchain_is_image(const char *text)
 {
     return text_after(text, "podman:") || text_after(text, "docker:");
 }
@@ -33,19 +33,22 @@ static bool is_url(const char *text)
 
 char *toolchain_absolute(const char *text, const char *base_dir)
 {
-    if (is_image(text) || is_url(text))
+    if (toolchain_is_image(text) || is_url(text))
         return xstrdup(text);
     AUTO_FREE char *base = realpath(base_dir, NULL);
     return path_resolve(base ? base : base_dir, text);
 }
 
-/* What comes before "gcc" and "ld" in the names of dir's programs for x86-64, or NULL. */
-static char *prefix_in(const char *dir, const struct strings *names)
+/* What comes before "gcc" and "ld" in the names of dir's programs for the target, or NULL. */
+static char *prefix_in(const char *dir, const struct strings *names,
+                       const struct architecture *target)
 {
+    AUTO_FREE char *pattern = xformat("%s-*-gcc", target->machine);
     char *found = NULL;
     for (size_t i = 0; i < names->count; i++) {
         const char *name = names->items[i];
-        if (!text_equal(name, "gcc") && fnmatch("x86_64-*-gcc", name, 0) != 0)
+        bool is_native = text_equal(name, "gcc") && target == architecture_host();
+        if (!is_native && fnmatch(pattern, name, 0) != 0)
             continue;
         AUTO_FREE char *prefix = xstrndup(name, strlen(name) - strlen("gcc"));
         AUTO_FREE char *compiler = path_resolve(dir, name);
@@ -59,13 +62,13 @@ static char *prefix_in(const char *dir, const struct strings *names)
 
 /* Searches one level of directories, and adds the next level to below. */
 static struct error *search_level(const struct strings *dirs, struct strings *below,
-                                  struct toolchain *toolchain)
+                                  const struct architecture *target, struct toolchain *toolchain)
 {
     for (size_t i = 0; i < dirs->count; i++) {
         const char *dir = dirs->items[i];
         AUTO(strings) names = {0};
         error_ignore(dir_list(dir, &names), "a compiler that we cannot read is of no use");
-        AUTO_FREE char *prefix = prefix_in(dir, &names);
+        AUTO_FREE char *prefix = prefix_in(dir, &names, target);
         if (prefix && toolchain->dir)
             return error_input("it has several compilers, such as those in %s and %s; name one",
                                toolchain->dir, dir);
@@ -82,17 +85,20 @@ static struct error *search_level(const struct strings *dirs, struct strings *be
     return NULL;
 }
 
-static struct error *find_programs(const char *top, struct toolchain *toolchain)
+static struct error *find_programs(const char *top, const struct architecture *target,
+                                   struct toolchain *toolchain)
 {
     AUTO(strings) dirs = STRINGS(top);
     for (int depth = 0; depth <= MAX_DEPTH && !toolchain->dir; depth++) {
         AUTO(strings) level = dirs;
         dirs = (struct strings){0};
-        TRY(search_level(&level, &dirs, toolchain));
+        TRY(search_level(&level, &dirs, target, toolchain));
     }
-    return toolchain->dir ? NULL
-                          : error_input("it has no gcc with an ld next to it, by those names or "
-                                        "with a prefix such as x86_64-linux-");
+    return toolchain->dir
+               ? NULL
+               : error_input(
+                     "it has no gcc with an ld next to it, %swith a prefix such as %s-linux-",
+                     target == architecture_host() ? "by those names or " : "", target->machine);
 }
 
 static struct error *read_archive(struct toolchain_source *source, char *mark)
@@ -110,7 +116,7 @@ static struct error *read_archive(struct toolchain_source *source, char *mark)
 static struct error *read_source(const char *text, const char *base_dir,
                                  struct toolchain_source *source)
 {
-    if (is_image(text)) {
+    if (toolchain_is_image(text)) {
         source->kind = TOOLCHAIN_IMAGE;
         source->runtime = xstrndup(text, strcspn(text, ":"));
         source->location = xstrdup(strchr(text, ':') + 1);
@@ -122,7 +128,7 @@ static struct error *read_source(const char *text, const char *base_dir,
     if (dir_exists(source->location)) {
         source->kind = TOOLCHAIN_FOLDER;
         AUTO(toolchain) found = {0};
-        return find_programs(source->location, &found);
+        return find_programs(source->location, source->architecture, &found);
     }
     char *mark = strstr(source->location, CHECKSUM_MARK);
     if (mark)
@@ -158,9 +164,10 @@ char *toolchain_tag_in(const char *banner)
 }
 
 /* The tag covers the programs that decide the kernel's code. gcc itself only starts cc1. */
-static struct error *open_folder(const char *top, struct toolchain *toolchain)
+static struct error *open_folder(const char *top, const struct architecture *target,
+                                 struct toolchain *toolchain)
 {
-    TRY(find_programs(top, toolchain));
+    TRY(find_programs(top, target, toolchain));
     static const char *const names[] = {"gcc", "as", "ld"};
     AUTO(strings) programs = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -202,7 +209,7 @@ static struct error *unpack_into_cache(const struct toolchain_source *source,
     TRY(dir_create(dir));
     TRY(unpack_tar(file, dir));
     AUTO(toolchain) inside = {0};
-    TRY(find_programs(dir, &inside));
+    TRY(find_programs(dir, source->architecture, &inside));
     AUTO(fields) facts = {0};
     fields_add(&facts, "name", path_name(source->location));
     return cache_commit(DOWNLOAD_KIND, &draft, id, &facts);
@@ -220,7 +227,8 @@ static struct error *open_archive(const struct toolchain_source *source,
         TRY(unpack_into_cache(source, &id));
     AUTO_FREE char *dir = cache_entry_path(DOWNLOAD_KIND, &id, UNPACKED_DIR);
     AUTO_FREE char *absolute = realpath(dir, NULL);
-    return absolute ? open_folder(absolute, toolchain) : cache_damaged(DOWNLOAD_KIND, &id);
+    return absolute ? open_folder(absolute, source->architecture, toolchain)
+                    : cache_damaged(DOWNLOAD_KIND, &id);
 }
 
 /* The build runs the image by its id, so a name that moves meanwhile changes nothing. */
@@ -254,7 +262,8 @@ struct error *toolchain_open(const struct toolchain_source *source, struct toolc
 {
     if (source->kind == TOOLCHAIN_OF_HOST)
         return NULL;
-    return error_wrap(source->kind == TOOLCHAIN_FOLDER    ? open_folder(source->location, toolchain)
+    return error_wrap(source->kind == TOOLCHAIN_FOLDER
+                          ? open_folder(source->location, source->architecture, toolchain)
                       : source->kind == TOOLCHAIN_ARCHIVE ? open_archive(source, toolchain)
                                                           : open_image(source, toolchain),
                       "the toolchain %s", source->location);

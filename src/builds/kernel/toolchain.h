@@ -1,7 +1,7 @@
 /* A compiler with its binutils, for kernels: a folder, an archive or a container image. */
 #pragma once
 
-#include "util/error.h"
+#include "model/architecture.h"
 #include "util/sha256.h"
 #include "util/strings.h"
 
@@ -16,8 +16,9 @@ enum toolchain_kind {
     TOOLCHAIN_IMAGE,
 };
 
-/* What the user named. Owns its strings. Start from {0}. */
+/* What the user named. Owns its strings. Start with only the architecture. */
 struct toolchain_source {
+    const struct architecture *architecture; /* that it must compile for */
     enum toolchain_kind kind;
     char *location;       /* an absolute path, a URL or an image's name */
     char *runtime;        /* of an image */
@@ -32,6 +33,8 @@ struct toolchain {
     struct strings wrap; /* the words that run a command in the image; {} is the build directory */
 };
 
+/* Whether the user's text names a container image. */
+bool toolchain_is_image(const char *text);
 /* The same toolchain, whatever directory the text is read from. The caller frees it. */
 char *toolchain_absolute(const char *text, const char *base_dir);
 /* Checks all that it can without downloading, unpacking or running anything. */

@@ -12,9 +12,9 @@ bool postgres_is_builtin(const char *name)
            text_equal(name, POSTGRES_PORTABLE);
 }
 
-static struct error *find_portable(struct postgres *build)
+static struct error *find_portable(const struct architecture *architecture, struct postgres *build)
 {
-    AUTO_FREE char *manifest = paths_built("manifest.json");
+    AUTO_FREE char *manifest = paths_image(architecture, "manifest.json");
     struct digest id;
     TRY(manifest_digest(manifest, "/pg/default/", &id));
     AUTO_FREE char *version = NULL;
@@ -22,6 +22,7 @@ static struct error *find_portable(struct postgres *build)
     TRY(postgres_pinned_version("postgres", &version));
     TRY(postgres_pinned_version("musl", &musl));
     *build = (struct postgres){
+        .architecture = architecture,
         .id = id,
         .version = TAKE(version),
         .libc = xformat("musl %s", musl),
@@ -31,12 +32,13 @@ static struct error *find_portable(struct postgres *build)
     return NULL;
 }
 
-static struct error *find_builtin(const char *name, struct postgres *build)
+static struct error *find_builtin(const char *name, const struct architecture *architecture,
+                                  struct postgres *build)
 {
-    TRY(find_portable(build));
+    TRY(find_portable(architecture, build));
     if (text_equal(name, POSTGRES_PORTABLE))
         return NULL;
-    AUTO_FREE char *archive = paths_built(POSTGRES_NATIVE_FILE);
+    AUTO_FREE char *archive = paths_image(architecture, POSTGRES_NATIVE_FILE);
     if (!file_exists(archive))
         return error_failed("%s is missing; run `make`", archive);
     struct digest contents;
@@ -57,21 +59,24 @@ static struct error *unknown_build(const char *name)
                              : "; add it with `pgboot postgres build` or `pgboot postgres import`");
 }
 
-struct error *postgres_find_cached(const char *name, struct postgres *build)
+struct error *postgres_find_cached(const char *name, const struct architecture *architecture,
+                                   struct postgres *build)
 {
     /* A cache of 1.0.0 may have an outdated "native", and a "portable" of the user's own. */
     struct digest id;
     if (!text_equal(name, POSTGRES_NATIVE) && cache_find(POSTGRES_KIND, name, &id))
         return postgres_load(&id, build);
-    return postgres_is_builtin(name) ? find_builtin(name, build) : unknown_build(name);
+    return postgres_is_builtin(name) ? find_builtin(name, architecture, build)
+                                     : unknown_build(name);
 }
 
-struct error *postgres_find(const char *name, const char *base_dir, struct postgres *build)
+struct error *postgres_find(const char *name, const char *base_dir,
+                            const struct architecture *architecture, struct postgres *build)
 {
     struct digest id;
     AUTO_FREE char *prefix = path_resolve(base_dir, name);
     if (!*name || cache_use(POSTGRES_KIND, name, &id) || postgres_is_builtin(name) ||
         !dir_exists(prefix))
-        return postgres_find_cached(name, build);
+        return postgres_find_cached(name, architecture, build);
     return postgres_import(prefix, build);
 }

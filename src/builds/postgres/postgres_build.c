@@ -32,6 +32,7 @@ static const char *const servers_names[] = {"both", POSTGRES_PORTABLE, POSTGRES_
 
 /* A recipe, checked and with its paths resolved. */
 struct postgres_recipe {
+    const struct architecture *architecture;
     char *source; /* a path, unless is_release */
     bool is_release;
     const char *revision;
@@ -117,7 +118,11 @@ static void read_options(const char *text, struct postgres_recipe *recipe, struc
 static void read_recipe(const struct fields *keys, const char *base_dir,
                         struct postgres_recipe *recipe, struct strings *problems)
 {
-    AUTO(strings) known = STRINGS("source", "git", "patch", "configure", "native");
+    AUTO(strings) known = STRINGS("source", "git", "patch", "configure", "native", "architecture");
+    AUTO_PTR(error) unknown = architecture_parse(
+        fields_get_or(keys, "architecture", architecture_host()->name), &recipe->architecture);
+    if (unknown)
+        strings_add(problems, unknown->message);
     read_source(keys, base_dir, recipe, problems);
     FOR_EACH_FIELD (field, keys) {
         if (text_equal(field->name, "patch")) {
@@ -149,16 +154,26 @@ void postgres_recipe_check(const struct fields *keys, const char *base_dir,
             strings_add(inputs, recipe.patches.items[i]);
 }
 
-/* Runs one of the image's build scripts, and returns the line that it prints. */
-static struct error *run_script(const char *script, const char *action, char **answer)
+/* If make runs us, the scripts do not inherit its jobserver, so they get no MAKEFLAGS either. */
+static struct strings script_environment(const struct architecture *architecture)
 {
+    struct strings env = STRINGS("MAKEFLAGS");
+    strings_addf(&env, "PGBOOT_ARCH=%s", architecture->name);
+    return env;
+}
+
+/* Runs one of the image's build scripts, and returns the line that it prints. */
+static struct error *run_script(const char *script, const char *action,
+                                const struct architecture *architecture, char **answer)
+{
+    AUTO(strings) env = script_environment(architecture);
     AUTO(strings) argv = {0};
     strings_add_owned(&argv, paths_source(script));
     if (action)
         strings_add(&argv, action);
     strings_add(&argv, action ? PACKAGE : "postgres");
     AUTO(buf) output = {0};
-    TRY(build_run_tool((struct child_spec){.argv = &argv}, &output));
+    TRY(build_run_tool((struct child_spec){.argv = &argv, .env = &env}, &output));
     *answer = xstrndup(buf_text(&output), strcspn(buf_text(&output), "\n"));
     return NULL;
 }
@@ -168,7 +183,7 @@ static struct error *fetch_pinned(char **tarball)
 {
     for (int tries = 0; tries < 3; tries++) {
         free(TAKE(*tarball));
-        TRY(run_script("scripts/package/fetch.sh", NULL, tarball));
+        TRY(run_script("scripts/package/fetch.sh", NULL, architecture_host(), tarball));
         if (cache_hold(*tarball))
             return NULL;
     }
@@ -191,7 +206,7 @@ static struct error *make_key(const struct postgres_recipe *recipe,
                               const struct source_tree *source, struct digest *key)
 {
     AUTO_FREE char *steps = NULL;
-    TRY(run_script("scripts/package.sh", "key", &steps));
+    TRY(run_script("scripts/package.sh", "key", recipe->architecture, &steps));
     struct sha256 hash = sha256_start();
     sha256_add_text(&hash, ENTRY_REVISION);
     sha256_add_text(&hash, steps);
@@ -234,9 +249,7 @@ static struct error *compile(const struct postgres_recipe *recipe, const struct 
     strings_add_owned(&argv, paths_source("scripts/package.sh"));
     strings_add_all(&argv, "from", PACKAGE, tree, out, NULL);
     strings_append(&argv, &recipe->options);
-    /* If make runs us, the script does not inherit its jobserver, so hide MAKEFLAGS too. */
-    AUTO(strings) env = {0};
-    strings_add(&env, "MAKEFLAGS");
+    AUTO(strings) env = script_environment(recipe->architecture);
     return build_log_run(&log, "building PostgreSQL",
                          (struct child_spec){.argv = &argv, .env = &env});
 }
@@ -273,6 +286,8 @@ static struct error *store(const struct postgres_recipe *recipe, const char *out
     fields_set(&facts, "bindir", "bin");
     if (recipe->servers == SERVERS_BOTH)
         fields_set(&facts, "native_bindir", POSTGRES_NATIVE_DIR "/bin");
+    if (architecture_to_store(recipe->architecture))
+        fields_set(&facts, "architecture", recipe->architecture->name);
     struct digest id;
     TRY(postgres_identify(installation, &facts, &id));
     TRY(postgres_store(&id, installation, symbols, &facts));
@@ -320,12 +335,14 @@ struct error *postgres_recipe_build(const struct fields *keys, const char *base_
                                                   : build_uncached(&recipe, &source, &key, build);
 }
 
-struct error *postgres_build_full(const char *name, bool compression, struct postgres *build)
+struct error *postgres_build_full(const char *name, bool compression,
+                                  const struct architecture *architecture, struct postgres *build)
 {
     AUTO_FREE char *version = NULL;
     TRY(postgres_pinned_version("postgres", &version));
     AUTO(fields) keys = {0};
     fields_set(&keys, "source", compression ? version : POSTGRES_DEFAULT);
+    fields_set(&keys, "architecture", architecture->name);
     if (!text_equal(name, POSTGRES_DEFAULT))
         fields_set(&keys, "native", text_equal(name, POSTGRES_NATIVE) ? "yes" : "no");
     return error_wrap(postgres_recipe_build(&keys, "/", build),

@@ -1,5 +1,6 @@
 #include "builds/postgres/postgres_elf.h"
 
+#include "model/architecture.h"
 #include "util/elf.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -42,8 +43,8 @@ struct error *postgres_elf_read(const struct buf *file, struct postgres_elf *nee
     struct elf elf;
     if (!elf_open(&elf, file->data, file->length))
         return error_input("it is not an ELF program");
-    if (!elf_is_x86_64(&elf))
-        return error_input("it is not for x86-64");
+    if (elf_machine(&elf) != architecture_host()->elf_machine)
+        return error_input("it is not for %s", architecture_host()->name);
     for (size_t i = 0; i < elf.header.e_phnum; i++) {
         Elf64_Phdr segment;
         const char *data = elf_segment(&elf, i, &segment)

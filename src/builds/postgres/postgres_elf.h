@@ -14,7 +14,7 @@ struct postgres_elf {
     char *min_kernel; /* "3.2.0", or NULL if the file does not say */
 };
 
-/* Reads them from a file's bytes. Anything but an x86-64 ELF file is refused. */
+/* Reads them from a file's bytes. Anything but an ELF file for this host is refused. */
 struct error *postgres_elf_read(const struct buf *file, struct postgres_elf *needs);
 void postgres_elf_free(struct postgres_elf *needs);
 

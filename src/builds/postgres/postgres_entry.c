@@ -56,7 +56,7 @@ void postgres_choose(struct postgres *build, const char *oldest_kernel)
     build->bindir = TAKE(build->native_bindir);
     replace_string(&build->min_kernel, POSTGRES_NATIVE_KERNEL);
     if (!build->archive) {
-        build->object = paths_built(POSTGRES_NATIVE_FILE);
+        build->object = paths_image(build->architecture, POSTGRES_NATIVE_FILE);
         build->archive_name = xstrdup(POSTGRES_NATIVE_ARCHIVE);
     }
 }
@@ -90,7 +90,11 @@ struct error *postgres_load(const struct digest *id, struct postgres *build)
     AUTO(fields) facts = {0};
     TRY(cache_read_facts(POSTGRES_KIND, id, &facts));
     AUTO_FREE char *dir = postgres_guest_dir(id);
+    const struct architecture *architecture = NULL;
+    TRY(error_wrap(architecture_parse(fields_get(&facts, "architecture"), &architecture),
+                   "the cache's PostgreSQL build %.12s", id->hex));
     *build = (struct postgres){
+        .architecture = architecture,
         .id = *id,
         .entry = *id,
         .bindir = path_resolve(dir, fields_get_or(&facts, "bindir", "bin")),

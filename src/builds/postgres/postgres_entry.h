@@ -1,6 +1,7 @@
 /* How a PostgreSQL build is stored in the cache. */
 #pragma once
 
+#include "model/architecture.h"
 #include "util/fields.h"
 #include "util/sha256.h"
 
@@ -15,6 +16,7 @@
 
 /* Owns its strings. */
 struct postgres {
+    const struct architecture *architecture;
     struct digest id;    /* of the server that runs */
     struct digest entry; /* in the cache; empty for the image's build */
     char *version;       /* "15.18" */
@@ -38,8 +40,8 @@ void postgres_choose(struct postgres *build, const char *oldest_kernel);
 const char *postgres_variant(const char *min_kernel);
 
 /*
- * The facts are version, libc, min_kernel, bindir relative to the top of the tree, and
- * native_bindir if there are two servers.
+ * The facts are version, libc, min_kernel, bindir relative to the top of the tree, native_bindir if
+ * there are two servers, and the architecture_to_store().
  */
 struct error *postgres_identify(const char *tree, const struct fields *facts, struct digest *id);
 /* The id of a build's native server. contents is the digest of files that it adds to the build. */

@@ -336,6 +336,8 @@ static struct error *relocate(const struct pg_import *import, const struct diges
 static struct error *gather(struct pg_import *import, const char *prefix)
 {
     TRY(locate(import, prefix));
+    if (architecture_to_store(architecture_host()))
+        fields_set(&import->facts, "architecture", architecture_host()->name);
     TRY(add_program(import, "postgres"));
     TRY(add_program(import, "initdb"));
     TRY(add_share(import));

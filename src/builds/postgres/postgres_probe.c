@@ -2,6 +2,7 @@
 
 #include "builds/postgres/postgres_elf.h"
 #include "builds/unpack.h"
+#include "model/architecture.h"
 #include "util/child.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -32,6 +33,19 @@ static struct error *make_paths_relative(const char *program, const char *top)
     AUTO_FREE char *relative = xformat("pg/%s", top + strlen("/pg"));
     postgres_elf_move_paths(&bytes, top, relative);
     return file_write(program, bytes.data, bytes.length);
+}
+
+/* The image's loader tells its architecture. That of another than the host's needs an emulator. */
+static void add_loader(const char *root, struct strings *command)
+{
+    FOR_EACH (architecture, architectures, ARCHITECTURE_COUNT) {
+        AUTO_FREE char *loader = xformat("%s/lib/ld-musl-%s.so.1", root, architecture->machine);
+        if (!file_exists(loader))
+            continue;
+        if (architecture != architecture_host())
+            strings_addf(command, "qemu-%s", architecture->machine);
+        strings_add(command, loader);
+    }
 }
 
 /* With -C the server only reads its settings and prints one, which even root may do. */
@@ -67,7 +81,7 @@ struct error *postgres_probe_open(struct postgres_probe *probe, const struct str
     if (file_exists(imported))
         TRY(make_paths_relative(imported, top));
     else
-        strings_addf(&probe->command, "%s/lib/ld-musl-x86_64.so.1", root);
+        add_loader(root, &probe->command);
     strings_addf(&probe->command, "%s%s/postgres", root, bindir);
     AUTO_FREE char *config = path_resolve(root, "postgresql.conf");
     TRY(file_write(config, "", 0));
