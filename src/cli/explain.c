@@ -41,10 +41,11 @@ const struct command explain_command = {
     .name = "explain",
     .summary = "show why the candidate is slower or faster than the baseline",
     .arguments = "RESULTS... --baseline VALUE --candidate VALUE [OPTION]...",
-    .description = "Compares the per-transaction metrics of the baseline and the candidate in one\n"
-                   "configuration, and ranks those that changed by more than their noise.\n"
-                   "Functions are ranked too if the runs had profile = yes. If the setting has at\n"
-                   "most two values, --baseline and --candidate can be left out.",
+    .description =
+        "Compares the per-transaction metrics of the baseline and the candidate in one\n"
+        "configuration, and ranks those that changed by more than their noise.\n"
+        "Functions are ranked too if the runs were counted or had profile = yes. If the\n"
+        "setting has at most two values, --baseline and --candidate can be left out.",
     .example = "pgboot explain results --baseline 4.2.8 --candidate 4.3.0 --where clients=32\n"
                "pgboot explain results --by pooler --format json",
     .min_arguments = 1,

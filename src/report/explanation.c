@@ -6,33 +6,24 @@
 #include "analysis/explain/metric_diffs.h"
 #include "report/comparison_json.h"
 #include "report/comparison_text.h"
+#include "report/count_tables.h"
 #include "report/json_values.h"
 #include "report/what_ran.h"
 #include "util/text.h"
-
-#include <string.h>
 
 #define EXPLAIN_VERSION 1
 #define LABEL_COLUMNS 30
 #define CHANGES_SHOWN 10
 #define FUNCTIONS_SHOWN 12
 
-/* Adds a label and columns of equal width. Text that is too long is cut, and ends with "~". */
+/* Adds a label and columns of equal width. Text that is too long is cut. */
 static void add_row(struct table *table, const char *label, const char *const *texts, size_t count,
                     int width)
 {
     struct strings *row = table_add_row(table);
     for (size_t i = 0; i <= count; i++) {
-        const char *text = i ? texts[i - 1] : label;
-        int room = i ? width : LABEL_COLUMNS;
-        if ((int)strlen(text) <= room) {
-            strings_addf(row, "%*s", i ? room : -room, text);
-            continue;
-        }
-        int cut = room - 1;
-        while (cut > 0 && (text[cut] & 0xc0) == 0x80)
-            cut--;
-        strings_addf(row, "%.*s~", cut, text);
+        AUTO_FREE char *text = wording_cut(i ? texts[i - 1] : label, i ? width : LABEL_COLUMNS);
+        strings_addf(row, "%*s", i ? width : -LABEL_COLUMNS, text);
     }
 }
 
@@ -45,8 +36,9 @@ static void add_head(const struct explanation *explanation, struct text_writer *
                         explanation_side(explanation, 0), alone ? "" : " -> ",
                         alone ? "" : explanation_side(explanation, 1), *cell ? ", at " : "", cell);
     what_ran_text(comparison, explanation->groups, writer);
-    if (comparison->emulated)
-        text_writer_paragraph(writer, WORDING_EMULATED);
+    const char *caveat = wording_caveat(comparison->counted, comparison->emulated);
+    if (caveat)
+        text_writer_paragraph(writer, "%s", caveat);
     text_writer_paragraph(writer, "%s", explanation->conclusion);
     for (size_t i = 0; i < explanation_count_sides(explanation); i++) {
         const struct group *group = explanation->groups[i];
@@ -54,10 +46,13 @@ static void add_head(const struct explanation *explanation, struct text_writer *
         if (group->split)
             buf_add_text(&line, "two clusters");
         else
-            buf_printf(&line, "%s tps", wording_number(explanation->tps[i]).text);
+            buf_printf(&line, "%s %s", wording_number(explanation->values[i]).text,
+                       run_kind_metric(explanation->kind));
         if (i == 1 && !group->split && !explanation->groups[0]->split)
             buf_printf(&line, " (%s)",
-                       wording_change(explanation->tps[1] / explanation->tps[0] - 1).text);
+                       wording_change_of(comparison->counted,
+                                         explanation->values[1] / explanation->values[0] - 1)
+                           .text);
         buf_printf(&line, ", from %zu run%s in %zu boot%s.", group->row_count,
                    text_plural(group->row_count), group->sample_count,
                    text_plural(group->sample_count));
@@ -165,6 +160,8 @@ void explanation_text(const struct explanation *explanation, struct text_writer 
     add_changes(explanation, writer);
     add_metrics(explanation, writer);
     add_functions(explanation, writer);
+    if (explanation->comparison->counted)
+        count_tables_text(explanation, writer);
     struct comparison view =
         fairness_of_pair(explanation->comparison, explanation->groups[0], explanation->groups[1]);
     if (explanation_count_sides(explanation) == 2)
@@ -205,10 +202,10 @@ static json_t *json_side(const struct explanation *explanation, size_t side)
                         json_text(explanation->cluster_texts[side]))
             : json_null();
     return json_pack("{so so sI sI sI sI so so}", "value",
-                     json_text(explanation->comparison->by.values.items[group->side]), "tps",
-                     json_finite(explanation->tps[side]), "boots", (json_int_t)group->sample_count,
-                     "runs", (json_int_t)group->row_count, "sampled_runs",
-                     (json_int_t)explanation->runs[side], "profiles",
+                     json_text(explanation->comparison->by.values.items[group->side]),
+                     run_kind_metric(explanation->kind), json_finite(explanation->values[side]),
+                     "boots", (json_int_t)group->sample_count, "runs", (json_int_t)group->row_count,
+                     "sampled_runs", (json_int_t)explanation->runs[side], "profiles",
                      (json_int_t)explanation->profiles[side], "bottleneck", bottleneck, "clusters",
                      clusters);
 }
@@ -232,6 +229,8 @@ static void add_lists(const struct explanation *explanation, json_t *root)
     for (size_t i = 0; i < explanation->metric_diff_count; i++)
         json_array_append_new(list, json_metric_diff(&explanation->diffs[i]));
     json_object_set_new(root, "functions", explanation_json_functions(explanation));
+    if (explanation->comparison->counted)
+        json_object_set_new(root, "counts", count_tables_json(&explanation->counts, SIZE_MAX));
     struct comparison view =
         fairness_of_pair(explanation->comparison, explanation->groups[0], explanation->groups[1]);
     json_object_set_new(root, "differences", comparison_json_differences(&view));
@@ -240,16 +239,17 @@ static void add_lists(const struct explanation *explanation, json_t *root)
 
 json_t *explanation_json(const struct explanation *explanation)
 {
-    static const char *const bases[] = {"boots", "runs", "assumed"};
+    static const char *const bases[] = {"boots", "runs", "assumed", "counting"};
     const struct comparison *comparison = explanation->comparison;
     json_t *cell = comparison_json_cell(comparison, explanation->groups[0]->cell);
     json_t *root = json_pack(
-        "{si so sb so so so so so ss so}", "version", EXPLAIN_VERSION, "by",
-        json_text(comparison->by.name), "emulated", comparison->emulated, "cell", cell, "baseline",
-        json_side(explanation, 0), "candidate", json_side(explanation, 1), "change",
-        json_finite(explanation->tps[1] / explanation->tps[0] - 1), "differs",
+        "{si so so so so so so ss so}", "version", EXPLAIN_VERSION, "by",
+        json_text(comparison->by.name), "cell", cell, "baseline", json_side(explanation, 0),
+        "candidate", json_side(explanation, 1), "change",
+        json_finite(explanation->values[1] / explanation->values[0] - 1), "differs",
         explanation->basis == NOISE_ASSUMED ? json_null() : json_boolean(explanation->differs),
         "noise", bases[explanation->basis], "conclusion", json_text(explanation->conclusion));
+    comparison_json_add_method(root, comparison->counted, comparison->emulated);
     add_lists(explanation, root);
     AUTO(strings) warnings = {0};
     gather_warnings(explanation, &warnings);

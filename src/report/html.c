@@ -1,5 +1,6 @@
 #include "report/html.h"
 
+#include "model/metric.h"
 #include "report/comparison_json.h"
 #include "report/comparison_text.h"
 #include "report/html_data.h"
@@ -26,7 +27,7 @@ static const char head[] =
     "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
     "<link rel=\"icon\" href=\"data:,\">\n";
 
-static void add_escaped(struct buf *page, const char *text)
+void html_add_escaped(struct buf *page, const char *text)
 {
     AUTO_FREE char *valid = text_valid_utf8(text);
     for (const char *c = valid; *c; c++) {
@@ -35,6 +36,14 @@ static void add_escaped(struct buf *page, const char *text)
         else
             buf_add_char(page, *c);
     }
+}
+
+void html_add_head(struct buf *page, const char *title)
+{
+    buf_add_text(page, head);
+    buf_add_text(page, "<title>");
+    html_add_escaped(page, title);
+    buf_add_text(page, "</title>\n<body>\n");
 }
 
 /* In JSON, "<" occurs only in strings. Escaping it keeps data from ending the script element. */
@@ -56,7 +65,12 @@ static char *name_quantity(const char *metric)
     const char *latency = text_after(metric, "latency_");
     if (latency && text_ends_with(latency, "_ms"))
         return xformat("Latency (%.*s)", (int)strcspn(latency, "_"), latency);
-    return xstrdup(text_equal(metric, run_column_name(COLUMN_TPS)) ? "Throughput" : metric);
+    static const char *const quantities[RUN_KIND_COUNT] = {"Throughput", "Elapsed time",
+                                                           "Instructions per transaction"};
+    for (enum run_kind kind = 0; kind < RUN_KIND_COUNT; kind++)
+        if (text_equal(metric, run_kind_metric(kind)))
+            return xstrdup(quantities[kind]);
+    return xstrdup(metric);
 }
 
 static size_t count_boots(const struct comparison *comparison)
@@ -78,17 +92,16 @@ static json_t *overview_json(const struct comparison *comparison, const char *qu
                                ? BASELINE_PREVIOUS
                                : comparison->by.values.items[comparison->baseline];
     /* clang-format off */
-    return json_pack("{si so so so so so so so so sb sI so so so}",
+    return json_pack("{si so so so so so so so so sI so so so}",
         "version", HTML_VERSION,
         "title", json_text(title),
         "note", json_text(note ? note : ""),
         "metric", json_text(metric),
         "quantity", json_text(quantity),
-        "unit", json_text(text_ends_with(metric, "_ms") ? "ms" : metric),
+        "unit", json_text(text_ends_with(metric, "_ms") ? "ms" : comparison->counted ? "instructions" : metric),
         "higher_is_better", comparison->better == BETTER_UNKNOWN ? json_null() : json_boolean(comparison->better == BETTER_HIGHER),
         "baseline", json_text(baseline),
         "threshold", json_finite(comparison->threshold),
-        "emulated", comparison->emulated,
         "boots", (json_int_t)count_boots(comparison),
         "summary", json_text(comparison->summary),
         "findings", comparison_json_findings(comparison),
@@ -102,7 +115,7 @@ static void add_plain_text(const struct comparison *comparison, struct buf *page
     AUTO(text_writer) writer = {0};
     comparison_text(comparison, &writer);
     buf_add_text(page, "<noscript><p>The charts need JavaScript.</p><pre>");
-    add_escaped(page, buf_text(&writer.text));
+    html_add_escaped(page, buf_text(&writer.text));
     buf_add_text(page, "</pre></noscript>\n");
 }
 
@@ -114,16 +127,14 @@ void html_format(const struct comparison *comparison, const struct html_options 
     const char *title = options->title ? options->title : usual;
     struct html_data data = {.comparison = comparison,
                              .root = overview_json(comparison, quantity, title, options->note)};
+    comparison_json_add_method(data.root, comparison->counted, comparison->emulated);
     html_add_groups(&data);
     html_add_explanations(&data);
     html_add_timelines(&data);
     html_add_profiles(&data);
     html_add_details(&data);
 
-    buf_add_text(page, head);
-    buf_add_text(page, "<title>");
-    add_escaped(page, title);
-    buf_add_text(page, "</title>\n<body>\n");
+    html_add_head(page, title);
     add_plain_text(comparison, page);
     buf_add_text(page, "<script type=\"application/json\" id=\"data\">");
     json_dump_callback(data.root, add_json, page, JSON_COMPACT | JSON_REAL_PRECISION(7));

@@ -18,3 +18,7 @@ struct html_options {
 /* Appends the page. */
 void html_format(const struct comparison *comparison, const struct html_options *options,
                  struct buf *page);
+
+/* For other pages: all up to the start of the body, and text that stays text. */
+void html_add_head(struct buf *page, const char *title);
+void html_add_escaped(struct buf *page, const char *text);

@@ -122,6 +122,10 @@ static void add_some(struct html_data *data, size_t group, size_t max,
 
 void html_add_timelines(struct html_data *data)
 {
+    if (data->comparison->counted) {
+        json_add_array(data->root, "timelines");
+        return;
+    }
     json_t *kinds = json_pack("[{ss ss}]", "title", "throughput", "unit", "tps");
     for (size_t i = 0; i < COUNT_OF(timelines); i++)
         json_array_append_new(

@@ -5,8 +5,8 @@
 /* A spread of this many times the method's noise does not come by chance. */
 #define DISAGREEMENT 3
 
-double counts_mean(const struct comparison *comparison, const struct group *group,
-                   enum run_column column)
+static double mean_of(const struct comparison *comparison, const struct group *group,
+                      enum run_column column)
 {
     const struct dataframe_column *values = runs_column(&comparison->results->runs, column);
     struct moments mean = {0};
@@ -19,8 +19,7 @@ double counts_mean(const struct comparison *comparison, const struct group *grou
 /* All of the noise may lie in one part of the total, of which it is then a larger share. */
 static double method_noise(const struct comparison *comparison, const struct group *group)
 {
-    return COUNT_NOISE *
-           fmax(1, counts_mean(comparison, group, COLUMN_INSTRUCTIONS) / group->centre);
+    return COUNT_NOISE * fmax(1, mean_of(comparison, group, COLUMN_INSTRUCTIONS) / group->centre);
 }
 
 static double spread_of_runs(const struct comparison *comparison, const struct group *group)
@@ -59,6 +58,17 @@ double counts_margin(const struct comparison *comparison, const struct group *co
     return estimate_margin(&change, ALPHA) * groups[0]->centre;
 }
 
+struct count_part counts_part(const struct comparison *comparison,
+                              const struct group *const groups[2], const char *name,
+                              enum run_column column)
+{
+    struct count_part part = {.name = name};
+    for (size_t side = 0; side < 2; side++)
+        part.values[side] = mean_of(comparison, groups[side], column);
+    part.changed = fabs(part.values[1] - part.values[0]) > counts_margin(comparison, groups);
+    return part;
+}
+
 void counts_split(const struct comparison *comparison, const struct group *const groups[2],
                   struct count_part parts[PART_COUNT])
 {
@@ -70,13 +80,8 @@ void counts_split(const struct comparison *comparison, const struct group *const
         {"server", COLUMN_SERVER_INSTRUCTIONS}, {"client", COLUMN_CLIENT_INSTRUCTIONS},
         {"other", COLUMN_OTHER_INSTRUCTIONS},
     };
-    double margin = counts_margin(comparison, groups);
-    for (size_t i = 0; i < PART_COUNT; i++) {
-        parts[i] = (struct count_part){.name = table[i].name};
-        for (size_t side = 0; side < 2; side++)
-            parts[i].values[side] = counts_mean(comparison, groups[side], table[i].column);
-        parts[i].changed = fabs(parts[i].values[1] - parts[i].values[0]) > margin;
-    }
+    for (size_t i = 0; i < PART_COUNT; i++)
+        parts[i] = counts_part(comparison, groups, table[i].name, table[i].column);
 }
 
 static void describe_part(const struct count_part *part, struct buf *text)

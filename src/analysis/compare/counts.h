@@ -34,11 +34,11 @@ enum {
     PART_COUNT
 };
 
-/* The mean of a column over a group's runs; NAN if none has it. */
-double counts_mean(const struct comparison *comparison, const struct group *group,
-                   enum run_column column);
 /* The smallest difference in instructions per transaction that is not noise. */
 double counts_margin(const struct comparison *comparison, const struct group *const groups[2]);
+struct count_part counts_part(const struct comparison *comparison,
+                              const struct group *const groups[2], const char *name,
+                              enum run_column column);
 void counts_split(const struct comparison *comparison, const struct group *const groups[2],
                   struct count_part parts[PART_COUNT]);
 /* "250 more kernel instructions (+0.61%), and the same user instructions". The caller frees it. */

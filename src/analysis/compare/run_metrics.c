@@ -1,6 +1,7 @@
 #include "analysis/compare/run_metrics.h"
 
 #include "analysis/compare/samples.h"
+#include "model/metric.h"
 #include "model/stacks.h"
 #include "util/text.h"
 
@@ -83,7 +84,10 @@ void metric_sets_add_samples(struct metric_sets *sets, const struct result_set *
     AUTO(fields) samples = {0};
     samples_read(results, row, &samples);
     double seconds = samples_number(&samples, "seconds");
-    double tps = stored_number(results, COLUMN_TPS, row);
+    /* A timed statement is one transaction. */
+    bool statement = run_kind_of(&results->runs, row) == RUN_KIND_STATEMENT;
+    double tps = statement ? 1000 / stored_number(results, COLUMN_ELAPSED, row)
+                           : stored_number(results, COLUMN_TPS, row);
     if (!(seconds > 0 && tps > 0))
         return;
     struct run_metrics *metrics = add_set(sets, results, row);
@@ -103,7 +107,7 @@ void metric_sets_add_samples(struct metric_sets *sets, const struct result_set *
         !text_equal(dataframe_get(&results->runs, "wal_disk", row), "yes"))
         run_metrics_add(metrics, "disk.busy", 0);
     run_metrics_add(metrics, "tps", tps);
-    run_metrics_add(metrics, "transactions", tps * seconds);
+    run_metrics_add(metrics, "transactions", statement ? 1 : tps * seconds);
     run_metrics_add(metrics, "backend_seconds", run_metrics_get(metrics, "backends") * seconds);
     run_metrics_add(metrics, "poll_seconds",
                     seconds / MAX_OF(run_metrics_get(metrics, "polls"), 1));

@@ -3,6 +3,7 @@
 #include "util/text.h"
 
 #include <stdio.h>
+#include <string.h>
 
 struct short_text wording_number(double value)
 {
@@ -39,6 +40,16 @@ struct short_text wording_change_of(bool counted, double change)
 const char *wording_caveat(bool counted, bool emulated)
 {
     return counted ? WORDING_COUNTED : emulated ? WORDING_EMULATED : NULL;
+}
+
+char *wording_cut(const char *text, int room)
+{
+    if ((int)strlen(text) <= room)
+        return xstrdup(text);
+    int cut = room - 1;
+    while (cut > 0 && (text[cut] & 0xc0) == 0x80)
+        cut--;
+    return xformat("%.*s~", cut, text);
 }
 
 char *wording_list(const struct strings *items, size_t max)

@@ -22,6 +22,8 @@ struct short_text wording_change(double change);
 /* The same, but a count is exact enough for "+0.52%". */
 struct short_text wording_change_of(bool counted, double change);
 
+/* At most `room` bytes of the text. If it had to be cut, it ends with "~". */
+char *wording_cut(const char *text, int room);
 /* "a, b and c", or "a, b and 7 more" if there are more than max items. */
 char *wording_list(const struct strings *items, size_t max);
 

@@ -199,6 +199,11 @@ static void conclude_without_cause(const struct explanation *explanation,
         buf_add_text(text, " A run with profile = yes may show more.");
 }
 
+static const char *name_quantity(const struct explanation *explanation)
+{
+    return explanation->kind == RUN_KIND_STATEMENT ? "time" : "throughput";
+}
+
 /* Why the lack of a difference means nothing, or NULL if there are enough boots. */
 static char *conclude_too_few(const struct explanation *explanation)
 {
@@ -209,9 +214,10 @@ static char *conclude_too_few(const struct explanation *explanation)
     bool hidden = fabs(change) > comparison->threshold && !comparison->emulated;
     if (boots >= (hidden ? USUAL_BOOTS : MIN_BOOTS))
         return NULL;
-    return xformat("There are too few boots to tell whether the throughput differs, so no cause is "
+    return xformat("There are too few boots to tell whether the %s differs, so no cause is "
                    "named: %s has %zu. Run about %d of each side.",
-                   explanation_side(explanation, side), boots, USUAL_BOOTS);
+                   name_quantity(explanation), explanation_side(explanation, side), boots,
+                   USUAL_BOOTS);
 }
 
 static char *conclude(const struct explanation *explanation, const struct side_metrics *sides)
@@ -233,8 +239,9 @@ static char *conclude(const struct explanation *explanation, const struct side_m
         return too_few;
     bool same_limit = explanation->bottlenecks[0].kind == explanation->bottlenecks[1].kind;
     if (!explanation->differs)
-        return xformat("The throughput does not differ beyond its noise, so there is no cause to "
+        return xformat("The %s does not differ beyond its noise, so there is no cause to "
                        "name.%s",
+                       name_quantity(explanation),
                        diff || !same_limit ? "" : " Nothing else changed either.");
     size_t slower = explanation->tps[1] < explanation->tps[0];
     AUTO(buf) text = {0};
@@ -318,10 +325,30 @@ static void drop_flat_profile(struct side_metrics *sides, struct explanation *ex
                  explanation_side(explanation, flat));
 }
 
-void explanation_make(const struct comparison *comparison, const struct group *baseline,
-                      const struct group *candidate, struct explanation *explanation)
+static void explain_counts(struct explanation *explanation)
 {
-    *explanation = (struct explanation){.comparison = comparison, .groups = {baseline, candidate}};
+    const struct count_diffs *counts = &explanation->counts;
+    explanation->counts = count_diffs_make(explanation->comparison, explanation->groups);
+    explanation->basis = NOISE_OF_COUNTING;
+    explanation->differs = counts->total.changed;
+    for (size_t i = 0; i < 2; i++) {
+        explanation->values[i] = counts->total.values[i];
+        explanation->profiles[i] = counts->function_count ? explanation->groups[i]->row_count : 0;
+    }
+    explanation->conclusion =
+        explanation_count_sides(explanation) == 1
+            ? xformat("These are the counts of %s alone.", explanation_side(explanation, 0))
+            : count_diffs_conclude(counts, explanation_side(explanation, 0),
+                                   explanation_side(explanation, 1));
+    if (!counts->function_count)
+        strings_add(
+            &explanation->warnings,
+            "No functions are listed, because some runs lack their counts. A results folder has them, and an exported table does not.");
+}
+
+static void explain_times(struct explanation *explanation)
+{
+    const struct comparison *comparison = explanation->comparison;
     AUTO(side_metrics) sides = {.emulated = comparison->emulated, .alpha = METRIC_ALPHA};
     bool by_tps = comparison_is_throughput(comparison);
     for (size_t i = 0; i < 2; i++) {
@@ -329,6 +356,13 @@ void explanation_make(const struct comparison *comparison, const struct group *b
         load_metrics(comparison, group, WHOLE_GROUP, &sides.runs[i], &sides.profiles[i]);
         explanation->tps[i] =
             by_tps ? group->centre : metric_sets_ratio(&sides.runs[i], "tps", NULL);
+        explanation->values[i] = explanation->tps[i];
+        if (explanation->kind != RUN_KIND_STATEMENT)
+            continue;
+        bool by_time =
+            comparison->metric == runs_column(&comparison->results->runs, COLUMN_ELAPSED);
+        explanation->values[i] = by_time ? group->centre : 1000 / explanation->tps[i];
+        explanation->tps[i] = 1000 / explanation->values[i];
     }
     drop_flat_profile(&sides, explanation);
     compare_sides(&sides, explanation);
@@ -340,8 +374,22 @@ void explanation_make(const struct comparison *comparison, const struct group *b
     warn(explanation, &sides);
 }
 
+void explanation_make(const struct comparison *comparison, const struct group *baseline,
+                      const struct group *candidate, struct explanation *explanation)
+{
+    *explanation =
+        (struct explanation){.comparison = comparison,
+                             .groups = {baseline, candidate},
+                             .kind = run_kind_of(&comparison->results->runs, baseline->rows[0])};
+    if (comparison->counted)
+        explain_counts(explanation);
+    else
+        explain_times(explanation);
+}
+
 void explanation_free(struct explanation *explanation)
 {
+    count_diffs_free(&explanation->counts);
     for (size_t i = 0; i < explanation->metric_diff_count; i++) {
         free(explanation->diffs[i].name);
         free(explanation->diffs[i].label);

@@ -6,7 +6,8 @@
  */
 #pragma once
 
-#include "analysis/compare/comparison_types.h"
+#include "analysis/explain/count_diffs.h"
+#include "model/metric.h"
 
 enum metric_diff_unit {
     UNIT_SECONDS,
@@ -67,6 +68,7 @@ enum noise_basis {
     NOISE_OF_BOOTS,
     NOISE_OF_RUNS, /* a side has a single boot */
     NOISE_ASSUMED, /* a side has a single run */
+    NOISE_OF_COUNTING,
 };
 
 /* Start from {0}. */
@@ -76,8 +78,12 @@ struct explanation {
     size_t runs[2];     /* that have samples */
     size_t profiles[2]; /* runs that have a profile */
     enum noise_basis basis;
-    double tps[2];
-    bool differs; /* the throughput differs by more than its noise */
+    enum run_kind kind;
+    double values[2]; /* of that kind's metric */
+    double tps[2];    /* of a timed statement, the inverse of its time */
+    bool differs;     /* the values differ by more than their noise */
+
+    struct count_diffs counts; /* counted runs have these, and no diffs, functions or bottlenecks */
 
     struct metric_diff *diffs; /* every metric that either side has, by topic */
     size_t metric_diff_count;

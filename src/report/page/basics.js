@@ -127,7 +127,8 @@ function signed(value, digits) {
 
 /** @param {number} change */
 function percent(change) {
-    return signed(100 * change, Math.abs(change) < 0.0995 ? 1 : 0) + "%";
+    const digits = report.counted ? 2 : Math.abs(change) < 0.0995 ? 1 : 0;
+    return signed(100 * change, digits) + "%";
 }
 
 /** The unit of replication. */

@@ -66,6 +66,16 @@ interface Explanation {
     ranking: { text: string; cause: boolean }[];
     metrics: MetricDiff[];
     functions: { name: string; self: (number | null)[]; inclusive: (number | null)[] }[];
+    counts: Counts | null;
+}
+
+/** Instructions per transaction. Each pair is baseline and candidate. */
+interface Counts {
+    total: number[];
+    parts: Record<string, { values: (number | null)[]; changed: boolean }>;
+    functions: { name: string; where: string; values: number[] }[];
+    /** The sum of the functions that are not listed. */
+    rest?: { functions: number; values: number[] };
 }
 
 interface Differences {
@@ -111,6 +121,9 @@ interface ReportData {
     baseline: string;
     threshold: number;
     emulated: boolean;
+    counted: boolean;
+    /** What such figures cannot show. */
+    caveat: string | null;
     /** 0 for a table that names none. */
     boots: number;
     summary: string;

@@ -68,9 +68,47 @@ function functionsTable({ functions }, names) {
     );
 }
 
+/**
+ * @param {Counts} counts
+ * @param {string[]} names
+ */
+function countTables({ total, parts, functions, rest }, names) {
+    const pair = names.length > 1;
+    const columns = [...names.map((name) => `>${name}`), ...(pair ? [">change"] : [])];
+    /** @param {(number | null)[]} values */
+    const numbers = ([from, to], changed = false) => [
+        ...[from, to].slice(0, names.length).map((value) => (value === null ? "–" : whole(value))),
+        ...(pair && from !== null && to !== null
+            ? [make(changed ? "strong" : "span", signed(to - from, 0))]
+            : []),
+    ];
+    const others = rest ? [{ ...rest, name: `${whole(rest.functions)} more`, where: "" }] : [];
+    const rows = [{ name: "total", where: "", values: total }, ...functions, ...others];
+    const note =
+        "Instructions per transaction. Kernel and user add up to the total. So do server, " +
+        "client and other, and so do the functions, each without its callees.";
+    return [
+        make("p.note", note),
+        table(["part", ...columns], Object.entries(parts), ([name, { values, changed }]) => [
+            name,
+            ...numbers(values, changed),
+        ]),
+        table(
+            ["function", "in", ...columns],
+            rows,
+            ({ name, where, values }) => [
+                make(where ? "code" : "strong", name),
+                where,
+                ...numbers(values),
+            ],
+            16,
+        ),
+    ];
+}
+
 /** @param {Explanation} explanation */
 function explanationView(explanation) {
-    const { conclusion, warnings, ranking, metrics, functions } = explanation;
+    const { conclusion, warnings, ranking, metrics, functions, counts } = explanation;
     const sides = explainedSides(explanation);
     const names = sides.map((side) => valueOf(report.groups[side.group], BY));
     const limits = sides.flatMap(({ bottleneck, separator }, i) => [
@@ -87,6 +125,7 @@ function explanationView(explanation) {
         ),
         limits,
         warningList(warnings),
+        counts && countTables(counts, names),
         functions.length > 0 && functionsTable(explanation, names),
         metrics.length > 0 &&
             folded(

@@ -26,7 +26,7 @@ const FONT = 'Helvetica, Arial, "Liberation Sans", sans-serif';
 const PAD = 16;
 const SAVED_WIDTH = 880;
 const PRINTED_WIDTH = 760;
-const EMULATED = "Emulated: not a measure of speed";
+const CAVEAT = report.emulated ? "Emulated: not a measure of speed" : report.caveat;
 
 const ruler = /** @type {CanvasRenderingContext2D} */ (
     document.createElement("canvas").getContext("2d")
@@ -123,10 +123,12 @@ function drawChart(chart, width, theme, alone) {
     const room = width - 2 * PAD - (alone ? 0 : 92); // the buttons' corner
     paragraph(canvas, chart.title, { size: 14, fill: theme.ink, bold: true, room });
     paragraph(canvas, chart.subtitle, { size: 12, fill: theme.muted });
-    if (report.emulated) {
-        const box = { x: PAD, y: canvas.top + 3, width: widthOf(EMULATED, 11) + 14, height: 18 };
+    if (CAVEAT && widthOf(CAVEAT, 11) + 14 > width - 2 * PAD) {
+        paragraph(canvas, CAVEAT, { size: 11, fill: theme.caution });
+    } else if (CAVEAT) {
+        const box = { x: PAD, y: canvas.top + 3, width: widthOf(CAVEAT, 11) + 14, height: 18 };
         shape(svg, "rect", { ...box, rx: 4, fill: theme.cautionPaper });
-        label(svg, EMULATED, PAD + 7, box.y + 9, theme.caution, { "font-size": 11 });
+        label(svg, CAVEAT, PAD + 7, box.y + 9, theme.caution, { "font-size": 11 });
         canvas.top += 22;
     }
     canvas.top += 8;

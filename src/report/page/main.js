@@ -126,7 +126,7 @@ function profilesPart() {
     ];
 }
 
-/** Sections with measurements follow the filters at the top, and carry the emulation label. */
+/** Sections with measurements follow the filters at the top, and say if emulated or counted. */
 const SECTIONS = [
     { id: "findings", title: "Findings", part: findingsPart, measured: false },
     { id: "verdicts", title: "Verdicts", part: verdictsPart, measured: true },
@@ -145,8 +145,8 @@ const SECTIONS = [
 function fill(sections) {
     for (const { id, title, part, measured, element, link } of sections) {
         const children = part().filter(Boolean);
-        const tag =
-            report.emulated && (measured || id === "findings") && make("span.emulated", "emulated");
+        const method = report.counted ? "counted" : report.emulated && "emulated";
+        const tag = method && (measured || id === "findings") && make("span.emulated", method);
         element.id = id;
         link.setAttribute("href", `#${id}`);
         element.hidden = link.hidden = !children.length;
@@ -180,7 +180,7 @@ function pageHeader() {
             "dl",
             facts.map(([term, value]) => make("div", make("dt", term), make("dd", value))),
         ),
-        report.emulated && make("p.banner", "The CPU was emulated: not a measure of speed."),
+        report.caveat && make("p.banner", report.caveat),
     );
 }
 

@@ -57,7 +57,7 @@ function drawTile({ svg, theme, targets }, comparison, box) {
         "stroke-dasharray": verdict === "unsure" ? "2 2" : null,
     });
     const mark = hasClusters(comparison) ? "*" : "";
-    const number = signed(100 * change, 0) + mark;
+    const number = signed(100 * change, report.counted ? 1 : 0) + mark;
     const choices = [
         `${VERDICT_SIGNS[verdict]} ${percent(change)}${mark}`,
         verdict === "same" ? "=" : number,
