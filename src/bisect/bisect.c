@@ -1,11 +1,14 @@
 #include "bisect/bisect.h"
 
+#include "analysis/compare/comparison.h"
+#include "analysis/compare/counts.h"
 #include "analysis/compare/wording.h"
 #include "bisect/bisect_state.h"
 #include "bisect/bisect_step.h"
 #include "bisect/prebuild.h"
 #include "format/rowfile.h"
 #include "host/notice.h"
+#include "model/metric.h"
 #include "model/run_columns.h"
 #include "model/settings.h"
 #include "preflight/oldest_kernel.h"
@@ -16,13 +19,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FIRST_STEPS ((size_t)2 * SEARCH_FIRST_BOOTS)
 /* A candidate that has worked before is skipped after this many failures in a row. */
 #define MAX_FAILURES 3
 #define REAL_BOOT_S 180
 
 struct bisect {
     const struct bisect_options *options;
+    const char *metric;
+    bool counted;
     struct campaign campaign;
     struct candidates candidates;
     struct bisect_state state;
@@ -41,6 +45,12 @@ struct bisect {
 static size_t last_node(const struct bisect *bisect)
 {
     return bisect->candidates.count - 1;
+}
+
+/* Those that measure the ends, in every configuration. */
+static size_t first_steps(const struct bisect *bisect)
+{
+    return bisect->counted ? 2 : 2 * SEARCH_FIRST_BOOTS;
 }
 
 static enum artifact_kind candidate_artifact(const struct bisect *bisect)
@@ -71,11 +81,31 @@ static void add_older_candidates(struct bisect *bisect)
     }
 }
 
+static struct error *choose_metric(struct bisect *bisect, const struct experiment *experiment)
+{
+    const struct axis *query = experiment_axis(experiment, "query");
+    bisect->counted =
+        fields_equal(&bisect->campaign.resolved.box.values, "accelerator", ACCELERATOR_COUNT);
+    enum run_kind kind = bisect->counted ? RUN_KIND_COUNTED
+                         : query && query->values.count && *query->values.items[0]
+                             ? RUN_KIND_STATEMENT
+                             : RUN_KIND_THROUGHPUT;
+    bisect->metric = bisect->options->metric ? bisect->options->metric : run_kind_metric(kind);
+    if (metric_is_count(bisect->metric) == bisect->counted)
+        return NULL;
+    return error_input("--metric: %s runs have no %s; %s --count",
+                       bisect->counted ? "counted" : "timed", bisect->metric,
+                       bisect->counted ? "time them, without" : "use");
+}
+
 static struct error *adapt_experiment(void *context, struct experiment *experiment)
 {
     struct bisect *bisect = context;
     const struct bisect_options *options = bisect->options;
     const struct candidates *candidates = &bisect->candidates;
+    if (options->campaign->adapt)
+        TRY(options->campaign->adapt(options->campaign->context, experiment));
+    TRY(choose_metric(bisect, experiment));
     TRY(candidates_list(&bisect->candidates, &options->candidates, experiment));
     add_older_candidates(bisect);
     AUTO(fields) header = {0};
@@ -83,7 +113,7 @@ static struct error *adapt_experiment(void *context, struct experiment *experime
     fields_set(&header, "good", candidates->items[0].name);
     fields_set(&header, "bad", candidates->items[last_node(bisect)].name);
     fields_setf(&header, "candidates", "%zu", last_node(bisect));
-    fields_set(&header, "metric", options->metric);
+    fields_set(&header, "metric", bisect->metric);
     return bisect_state_open(&bisect->state, options->folder, &header);
 }
 
@@ -109,7 +139,6 @@ static struct error *list_cells(struct bisect *bisect)
 static struct error *open_bisection(struct bisect *bisect)
 {
     const struct bisect_options *options = bisect->options;
-    const struct candidates *candidates = &bisect->candidates;
     struct run_options adapted = *options->campaign;
     adapted.adapt = adapt_experiment;
     adapted.context = bisect;
@@ -121,14 +150,8 @@ static struct error *open_bisection(struct bisect *bisect)
     if (!bisect->campaign.folder.resumed)
         TRY(bisect_state_save(&bisect->state));
     TRY(campaign_open(&bisect->campaign));
-
-    AUTO_FREE struct search_node *nodes = xcalloc(candidates->count, sizeof(*nodes));
-    for (size_t i = 0; i < candidates->count; i++)
-        nodes[i] =
-            (struct search_node){candidates->items[i].parents, candidates->items[i].parent_count};
-    bisect->search = search_new(nodes, candidates->count, options->limits);
-    bisect->worked = xcalloc(candidates->count, sizeof(bool));
-    return bisect_runs_load(&bisect->runs, &bisect->campaign, options->metric);
+    bisect->worked = xcalloc(bisect->candidates.count, sizeof(bool));
+    return bisect_runs_load(&bisect->runs, &bisect->campaign, bisect->metric);
 }
 
 /* step counts from 0. */
@@ -159,7 +182,7 @@ static bool read_ends(const struct bisect *bisect, size_t cell, struct search_ce
     measured->seconds =
         cost.overhead + (box_is_virtual(&campaign->resolved.box) ? 0 : REAL_BOOT_S) +
         cost.measured * (double)experiment_count(&campaign->resolved.experiment, "runs");
-    for (size_t step = 0; step < FIRST_STEPS; step++) {
+    for (size_t step = 0; step < first_steps(bisect); step++) {
         struct bisect_step measurement = bisect_step_of(bisect, step, first_node(bisect, step));
         double *value = &measured->values[step % 2][step / 2];
         *value = bisect_step_read(&measurement, cell, &bisect->runs, cause);
@@ -181,6 +204,25 @@ static void describe_cell(struct bisect *bisect)
     }
 }
 
+static void start_search(struct bisect *bisect, double threshold)
+{
+    const struct candidates *candidates = &bisect->candidates;
+    const struct measurements *measurements = &bisect->runs.measurements;
+    struct search_limits limits = {threshold, bisect->options->limits.max_boots, 0};
+    const struct dataframe_column *rounds = runs_column(&bisect->runs.table, COLUMN_ROUND);
+    /* From the first steps alone, so that a resumed search is the same. */
+    for (size_t row = 0; bisect->counted && row < bisect->runs.table.rows; row++)
+        if (measurements->runs[row].use <= USE_FLAGGED &&
+            dataframe_number(rounds, row) <= (double)first_steps(bisect))
+            limits.known_noise = fmax(limits.known_noise,
+                                      counts_noise(&bisect->runs.table, measurements->metric, row));
+    AUTO_FREE struct search_node *nodes = xcalloc(candidates->count, sizeof(*nodes));
+    for (size_t i = 0; i < candidates->count; i++)
+        nodes[i] =
+            (struct search_node){candidates->items[i].parents, candidates->items[i].parent_count};
+    bisect->search = search_new(nodes, candidates->count, limits);
+}
+
 /* stored is the choice made before a resume, or BISECT_STEP_ALL_CELLS. */
 static struct error *choose_cell(struct bisect *bisect, size_t stored)
 {
@@ -194,11 +236,14 @@ static struct error *choose_cell(struct bisect *bisect, size_t stored)
             cells[count++] = cell;
     if (!count)
         return error_failed("no configuration has results from all boots of both ends: %s", cause);
-    size_t best =
-        search_pick_cell(measured, count, metric_lower_is_better(bisect->options->metric));
+    double threshold = compare_threshold(bisect->options->limits.threshold, bisect->counted);
+    size_t best = bisect->counted
+                      ? search_pick_counted_cell(measured, count, threshold)
+                      : search_pick_cell(measured, count, metric_lower_is_better(bisect->metric));
+    start_search(bisect, threshold);
     bisect->cell = cells[best];
     describe_cell(bisect);
-    for (size_t step = 0; step < FIRST_STEPS; step++) {
+    for (size_t step = 0; step < first_steps(bisect); step++) {
         search_observe(bisect->search, first_node(bisect, step),
                        measured[best].values[step % 2][step / 2]);
         bisect->worked[first_node(bisect, step)] = true;
@@ -245,13 +290,13 @@ static struct error *replay(struct bisect *bisect)
         const struct fields *row = &steps->items[step];
         size_t node = candidates_find(&bisect->candidates, fields_get(row, "candidate"));
         int64_t cell = fields_get_int(row, "cell", -1);
-        if (node == bisect->candidates.count || (step >= FIRST_STEPS && cell < 0))
+        if (node == bisect->candidates.count || (step >= first_steps(bisect) && cell < 0))
             return error_input("%s:%zu: this step does not belong to this bisection",
                                bisect->state.path, step + ROWFILE_FIRST_ROW);
         bisect->boots += !fields_get(row, "unbuilt");
-        if (step < FIRST_STEPS)
+        if (step < first_steps(bisect))
             continue;
-        if (step == FIRST_STEPS)
+        if (step == first_steps(bisect))
             TRY(choose_cell(bisect, (size_t)cell));
         struct bisect_step measurement = bisect_step_of(bisect, step, node);
         double value = 0;
@@ -314,7 +359,7 @@ static struct error *measure(struct bisect *bisect, const struct bisect_step *me
     TRY(start_prebuilds(bisect));
     TRY(bisect_step_run(campaign));
     bisect->boots++;
-    return bisect_runs_load(&bisect->runs, campaign, bisect->options->metric);
+    return bisect_runs_load(&bisect->runs, campaign, bisect->metric);
 }
 
 static struct error *take_step(struct bisect *bisect, struct search_step step)
@@ -342,7 +387,7 @@ static struct error *take_step(struct bisect *bisect, struct search_step step)
     if (skipped)
         notice_warning("%s is skipped: %s", measurement.name, skipped);
     else if (value > 0)
-        notice("  %s %s", wording_number(value).text, bisect->options->metric);
+        notice("  %s %s", wording_number(value).text, bisect->metric);
     return NULL;
 }
 
@@ -367,10 +412,10 @@ static struct error *search_to_the_end(struct bisect *bisect)
     double seconds_each = 0;
     for (;;) {
         size_t done = bisect->state.steps.count;
-        if (done == FIRST_STEPS && bisect->cell == BISECT_STEP_ALL_CELLS)
+        if (done == first_steps(bisect) && bisect->cell == BISECT_STEP_ALL_CELLS)
             TRY(choose_cell(bisect, BISECT_STEP_ALL_CELLS));
         struct search_step step =
-            done < FIRST_STEPS
+            done < first_steps(bisect)
                 ? (struct search_step){SEARCH_ENDS, first_node(bisect, done), last_node(bisect), 0}
                 : search_next(bisect->search);
         if (step.purpose == SEARCH_DONE)
@@ -419,9 +464,9 @@ struct bisection_answer bisect_answer(struct bisect *bisect)
     }
     return (struct bisection_answer){.kind = candidates->kind,
                                      .axis = candidates->axis,
-                                     .metric = bisect->options->metric,
-                                     .lower_is_better =
-                                         metric_lower_is_better(bisect->options->metric),
+                                     .metric = bisect->metric,
+                                     .lower_is_better = metric_lower_is_better(bisect->metric),
+                                     .counted = bisect->counted,
                                      .candidates = candidates->items,
                                      .candidate_count = candidates->count,
                                      .cell = &bisect->cell_settings,

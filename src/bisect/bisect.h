@@ -8,8 +8,8 @@
 struct bisect_options {
     const struct run_options *campaign;
     struct candidate_options candidates;
-    const char *metric;
-    struct search_limits limits;
+    const char *metric;          /* NULL for the default */
+    struct search_limits limits; /* a threshold of NAN is the default */
     const char *folder;
 };
 

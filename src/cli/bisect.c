@@ -24,13 +24,14 @@ static struct error *read_options(const struct call *call, struct bisect_options
     struct compare_options compare;
     TRY(call_choice(call, "by", "kernel postgres config", &by));
     TRY(compare_options_read(arguments, &compare));
-    options->metric = compare.metric ? compare.metric : run_column_name(COLUMN_TPS);
-    TRY(metric_check(options->metric));
+    options->metric = compare.metric;
+    if (options->metric)
+        TRY(metric_check(options->metric));
     int64_t boots = fields_get_int(arguments, "max-boots", 0);
     if (fields_get(arguments, "max-boots") && boots < MIN_MAX_BOOTS)
         return error_input("--max-boots must be a whole number from %d", MIN_MAX_BOOTS);
-    options->limits = (struct search_limits){compare_threshold(compare.threshold, false),
-                                             boots ? (size_t)boots : DEFAULT_MAX_BOOTS};
+    options->limits = (struct search_limits){
+        .threshold = compare.threshold, .max_boots = boots ? (size_t)boots : DEFAULT_MAX_BOOTS};
     options->candidates = (struct candidate_options){
         (enum bisect_by)by, fields_get(arguments, "by"), fields_get(arguments, "good"),
         fields_get(arguments, "bad"), fields_get(arguments, "git")};
@@ -46,7 +47,7 @@ static void list_command(const struct call *call, struct strings *words)
         if (text_has_word("output format", option->name))
             continue;
         strings_addf(words, "--%s", option->name);
-        if (!text_equal(option->name, "quick"))
+        if (!text_has_word("quick count", option->name))
             strings_add(words, option->value);
     }
 }
@@ -104,7 +105,7 @@ const struct command bisect_command = {
         "It measures both ends, then always tests the most informative candidate, skips\n"
         "those that do not build or boot, and confirms the culprit with fresh boots.\n"
         "A is the older end, even for an improvement. To resume, repeat the command\n"
-        "with the same -o.",
+        "with the same -o. With --count, each step takes one boot.",
     .example = "pgboot bisect test.ini --by kernel --good 3.19.8 --bad 4.7.6 -o since\n"
                "pgboot bisect test.ini --by kernel --git ~/linux --good v4.2 --bad v4.3 -o commit\n"
                "pgboot bisect test.ini --by config --git ~/linux --good a.config --bad b.config",
@@ -115,8 +116,8 @@ const struct command bisect_command = {
             {"good", 0, "A", "a value of that setting, a revision, or a config"},
             {"bad", 0, "B", "the same for the other end"},
             {"git", 0, "TREE", "search its commits; for --by config, build its HEAD"},
-            {"metric", 0, "COLUMN", "tps (the default), latency_p99_ms or another metric"},
-            {"threshold", 0, "PERCENT", "the smallest change that counts; by default 2%"},
+            {"metric", 0, "COLUMN", "by default tps, instructions_per_tx or elapsed_ms"},
+            {"threshold", 0, "PERCENT", "the smallest change that matters: 2%, or 0.2% if counted"},
             {"max-boots", 0, "N", "give up after N boots; by default 200"},
             RUN_OPTIONS,
             {"format", 0, "FORMAT", "text (the default) or json"},

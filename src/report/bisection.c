@@ -1,6 +1,7 @@
 #include "report/bisection.h"
 
 #include "analysis/compare/wording.h"
+#include "report/comparison_json.h"
 #include "report/json_values.h"
 #include "util/text.h"
 
@@ -44,9 +45,10 @@ static void add_effect(const struct bisection_answer *answer, const struct searc
     text_writer_paragraph(
         writer, "%s %s goes from %s to %s: %s (95%% interval %s to %s; %zu and %zu boots).", lead,
         answer->metric, wording_number(effect->centres[0]).text,
-        wording_number(effect->centres[1]).text, wording_change(effect->change).text,
-        wording_change(effect->low).text, wording_change(effect->high).text, effect->boots[0],
-        effect->boots[1]);
+        wording_number(effect->centres[1]).text,
+        wording_change_of(answer->counted, effect->change).text,
+        wording_change_of(answer->counted, effect->low).text,
+        wording_change_of(answer->counted, effect->high).text, effect->boots[0], effect->boots[1]);
 }
 
 static void add_items(const struct strings *items, size_t first, struct text_writer *writer)
@@ -161,8 +163,9 @@ static void add_method(const struct bisection_answer *answer, const struct resul
         text_writer_paragraph(writer,
                               "The machine's speed drifted during the search: one end moved by %s.",
                               wording_change(answer->outcome->drift).text);
-    if (is_emulated(results))
-        text_writer_paragraph(writer, WORDING_EMULATED);
+    const char *caveat = wording_caveat(answer->counted, is_emulated(results));
+    if (caveat)
+        text_writer_paragraph(writer, "%s", caveat);
 }
 
 void bisection_text(const struct bisection_answer *answer, const struct result_set *results,
@@ -171,6 +174,8 @@ void bisection_text(const struct bisection_answer *answer, const struct result_s
     static const char *const endings[] = {
         [SEARCH_NO_DIFFERENCE] = "The two ends do not differ clearly, so there is nothing to "
                                  "bisect. Longer runs or another load may show more.",
+        [SEARCH_GRADUAL] = "The two ends differ, but in steps that are each below the threshold. "
+                           "To find those, run the same command with a lower --threshold.",
         [SEARCH_DRIFTED] = "The machine's speed drifted so far that its results cannot be "
                            "compared. Find out why, and start again in a new directory.",
         [SEARCH_GAVE_UP] = "The search reached its limit of boots. To continue, run the same "
@@ -183,6 +188,10 @@ void bisection_text(const struct bisection_answer *answer, const struct result_s
         text_writer_paragraph(writer, "There are %zu separate changes.", outcome->culprit_count);
     for (size_t i = 0; i < outcome->culprit_count; i++)
         add_culprit(answer, results, &outcome->culprits[i], writer);
+    if (outcome->culprit_count && outcome->gradual != 0)
+        text_writer_paragraph(writer,
+                              "A further %s comes in steps that are each below the threshold.",
+                              wording_change_of(answer->counted, outcome->gradual).text);
     /* The bad config's title is that of its last option. */
     AUTO_FREE char *lead =
         answer->kind == CANDIDATE_OPTION
@@ -238,6 +247,7 @@ json_t *bisection_json(const struct bisection_answer *answer, const struct resul
 {
     static const char *const ends[] = {[SEARCH_FOUND] = "found",
                                        [SEARCH_NO_DIFFERENCE] = "no-difference",
+                                       [SEARCH_GRADUAL] = "gradual",
                                        [SEARCH_DRIFTED] = "drifted",
                                        [SEARCH_GAVE_UP] = "gave-up"};
     const struct search_outcome *outcome = answer->outcome;
@@ -251,10 +261,12 @@ json_t *bisection_json(const struct bisection_answer *answer, const struct resul
             json_array_append_new(skipped, candidate_json(&answer->candidates[i]));
     FOR_EACH_FIELD (field, answer->cell)
         json_object_set_new(cell, field->name, json_text(field->value));
-    return json_pack("{s:i s:s s:s s:b s:o s:I s:I s:o s:o s:o s:o}", "version", FORMAT_VERSION,
-                     "end", ends[outcome->end], "metric", answer->metric, "emulated",
-                     is_emulated(results), "cell", cell, "candidates",
-                     (json_int_t)answer->candidate_count - 1, "boots", (json_int_t)answer->boots,
-                     "ends", effect_json(answer, &outcome->ends), "drift",
-                     json_finite(outcome->drift), "culprits", culprits, "skipped", skipped);
+    json_t *root = json_pack(
+        "{s:i s:s s:s s:o s:o s:I s:I s:o s:o s:o s:o}", "version", FORMAT_VERSION, "end",
+        ends[outcome->end], "metric", answer->metric, "gradual", json_finite(outcome->gradual),
+        "cell", cell, "candidates", (json_int_t)answer->candidate_count - 1, "boots",
+        (json_int_t)answer->boots, "ends", effect_json(answer, &outcome->ends), "drift",
+        json_finite(outcome->drift), "culprits", culprits, "skipped", skipped);
+    comparison_json_add_method(root, answer->counted, is_emulated(results));
+    return root;
 }

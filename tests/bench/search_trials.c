@@ -1,4 +1,5 @@
 /* Prints the table of docs/bisect.md. Arguments: the number of trials, and part of a row name. */
+#include "analysis/compare/counts.h"
 #include "tests/unit/histories.h"
 
 #include <stdio.h>
@@ -9,6 +10,7 @@
 #define LARGE RELEASE, .change = -0.3, .noise = 0.03
 #define SMALL RELEASE, .change = -0.05, .noise = 0.02
 #define EMULATED .change = -0.9, .noise = 0.4, .skewed = true
+#define COUNTED .counted = true, .commits = 1000, .noise = COUNT_NOISE
 
 static const struct search_case specs[] = {
     {"30% drop, 3% noise", LARGE},
@@ -36,6 +38,11 @@ static const struct search_case specs[] = {
     {"1 commit, 90% drop, 40% skewed noise", .commits = 1, EMULATED},
     {"20 commits, 90% drop, 40% skewed noise", .commits = 20, EMULATED},
     {"20 commits, no change, 40% skewed noise", .commits = 20, .noise = 0.4, .skewed = true},
+    {"counted: 1,000 commits, 0.5% more", COUNTED, .change = 0.005},
+    {"counted: the same, 70 merges", COUNTED, .change = 0.005, .merges = true},
+    {"counted: the same, 10% unbuildable", COUNTED, .change = 0.005, .broken = 0.1},
+    {"counted: 0.5% and 2% more", COUNTED, .change = 0.005, .second = 0.02},
+    {"counted: no change", COUNTED},
 };
 
 int main(int argc, char **argv)

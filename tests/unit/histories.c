@@ -1,5 +1,6 @@
 #include "tests/unit/histories.h"
 
+#include "analysis/compare/counts.h"
 #include "analysis/stats/statistics.h"
 
 #include <math.h>
@@ -102,7 +103,10 @@ double history_boot(struct history *history, size_t node)
 
 struct search *history_search(const struct history *history, size_t max_boots)
 {
-    return search_new(history->nodes, history->count, (struct search_limits){0.02, max_boots});
+    return search_new(history->nodes, history->count,
+                      history->spec->counted
+                          ? (struct search_limits){COUNTED_THRESHOLD, max_boots, COUNT_NOISE}
+                          : (struct search_limits){DEFAULT_THRESHOLD, max_boots, 0});
 }
 
 bool history_step(struct history *history, struct search *search)

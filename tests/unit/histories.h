@@ -19,6 +19,7 @@ struct search_case {
     double outliers;    /* the share of boots that lose a further 10 to 50% */
     double drift;       /* of the box: over every 30 boots, */
     double jump;        /* or at once, somewhere between boots 8 and 20 */
+    bool counted;       /* the search is the one for counted runs */
     bool merges;        /* one commit in 14, of branches that fork up to 1,000 commits back */
     bool intermittent;  /* the change shows in half of the boots */
     bool skewed;        /* the noise is exponential: now and then much slower */
@@ -45,7 +46,7 @@ void history_free(struct history *history);
 /* Moves the first change to this node, or the second. */
 void history_set_culprit(struct history *history, size_t which, size_t node);
 double history_boot(struct history *history, size_t node);
-/* With a threshold of 2%. The caller frees it. */
+/* With the default threshold. The caller frees it. */
 struct search *history_search(const struct history *history, size_t max_boots);
 /* Takes the search's next step; false if it is done. */
 bool history_step(struct history *history, struct search *search);

@@ -96,7 +96,8 @@ TEST(a_merge_is_confirmed_against_both_parents)
     static const size_t parents[] = {0, 1, 2, 3};
     const struct search_node nodes[] = {
         {0}, {parents, 1}, {parents, 1}, {parents + 1, 2}, {parents + 3, 1}};
-    AUTO_PTR(search) search = search_new(nodes, COUNT_OF(nodes), (struct search_limits){0.02, 50});
+    AUTO_PTR(search) search =
+        search_new(nodes, COUNT_OF(nodes), (struct search_limits){0.02, 50, 0});
     size_t fresh[COUNT_OF(nodes)] = {0};
     for (struct search_step step; (step = search_next(search)).purpose != SEARCH_DONE;) {
         fresh[step.node] += step.purpose == SEARCH_CONFIRM;

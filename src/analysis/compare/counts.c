@@ -16,10 +16,15 @@ static double mean_of(const struct comparison *comparison, const struct group *g
     return mean.count ? mean.mean : NAN;
 }
 
-/* All of the noise may lie in one part of the total, of which it is then a larger share. */
+double counts_noise(const struct dataframe *runs, const struct dataframe_column *metric, size_t row)
+{
+    double total = dataframe_number(runs_column(runs, COLUMN_INSTRUCTIONS), row);
+    return COUNT_NOISE * fmax(1, total / dataframe_number(metric, row));
+}
+
 static double method_noise(const struct comparison *comparison, const struct group *group)
 {
-    return COUNT_NOISE * fmax(1, mean_of(comparison, group, COLUMN_INSTRUCTIONS) / group->centre);
+    return counts_noise(&comparison->results->runs, comparison->metric, group->rows[0]);
 }
 
 static double spread_of_runs(const struct comparison *comparison, const struct group *group)

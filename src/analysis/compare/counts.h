@@ -9,6 +9,11 @@
 /* The standard deviation of a boot's instructions_per_tx, as a share of it. */
 #define COUNT_NOISE 0.0003
 
+/* That of a run's metric. All of it may lie in one part of the total, and is then a larger share.
+ */
+double counts_noise(const struct dataframe *runs, const struct dataframe_column *metric,
+                    size_t row);
+
 /* The logarithm of a group's centre. Its error grows if the group's runs disagree. */
 struct estimate counts_estimate(const struct comparison *comparison, const struct group *group);
 /* That of the second group minus that of the first. */

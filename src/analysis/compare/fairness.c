@@ -5,6 +5,7 @@
 #include "analysis/compare/contrast.h"
 #include "analysis/compare/fact_rules.h"
 #include "analysis/compare/wording.h"
+#include "model/architecture.h"
 #include "util/text.h"
 
 #include <stdlib.h>
@@ -210,6 +211,17 @@ static void gather_set(struct fairness *check, size_t side, const char *boot, co
     }
 }
 
+/* Debian has one compiler under two names, with and without "MACHINE-linux-gnu-". */
+static const char *plain_compiler(const char *compiler)
+{
+    FOR_EACH (architecture, architectures, ARCHITECTURE_COUNT) {
+        const char *system = text_after(compiler, architecture->machine);
+        if (system && text_after(system, "-linux-gnu-"))
+            return text_after(system, "-linux-gnu-");
+    }
+    return compiler;
+}
+
 static void gather_group(struct fairness *check, size_t side, const struct group *group,
                          struct fact_table *items)
 {
@@ -222,10 +234,8 @@ static void gather_group(struct fairness *check, size_t side, const struct group
         if (note->visit != check->visit) {
             gather_set(check, side, dataframe_text(boots, row), "0", items);
             const char *compiler = dataframe_get(&results->boots, "compiler", note->row);
-            /* Debian has one compiler under two names. */
-            const char *plain = text_after(compiler, "x86_64-linux-gnu-");
             if (*compiler)
-                note_value(items, "compiler", side, plain ? plain : compiler);
+                note_value(items, "compiler", side, plain_compiler(compiler));
         } else if (note->sets == dataframe_code(sets, row)) {
             continue;
         }

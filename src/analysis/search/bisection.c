@@ -11,7 +11,7 @@ void bisection_explain(const struct bisection_answer *answer, const struct resul
                        const struct search_effect *effect, struct strings *sentences)
 {
     struct compare_options options = {answer->axis, answer->candidates[effect->nodes[0]].name,
-                                      .threshold = DEFAULT_THRESHOLD};
+                                      .threshold = NAN};
     AUTO(comparison) comparison = {0};
     struct pairing pairing;
     AUTO_PTR(error) error = comparison_make(results, &options, &comparison);
@@ -25,6 +25,10 @@ void bisection_explain(const struct bisection_answer *answer, const struct resul
     strings_add(sentences, explanation.conclusion);
     for (size_t i = 0; i < MIN_OF(explanation.ranking_count, MAX_METRIC_DIFFS); i++)
         strings_add(sentences, explanation.diffs[explanation.ranking[i]].text);
+    FOR_EACH (function, explanation.counts.functions,
+              MIN_OF(explanation.counts.function_count, MAX_METRIC_DIFFS))
+        if (fabs(function->values[1] - function->values[0]) >= 0.5)
+            strings_add_owned(sentences, function_count_describe(function));
 }
 
 void bisection_list_options(const struct bisection_answer *answer, const struct result_set *results,

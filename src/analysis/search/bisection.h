@@ -27,6 +27,7 @@ struct bisection_answer {
     const char *axis;
     const char *metric;
     bool lower_is_better;
+    bool counted;
     const struct candidate *candidates;
     size_t candidate_count;
     const struct fields *cell; /* the settings that were measured, as far as the user chose them */

@@ -48,13 +48,19 @@ static void find_nearest_tried(struct commit_graph *graph)
             keep_nearer(&nodes[graph->parents[j]].newer, nodes[i].newer);
 }
 
-void commit_graph_measure(struct commit_graph *graph, size_t node)
+bool *commit_graph_ancestors(const struct commit_graph *graph, size_t node)
 {
-    bool *contains = graph->contains[node] = xcalloc(graph->count, sizeof(bool));
+    bool *contains = xcalloc(graph->count, sizeof(bool));
     contains[node] = true;
     for (size_t i = node; i > 0; i--)
         for (size_t j = graph->starts[i]; contains[i] && j < graph->starts[i + 1]; j++)
             contains[graph->parents[j]] = true;
+    return contains;
+}
+
+void commit_graph_measure(struct commit_graph *graph, size_t node)
+{
+    graph->contains[node] = commit_graph_ancestors(graph, node);
     if (graph->skip_count)
         find_nearest_tried(graph);
 }

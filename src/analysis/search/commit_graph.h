@@ -5,6 +5,9 @@
 
 #include <stdint.h>
 
+/* After so many skips among the suspects, what lies between two skips counts as broken too. */
+#define MAX_SKIPPED_SUSPECTS 10
+
 /* The nearest node in one direction that has been tried. */
 struct nearest_tried {
     uint32_t distance;
@@ -29,6 +32,8 @@ struct commit_graph {
 void commit_graph_init(struct commit_graph *graph, const struct search_node *nodes, size_t count);
 void commit_graph_free(struct commit_graph *graph);
 
+/* Marks a node and its ancestors, by node. The caller frees the result. */
+bool *commit_graph_ancestors(const struct commit_graph *graph, size_t node);
 /* Fills contains[node]. */
 void commit_graph_measure(struct commit_graph *graph, size_t node);
 /* Marks a node as skipped, and frees contains[node] if it was measured. */

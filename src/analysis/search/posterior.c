@@ -9,8 +9,6 @@
 /* How much more information a node must give to justify a build. */
 #define BUILD_COST 1.1
 #define PLANNED_COST 1.04
-/* After so many skips among the suspects, what lies between two skips counts as broken too. */
-#define MAX_SKIPPED_SUSPECTS 10
 
 static void start_groups(struct posterior *posterior)
 {

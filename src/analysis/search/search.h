@@ -7,9 +7,6 @@
 
 #include "analysis/search/search_types.h"
 
-/* How often each end is measured before anything else. */
-#define SEARCH_FIRST_BOOTS 3
-
 struct search;
 
 /* It copies what it needs. The caller frees it. */
@@ -41,3 +38,5 @@ struct search_cell {
  * clearly worse comes before any in which it is better.
  */
 size_t search_pick_cell(const struct search_cell *cells, size_t count, bool lower_is_better);
+/* The same from one counted boot of each end: the largest change, first of those for the worse. */
+size_t search_pick_counted_cell(const struct search_cell *cells, size_t count, double threshold);

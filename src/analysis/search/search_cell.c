@@ -38,3 +38,16 @@ size_t search_pick_cell(const struct search_cell *cells, size_t count, bool lowe
     }
     return best;
 }
+
+size_t search_pick_counted_cell(const struct search_cell *cells, size_t count, double threshold)
+{
+    size_t min = 0;
+    size_t max = 0;
+    AUTO_FREE double *changes = xcalloc(count, sizeof(*changes));
+    for (size_t i = 0; i < count; i++) {
+        changes[i] = cells[i].values[1][0] / cells[i].values[0][0] - 1;
+        min = changes[i] < changes[min] ? i : min;
+        max = changes[i] > changes[max] ? i : max;
+    }
+    return changes[max] >= fmin(threshold, -changes[min]) ? max : min;
+}

@@ -5,6 +5,9 @@
 
 #include <stdbool.h>
 
+/* How often each end is timed before anything else. It is counted once. */
+#define SEARCH_FIRST_BOOTS 3
+
 /*
  * Node 0 is the good end, and the last the bad end, which descends from all. Every other node has
  * parents, which come before it. A change is in the node that made it and in all that descend from
@@ -18,6 +21,7 @@ struct search_node {
 struct search_limits {
     double threshold; /* the smallest change that matters, as a fraction */
     size_t max_boots;
+    double known_noise; /* of one counted boot, as a fraction; 0 for timed boots */
 };
 
 enum search_purpose {
@@ -56,6 +60,7 @@ struct search_culprit {
 enum search_end {
     SEARCH_FOUND,         /* each culprit is confirmed; some may be ranges */
     SEARCH_NO_DIFFERENCE, /* between the ends */
+    SEARCH_GRADUAL,       /* the ends differ, but in steps that are each below the threshold */
     SEARCH_DRIFTED,       /* the machine's speed changed too much to compare measurements */
     SEARCH_GAVE_UP,       /* at max_boots */
 };
@@ -66,5 +71,6 @@ struct search_outcome {
     struct search_effect ends;
     struct search_culprit *culprits; /* in the order of their nodes */
     size_t culprit_count;
-    double drift; /* how far an end's value moved during the search, or 0 */
+    double drift;   /* how far an end's value moved during the search, or 0 */
+    double gradual; /* the change that came in steps below the threshold, if that matters, or 0 */
 };
