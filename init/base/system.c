@@ -50,10 +50,11 @@ static const struct {
     unsigned minor;
     mode_t mode;
 } devices[] = {
-    {"/dev/null", 1, 3, 0666},    {"/dev/zero", 1, 5, 0666},   {"/dev/random", 1, 8, 0666},
-    {"/dev/urandom", 1, 9, 0666}, {"/dev/kmsg", 1, 11, 0600},  {"/dev/tty", 5, 0, 0666},
-    {"/dev/console", 5, 1, 0600}, {"/dev/ttyS0", 4, 64, 0600}, {"/dev/ttyS1", 4, 65, 0600},
-    {"/dev/ttyS2", 4, 66, 0600},  {"/dev/ttyS3", 4, 67, 0600}, {"/dev/tty0", 4, 0, 0600},
+    {"/dev/null", 1, 3, 0666},       {"/dev/zero", 1, 5, 0666},       {"/dev/random", 1, 8, 0666},
+    {"/dev/urandom", 1, 9, 0666},    {"/dev/kmsg", 1, 11, 0600},      {"/dev/tty", 5, 0, 0666},
+    {"/dev/console", 5, 1, 0600},    {"/dev/ttyS0", 4, 64, 0600},     {"/dev/ttyS1", 4, 65, 0600},
+    {"/dev/ttyS2", 4, 66, 0600},     {"/dev/ttyS3", 4, 67, 0600},     {"/dev/tty0", 4, 0, 0600},
+    {"/dev/ttyAMA0", 204, 64, 0600}, {"/dev/ttyAMA1", 204, 65, 0600},
 };
 
 /* Kernels' defaults differ, so all get these instead. */
@@ -82,7 +83,7 @@ static const struct {
     const char *feature;
 } required_calls[] = {
     {SYS_semctl, "System V IPC (CONFIG_SYSVIPC): PostgreSQL cannot start"},
-    {SYS_epoll_create, "epoll (CONFIG_EPOLL): the client cannot run"},
+    {SYS_epoll_ctl, "epoll (CONFIG_EPOLL): the client cannot run"},
     {SYS_setgroups, "users (CONFIG_MULTIUSER): PostgreSQL does not run as root"},
 };
 
@@ -90,7 +91,7 @@ static void add_entropy(int fd)
 {
     struct sha256 hash = sha256_start();
     for (int i = 0; i < 64; i++)
-        sha256_add(&hash, &(uint64_t){__builtin_ia32_rdtsc()}, sizeof(uint64_t));
+        sha256_add(&hash, &(uint64_t){clock_cycles()}, sizeof(uint64_t));
     struct {
         int bits;
         int size;

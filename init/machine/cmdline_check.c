@@ -12,7 +12,7 @@
 /* These only get a kernel to boot and to talk, and not every kernel has them. */
 static const char *const plumbing[] = {
     "pgboot.* panic profile no_timer_check noapic",
-    "BOOT_IMAGE BOOTIF SYSUUID initrd ip *vmlinuz* *bzImage* kexec acpi_rsdp",
+    "BOOT_IMAGE BOOTIF SYSUUID initrd ip *vmlinuz* *Image* kexec acpi_rsdp",
     "i in ini init initr", /* PXELINUX appends initrd=, which a full line cuts short */
     "console consoleblank earlycon earlyprintk keep_bootcon 8250.* vga video nomodeset",
 };

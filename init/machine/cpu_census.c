@@ -14,6 +14,7 @@ enum {
     MADT_HEADER = 44,
     LOCAL_APIC = 0,   /* its id is at 3, and its flags at 4 */
     LOCAL_X2APIC = 9, /* its id is at 4, and its flags at 8 */
+    GIC_CPU = 11,     /* arm64's; its flags are at 12 */
     ENABLED = 1,
     FIRST_X2APIC_ID = 0xff,
 };
@@ -29,6 +30,8 @@ static int count_in_madt(const struct buf *table)
             break;
         if (entry[0] == LOCAL_APIC && entry[1] >= 8 && entry[4] & ENABLED)
             local += entry[3] < FIRST_X2APIC_ID;
+        if (entry[0] == GIC_CPU && entry[1] >= 16)
+            local += entry[12] & ENABLED;
         if (entry[0] == LOCAL_X2APIC && entry[1] >= 16 && entry[8] & ENABLED) {
             uint32_t id = 0;
             memcpy(&id, entry + 4, sizeof(id));
@@ -48,7 +51,8 @@ static char *find_complaint(const char *log)
         if (strstr(line, " reached"))
             return TAKE(line);
     }
-    return NULL;
+    const char *on_arm64 = strstr(log, "Number of cores (");
+    return on_arm64 ? xstrndup(on_arm64, strcspn(on_arm64, "\n")) : NULL;
 }
 
 void cpu_census_add_facts(const char *root, const char *log, struct fields *facts)

@@ -3,13 +3,13 @@
 #include "init/base/knobs.h"
 #include "init/base/system.h"
 #include "init/base/topology.h"
+#include "init/machine/processor.h"
 #include "model/run_columns.h"
 #include "util/deadline.h"
 #include "util/file.h"
 #include "util/sha256.h"
 #include "util/text.h"
 
-#include <cpuid.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
@@ -63,30 +63,13 @@ static const char *const skipped_files[] = {
     "*-nr", "*-state", "*_key", "*/ns_last_pid", "*/stat_refresh", "*/cad_pid", "*/tainted",
 };
 
-static const struct {
-    const char *name;
-    const char *label;
-} cpuinfo_lines[] = {
-    {"cpu.model", "model name"},
-    {"cpu.stepping", "stepping"},
-    {"cpu.microcode", "microcode"},
-    {"cpu.flags", "flags"},
-};
-
-static bool cpu_is_emulated(void)
-{
-    unsigned words[4] = {0};
-    __cpuid(0x40000000, words[0], words[1], words[2], words[3]);
-    return memcmp(&words[1], "TCGTCGTCGTCG", 12) == 0;
-}
-
 void machine_identify(struct fields *boot)
 {
     struct utsname names;
     if (uname(&names) == 0)
         fields_set(boot, run_column_name(COLUMN_KERNEL_RELEASE), names.release);
     bool emulated =
-        cpu_is_emulated() || fields_equal(boot, run_column_name(COLUMN_ACCELERATOR), "tcg");
+        processor_is_emulated() || fields_equal(boot, run_column_name(COLUMN_ACCELERATOR), "tcg");
     fields_set(boot, run_column_name(COLUMN_EMULATED), emulated ? "yes" : "no");
 }
 
@@ -114,17 +97,7 @@ static void read_probe(const char *name, const char *pattern, struct fields *fac
 
 static void read_cpus(const char *root, struct fields *facts)
 {
-    AUTO_FREE char *text = file_read_value("%s/proc/cpuinfo", root);
-    char *cursor = text;
-    for (char *line; (line = text_next_line(&cursor)) && *line;) {
-        char *colon = strchr(line, ':');
-        if (!colon)
-            continue;
-        *colon = '\0';
-        for (size_t i = 0; i < COUNT_OF(cpuinfo_lines); i++)
-            if (text_equal(text_trim(line), cpuinfo_lines[i].label))
-                fields_add(facts, cpuinfo_lines[i].name, text_trim(colon + 1));
-    }
+    processor_read_facts(root, facts);
     AUTO(topology) topology = topology_read(root);
     struct cpulist sockets = {0};
     size_t cores = 0;

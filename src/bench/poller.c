@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/select.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -11,8 +12,13 @@
 /*
  * These system calls are made directly. A libc would prefer epoll_create1, epoll_pwait and
  * pselect6, and so either fail on an old kernel or make two calls there for each one on a new
- * kernel.
+ * kernel. arm64 has only the newer calls, and has always had them.
  */
+#ifdef SYS_epoll_wait
+#define CALL(name, ...) syscall(SYS_##name, __VA_ARGS__)
+#else
+#define CALL(name, ...) name(__VA_ARGS__)
+#endif
 
 enum {
     WORD_BITS = sizeof(unsigned long) * CHAR_BIT
@@ -20,7 +26,7 @@ enum {
 
 struct error *poller_open(struct poller *poller)
 {
-    poller->fd = (int)syscall(SYS_epoll_create, POLLER_BATCH);
+    poller->fd = (int)CALL(epoll_create, POLLER_BATCH);
     if (poller->fd < 0)
         return error_system("epoll_create");
     fcntl(poller->fd, F_SETFD, FD_CLOEXEC);
@@ -58,15 +64,15 @@ static long select_until(struct poller *poller, int64_t until_ns)
         return 1;
     struct timeval timeout = {.tv_sec = left_us / 1000000, .tv_usec = left_us % 1000000};
     poller->select_set[poller->fd / WORD_BITS] = 1UL << poller->fd % WORD_BITS;
-    return syscall(SYS_select, poller->fd + 1, poller->select_set, NULL, NULL, &timeout);
+    return CALL(select, poller->fd + 1, (fd_set *)poller->select_set, NULL, NULL, &timeout);
 }
 
 struct error *poller_wait(struct poller *poller, int64_t until_ns, size_t *count)
 {
     long ready = until_ns == NEVER ? 1 : select_until(poller, until_ns);
     if (ready > 0)
-        ready = syscall(SYS_epoll_wait, poller->fd, poller->events, POLLER_BATCH,
-                        until_ns == NEVER ? -1 : 0);
+        ready =
+            CALL(epoll_wait, poller->fd, poller->events, POLLER_BATCH, until_ns == NEVER ? -1 : 0);
     *count = ready > 0 ? (size_t)ready : 0;
     return ready >= 0 || errno == EINTR ? NULL : error_system("cannot wait for the server");
 }

@@ -258,6 +258,9 @@ struct error *standalone_build(const struct run_options *options, const char *pa
     struct resolved_plan *resolved = &build.export.resolved;
     bootdisk_check_host(&resolved->diagnostics.problems);
     TRY(boot_export_open(&build.export, options, NULL));
+    if (box_architecture(&resolved->box) != ARCHITECTURE_X86_64)
+        return error_input("a standalone disk is only for x86-64; boot %s over SSH or the network",
+                           box_architecture(&resolved->box)->name);
     FOR_EACH_ARTIFACT (artifact, &resolved->artifacts)
         if (artifact->kind == ARTIFACT_KERNEL)
             TRY(check_kernel(resolved, artifact));

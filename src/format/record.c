@@ -1,6 +1,7 @@
 #include "format/record.h"
 
 #include "util/crc32.h"
+#include "util/deadline.h"
 #include "util/text.h"
 
 #include <fcntl.h>
@@ -68,7 +69,7 @@ enum record_state record_parse(char *text, struct record *record)
 /* An old kernel's generator can start alike in two boots, so the cycle counter is mixed in. */
 static uint32_t random_digits(void)
 {
-    uint64_t artifact[3] = {__builtin_ia32_rdtsc(), (uint64_t)time(NULL), 0};
+    uint64_t artifact[3] = {clock_cycles(), (uint64_t)time(NULL), 0};
     AUTO_CLOSE int fd = open("/dev/urandom", O_RDONLY | O_CLOEXEC);
     if (fd < 0 || read(fd, &artifact[2], sizeof(artifact[2])) < 0)
         artifact[2] = (uint64_t)getpid();

@@ -24,7 +24,7 @@ uint32_t crc32_add(uint32_t crc, const void *data, size_t length)
     crc = ~crc;
     for (; length >= 8; bytes += 8, length -= 8) {
         uint64_t word = 0;
-        memcpy(&word, bytes, 8); /* x86-64 is little-endian. */
+        memcpy(&word, bytes, 8); /* Both architectures are little-endian. */
         word ^= crc;
         crc = table[7][word & 0xff] ^ table[6][word >> 8 & 0xff] ^ table[5][word >> 16 & 0xff] ^
               table[4][word >> 24 & 0xff] ^ table[3][word >> 32 & 0xff] ^

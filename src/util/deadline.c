@@ -31,3 +31,14 @@ int deadline_left_ms(struct deadline deadline, int at_most_ms)
         return 0;
     return left_us / 1000 < at_most_ms ? (int)((left_us + 999) / 1000) : at_most_ms;
 }
+
+uint64_t clock_cycles(void)
+{
+#ifdef __x86_64__
+    return __builtin_ia32_rdtsc();
+#else
+    uint64_t ticks = 0;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#endif
+}

@@ -11,6 +11,8 @@ struct deadline {
 #define DEADLINE_NEVER ((struct deadline){INT64_MAX})
 
 int64_t clock_now_us(void);
+/* The processor's finest counter, as a source of jitter. */
+uint64_t clock_cycles(void);
 /* Sleeps, but returns early on a signal. */
 void clock_sleep_ms(int64_t ms);
 

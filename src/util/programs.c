@@ -27,7 +27,7 @@ static const struct supplier {
     {"/usr/share/keyrings/debian-archive-keyring.gpg", "debian-archive-keyring", "debian-keyring"},
 
     {"ipmitool socat telnet", NULL, NULL},
-    {"ssh", "openssh-client", "openssh-clients"},
+    {"ssh ssh-keygen", "openssh-client", "openssh-clients"},
     {"dnsmasq", "dnsmasq-base", NULL},
     {"grub-mkimage", "grub-common", ELSEWHERE},
     {"mformat mcopy mmd", "mtools", "mtools"},
