@@ -49,7 +49,7 @@ remove() {
 
 case $action in
 install)
-    for file in pgboot initramfs.cpio.gz native.cpio.gz symbols.cpio.gz man/man1/pgboot.1; do
+    for file in pgboot initramfs.cpio.gz native.cpio.gz symbols.cpio.gz counter-1.so man/man1/pgboot.1; do
         [ -f "output/$file" ] || die "output/$file is missing; run make first"
     done
     [ "$(realpath -m "$prefix/$data")" != "$(pwd -P)" ] ||
@@ -59,6 +59,7 @@ install)
         die "cannot install into $prefix; use sudo, or a PREFIX such as ~/.local"
     put_tree output bin pgboot pgboot-bench
     put_tree output "$data" initramfs.cpio.gz manifest.json native.cpio.gz symbols.cpio.gz
+    put_tree output "$data" counter-1.so counter-2.so counter-7.so
     put_tree output/build "$data" licences
     put output/build/page/d3-licences "$data/licences/d3/LICENSES"
     put_tree . "$data" experiments kernel-configs rootfs/sources.txt rootfs/packages rootfs/support \

@@ -21,6 +21,7 @@ static const struct {
     [STEP_LOAD] = {"load", RUN_LOAD_FAILED, 0},
     [STEP_WARM] = {"warm", RUN_LOAD_FAILED, 0},
     [STEP_POOLER] = {"pooler", RUN_POOLER_FAILED, 1},
+    [STEP_SYMBOLS] = {"symbols", RUN_SETUP_FAILED, 2},
     [STEP_RUN] = {"run", RUN_CLIENT_FAILED, 0},
     [STEP_FOLD] = {"fold", RUN_FAILED, 1},
     [STEP_VERIFY] = {"verify", RUN_INCONSISTENT, 0},

@@ -18,6 +18,7 @@ enum step {
     STEP_LOAD,
     STEP_WARM,
     STEP_POOLER,
+    STEP_SYMBOLS,
     STEP_RUN,
     STEP_FOLD,
     STEP_VERIFY,

@@ -59,12 +59,8 @@ static size_t find_object(struct profile *profile, const char *path)
     if (index < profile->object_count)
         return index;
     struct object *object = ARRAY_PUSH(profile->objects, profile->object_count);
-    AUTO_FREE char *table = xformat("%s" SYMBOLS_DIR "%s", profile->root, path);
-    AUTO_FREE char *file = xformat("%s%s", profile->root, path);
     if (*path == '/')
-        symbols_read_table(&object->symbols, table);
-    if (*path == '/' && !object->symbols.count)
-        symbols_read_elf(&object->symbols, file);
+        symbols_read_program(&object->symbols, profile->root, path);
     prepare_names(profile, object, path_name(path));
     return index;
 }

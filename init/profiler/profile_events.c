@@ -10,8 +10,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define PAGE 4096
-#define RING_BYTES (64 * PAGE)
+#define PAGE ((size_t)sysconf(_SC_PAGESIZE))
+#define RING_BYTES (256 << 10)
 /* 499 a second: out of step with every timer tick. */
 #define PERIOD_NS 2004008
 /* Beyond this many CPUs the rate per CPU drops, so that one process can keep up. */

@@ -54,6 +54,9 @@ static const struct probe interrupt_probes[] = {
     {"RES:", ALL_COLUMNS, .name = "interrupts.reschedule"},
     {"CAL:", ALL_COLUMNS, .name = "interrupts.call"},
     {"TLB:", ALL_COLUMNS, .name = "interrupts.tlb"},
+    /* On arm64, whose TLBs need no interrupt. */
+    {"IPI0:", ALL_COLUMNS, .name = "interrupts.reschedule"},
+    {"IPI1:", ALL_COLUMNS, .name = "interrupts.call"},
     {0},
 };
 

@@ -46,6 +46,12 @@ static struct error *stop(struct testbed *testbed, bool keep_data)
     return end_boot_on_error(testbed, storage_release(&testbed->storage));
 }
 
+struct error *testbed_discard(struct testbed *testbed)
+{
+    free(TAKE(testbed->loaded_for));
+    return stop(testbed, false);
+}
+
 static struct error *tune(struct testbed *testbed, const struct run_settings *settings)
 {
     step_start(STEP_TUNE);

@@ -23,5 +23,7 @@ struct testbed {
 
 /* Tunes, loads and starts whatever a run with these settings needs. */
 struct error *testbed_prepare(struct testbed *testbed, const struct run_settings *settings);
+/* Stops the server and removes its data, so that the next run gets new ones. */
+struct error *testbed_discard(struct testbed *testbed);
 /* After a failure: the next run starts from nothing. */
 void testbed_reset(struct testbed *testbed);

@@ -9,6 +9,8 @@
 #include "init/base/supervisor_link.h"
 #include "init/base/system.h"
 #include "init/base/topology.h"
+#include "init/counter/counter.h"
+#include "init/counter/fixed_state.h"
 #include "init/machine/placement.h"
 #include "init/postgres/dataset.h"
 #include "init/postgres/pooler.h"
@@ -39,12 +41,15 @@ struct worker {
     /* The signature of the last settings whose setup failed. Further runs with it are not tried. */
     char *failed_setup;
     struct fields failed_setup_outcome;
+    struct code_map code; /* in a counted boot */
+    struct child random_feeder;
 };
 
 /* The run in progress. */
 struct current_run {
     const char *key; /* NULL in a boot without a job */
     bool profiled;
+    bool counted;
     struct fields setting_text;
     struct run_settings settings; /* points into setting_text */
     struct fields metrics;
@@ -94,6 +99,12 @@ static void derive_settings(struct current_run *run)
         settings_put(&run->setting_text, field->name, field->value);
     run->settings = run_settings_parse(&run->setting_text);
 
+    /* Counted runs must all do the same transactions, however fast they are. */
+    if (run->counted) {
+        run->settings.counted = true;
+        run->settings.warmup_ms = 0;
+        return;
+    }
     /* Each run gets its own seed, or it would find its rows cached by the previous run. */
     AUTO_FREE char *name =
         xformat("%" PRId64 " %s %s", run->settings.seed, run->key ? run->key : "",
@@ -137,14 +148,9 @@ static void add_huge_page_memory(struct current_run *run)
                     (bytes / 1024 + pages * (double)system_memory("", "Hugepagesize")) / 1024);
 }
 
-static struct error *measure(struct worker *worker, struct current_run *run)
+static struct error *time_client(struct worker *worker, struct current_run *run)
 {
     const struct job *job = worker->testbed.job;
-    TRY(pooler_start(&run->pooler, &run->settings, &run->knobs));
-
-    klog_read(&run->log);
-    health_before_run(&worker->health, &run->log, &run->knobs.facts);
-    klog_free(&run->log);
     struct sampler_plan plan = make_sampler_plan(&worker->testbed, run);
     AUTO(sampler) sampler = {0};
     sampler_start(&sampler, &plan);
@@ -158,6 +164,29 @@ static struct error *measure(struct worker *worker, struct current_run *run)
     add_huge_page_memory(run);
     if (!error && run->profiled)
         error = profiler_finish(&profiler, &run->profile, &run->metrics);
+    return error;
+}
+
+/* Without the sampler, whose own work would be counted. */
+static struct error *count_client(struct worker *worker, struct current_run *run)
+{
+    step_start(STEP_SYMBOLS);
+    struct error *error = counter_begin(&worker->code, &run->settings);
+    if (!error) {
+        step_start_within(STEP_RUN, client_limit_ms(&run->settings) + FIXED_STATE_SETTLE_MS);
+        fixed_state_settle();
+        error = client_run(worker->testbed.job, &run->settings, &run->knobs, &run->metrics);
+    }
+    return counter_end(&worker->code, error, &run->metrics, &run->profile);
+}
+
+static struct error *measure(struct worker *worker, struct current_run *run)
+{
+    TRY(pooler_start(&run->pooler, &run->settings, &run->knobs));
+    klog_read(&run->log);
+    health_before_run(&worker->health, &run->log, &run->knobs.facts);
+    klog_free(&run->log);
+    struct error *error = run->counted ? count_client(worker, run) : time_client(worker, run);
     klog_read(&run->log);
     health_after_run(&worker->health, &run->log);
     TRY(error);
@@ -217,11 +246,21 @@ static void report_facts_and_samples(const struct worker *worker, struct current
         fields_set(&run->result, run_column_name(COLUMN_NOT_APPLIED), skipped);
 }
 
+/* A counted run starts from nothing, so that earlier runs make no difference to it. */
+static struct error *prepare(struct worker *worker, const struct current_run *run)
+{
+    if (run->counted) {
+        TRY(testbed_discard(&worker->testbed));
+        TRY(fixed_state_restore(&worker->random_feeder));
+    }
+    return testbed_prepare(&worker->testbed, &run->settings);
+}
+
 static void perform_run(struct worker *worker, struct current_run *run)
 {
     AUTO_FREE char *signature = settings_signature(&run->setting_text, SCOPE_SERVER);
     bool failed_setup = text_equal(worker->failed_setup, signature);
-    AUTO_PTR(error) error = failed_setup ? NULL : testbed_prepare(&worker->testbed, &run->settings);
+    AUTO_PTR(error) error = failed_setup ? NULL : prepare(worker, run);
     derive_settings(run);
     if (error) {
         report_failure(worker, run, error, &worker->failed_setup_outcome);
@@ -269,8 +308,8 @@ bool worker_run(const struct job *job, const char *terminal)
     for (size_t i = 0; i < job->runs.count && !worker.testbed.unusable; i++) {
         const struct fields *row = &job->runs.items[i];
         AUTO(current_run) run = {.key = fields_get(row, run_column_name(COLUMN_KEY)),
-                                 .profiled =
-                                     fields_equal(row, run_column_name(COLUMN_REPEAT), "0")};
+                                 .profiled = fields_equal(row, run_column_name(COLUMN_REPEAT), "0"),
+                                 .counted = job_is_counted(job)};
         job_run_settings(job, row, &run.setting_text);
         resolve_sizes(&worker, &run);
         run.settings = run_settings_parse(&run.setting_text);

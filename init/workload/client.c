@@ -70,6 +70,10 @@ static struct error *run_own_client(const struct run_settings *settings, const c
     add_arguments(settings, script, &argv);
     add_length(settings, &argv);
     strings_addf(&argv, "--warmup=%.10g", (double)settings->warmup_ms / 1e3);
+    /* So that a count has neither a backend's first transactions nor its exit. */
+    if (settings->counted && !fields_equal(settings->text, "pgbouncer.pool_mode", "session"))
+        strings_addf(&argv, "--warmup-transactions=%" PRId64,
+                     settings->cache == CACHE_COLD ? 0 : settings->transactions / 5);
     /* The step's limit applies instead, which the setting "timeout" can change. */
     strings_add_all(&argv, "--timeout=0", "--report=" REPORT_PATH, NULL);
     unlink(REPORT_PATH);
@@ -143,8 +147,10 @@ static struct error *run_pgbench(const struct run_settings *settings, const char
     }
     add_arguments(settings, script, &argv);
     add_length(settings, &argv);
-    strings_add_all(&argv, "--progress=1", "--log", "--log-prefix=" LATENCY_LOGS, NULL);
-    strings_addf(&argv, "--sampling-rate=%.6g", sampling_rate(settings));
+    if (!settings->counted) {
+        strings_add_all(&argv, "--progress=1", "--log", "--log-prefix=" LATENCY_LOGS, NULL);
+        strings_addf(&argv, "--sampling-rate=%.6g", sampling_rate(settings));
+    }
     AUTO(txn_series) series = {0};
     AUTO_PTR(error) error = run_with_progress(&argv, &output, &series);
     AUTO_PTR(histogram) latencies = histogram_new();

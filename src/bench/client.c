@@ -189,6 +189,7 @@ static struct error *record(struct client *client, enum txn_outcome outcome, int
     loop->stats.last_end = now;
     if (client->plan.phase != PHASE_MEASURED) {
         loop->stats.warmup_transactions += outcome == TXN_DONE;
+        client->warmups++;
         return NULL;
     }
     struct txn_result txn = {.outcome = outcome,
@@ -249,7 +250,8 @@ static struct error *begin_transaction(struct client *client, int64_t now)
     struct event_loop *loop = client->loop;
     if (client->plan.phase == PHASE_STOP) {
         /* Disconnect at once: behind a pooler, other clients may be waiting for this session. */
-        session_close(&client->session);
+        if (loop->options->warmup_transactions < 0)
+            session_close(&client->session);
         client->state = CLIENT_STOPPED;
         loop->running--;
         return NULL;
@@ -283,7 +285,8 @@ static struct error *schedule_transaction(struct client *client, int64_t now, bo
     struct event_loop *loop = client->loop;
     client->retries = 0;
     for (int skips = 0; skips < MAX_SKIPS_AT_ONCE; skips++) {
-        client->plan = schedule_next(&loop->schedule, now, client->measured);
+        client->plan = schedule_next(&loop->schedule, now,
+                                     loop->warming_up ? client->warmups : client->measured);
         client->script =
             &loop->workload->scripts[workload_choose(loop->workload, &client->script_rng)];
         if (client->plan.phase != PHASE_STOP && is_past_limit(client, now)) {
@@ -428,6 +431,12 @@ struct error *client_on_socket(struct client *client)
 struct error *client_on_timer(struct client *client)
 {
     return advance(client, serve_timer(client));
+}
+
+void client_resume(struct client *client)
+{
+    client->state = CLIENT_IDLE;
+    client->loop->running++;
 }
 
 void client_free(struct client *client)

@@ -38,6 +38,7 @@ struct client {
     struct rng script_rng;
     struct eval_context context;
 
+    int64_t warmups;  /* transactions, including failed ones */
     int64_t measured; /* transactions, including failed and skipped ones */
     int64_t done;     /* measured transactions that succeeded */
     int64_t last_end;
@@ -53,5 +54,7 @@ struct error *client_open(struct client *client, struct event_loop *loop, int64_
 /* Each runs the client until it has to wait. An error names the client, and is fatal. */
 struct error *client_on_timer(struct client *client); /* also starts it */
 struct error *client_on_socket(struct client *client);
+/* Lets a stopped client, which must still be connected, be started again. */
+void client_resume(struct client *client);
 
 void client_free(struct client *client);

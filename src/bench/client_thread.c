@@ -49,6 +49,18 @@ static struct error *serve_clients(struct client_thread *thread)
     return NULL;
 }
 
+struct error *client_thread_warm_up(struct client_thread *thread)
+{
+    struct event_loop *loop = &thread->loop;
+    loop->schedule = schedule_make_warmup(loop->options->warmup_transactions);
+    loop->warming_up = true;
+    TRY(serve_clients(thread));
+    loop->warming_up = false;
+    for (size_t i = 0; i < thread->count; i++)
+        client_resume(&thread->clients[i]);
+    return NULL;
+}
+
 struct error *client_thread_run(struct client_thread *thread)
 {
     struct event_loop *loop = &thread->loop;

@@ -20,6 +20,7 @@ struct thread_group {
     struct client_thread **threads; /* allocated separately, so that they share no cache line */
     size_t count;
     size_t started;
+    struct error *(*work)(struct client_thread *thread);
     int barrier[2]; /* closed for writing when the run starts, which wakes all threads at once */
     int stop[2];    /* written to when the run fails */
     int done[2];    /* written to by each thread as it ends */
@@ -30,6 +31,8 @@ struct thread_group {
 /* Input on stop_fd ends the thread's run early, without an error. */
 struct error *client_thread_open(struct client_thread *thread, const struct options *options,
                                  const struct workload *workload, size_t clients, int stop_fd);
-/* Runs the clients until all have stopped or one fails. */
+/* Runs the transactions of --warmup-transactions, and leaves the clients ready to start again. */
+struct error *client_thread_warm_up(struct client_thread *thread);
+/* Runs the clients until all have stopped or one fails. A counted run starts with this call. */
 struct error *client_thread_run(struct client_thread *thread);
 void client_thread_free(struct client_thread *thread);

@@ -18,7 +18,8 @@ struct event_loop {
     struct schedule schedule;
     struct thread_stats stats;
     struct log log;
-    size_t running; /* clients that have not stopped */
+    size_t running;  /* clients that have not stopped */
+    bool warming_up; /* under --warmup-transactions */
     bool measuring;
     int64_t cpu_before; /* the thread's CPU time when it began to measure */
 

@@ -242,6 +242,8 @@ static const struct flag flags[] = {
      SETS(transactions, INTEGER), 1, INT32_MAX},
     {"warmup", 0, "SECONDS", FOR_RUN, "run for this long before measuring (0)",
      SETS(warmup_ns, SECONDS), 0, MAX_SECONDS},
+    {"warmup-transactions", 0, "N", FOR_RUN, "first run N per client, then wait for all clients",
+     SETS(warmup_transactions, INTEGER), 0, INT32_MAX},
     {"rate", 'R', "TPS", FOR_RUN, "total transactions per second to start, at random times",
      SETS(rate, RATE), 0.001, 1e9},
     {"latency-limit", 'L', "MS", FOR_RUN,
@@ -384,6 +386,8 @@ static struct error *check_conflicts(const struct options *options)
     } rules[] = {
         {options->transactions && options->duration_ns,
          "give either a time (-T) or a number of transactions (-t)"},
+        {options->warmup_ns && options->warmup_transactions >= 0,
+         "give either --warmup or --warmup-transactions"},
         {options->load.partition_method && !options->load.partitions,
          "--partition-method needs --partitions"},
         {options->check && !options->script_count, "--check needs a script; add -f FILE"},
@@ -428,7 +432,7 @@ struct error *options_parse(struct options *options, int argc, char **argv)
     options->load.steps = "dtgvp";
     options->load.fillfactor = 100;
     options->max_tries = 1;
-    options->timeout_ns = -1;
+    options->timeout_ns = options->warmup_transactions = -1;
     TRY(read_flags(options, argc, argv, last));
     if (options->help || options->version)
         return NULL;

@@ -67,7 +67,8 @@ struct options {
     int64_t transactions; /* per client; 0 under -T */
     int64_t duration_ns;  /* 0 under -t */
     int64_t warmup_ns;
-    double rate; /* 0 for no limit */
+    int64_t warmup_transactions; /* for each client; negative unless it was given */
+    double rate;                 /* 0 for no limit */
     uint64_t seed;
     bool has_seed;
     bool reconnect;

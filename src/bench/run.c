@@ -85,7 +85,7 @@ static void *thread_main(void *argument)
         continue;
     if (group->started < group->count)
         return NULL;
-    thread->error = client_thread_run(thread);
+    thread->error = group->work(thread);
     if (thread->error)
         signal_pipe(group->stop);
     signal_pipe(group->done);
@@ -94,6 +94,9 @@ static void *thread_main(void *argument)
 
 static struct error *start_threads(struct thread_group *group)
 {
+    auto_close(&group->barrier[0]);
+    if (pipe2(group->barrier, O_CLOEXEC) != 0)
+        return error_system("cannot make a pipe");
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     int failure = pthread_attr_setstacksize(&attributes, STACK_BYTES);
@@ -114,10 +117,12 @@ static struct error *start_threads(struct thread_group *group)
 
 static struct error *run_threads(struct thread_group *group, const struct options *options)
 {
+    group->started = 0;
     struct error *error = start_threads(group);
     if (!error)
         error = monitor_run(options, group);
-    signal_pipe(group->stop);
+    if (error)
+        signal_pipe(group->stop);
     for (size_t i = 0; i < group->started; i++) {
         pthread_join(group->threads[i]->handle, NULL);
         if (!error)
@@ -126,13 +131,20 @@ static struct error *run_threads(struct thread_group *group, const struct option
     return error;
 }
 
+static struct error *warm_up(struct thread_group *group, const struct options *options)
+{
+    struct options quiet = *options;
+    quiet.progress_ns = quiet.duration_ns = 0;
+    group->work = client_thread_warm_up;
+    return options->warmup_transactions > 0 ? run_threads(group, &quiet) : NULL;
+}
+
 struct error *run_benchmark(struct bench_result *result)
 {
     const struct options *options = result->options;
     AUTO(thread_group) group = {.barrier = {-1, -1}, .stop = {-1, -1}, .done = {-1, -1}};
     TRY(raise_file_limit(options, result->workload));
-    if (pipe2(group.barrier, O_CLOEXEC) != 0 || pipe2(group.stop, O_CLOEXEC) != 0 ||
-        pipe2(group.done, O_CLOEXEC) != 0)
+    if (pipe2(group.stop, O_CLOEXEC) != 0 || pipe2(group.done, O_CLOEXEC) != 0)
         return error_system("cannot make a pipe");
 
     int64_t began = clock_now_ns();
@@ -142,6 +154,8 @@ struct error *run_benchmark(struct bench_result *result)
         result->server_version =
             connection_server_version(group.threads[0]->clients->session.connection);
 
+    TRY(warm_up(&group, options));
+    group.work = client_thread_run;
     AUTO_PTR(error) failure = run_threads(&group, options);
     AUTO_PTR(error) collect_error = bench_result_collect(result, &group);
     return failure ? TAKE(failure) : TAKE(collect_error);

@@ -18,6 +18,12 @@ struct schedule schedule_make(const struct options *options, size_t clients, int
     };
 }
 
+struct schedule schedule_make_warmup(int64_t transactions)
+{
+    return (struct schedule){
+        .measure_from = INT64_MAX, .end = INT64_MAX, .transactions = transactions};
+}
+
 /* A thread's clients all draw their start times from one Poisson process. */
 static int64_t draw_due(struct schedule *schedule, int64_t now)
 {

@@ -28,5 +28,7 @@ struct txn_plan {
 /* For a thread with this many of the clients, in a run whose warm-up begins at start. */
 struct schedule schedule_make(const struct options *options, size_t clients, int64_t start,
                               uint64_t seed);
+/* For a warm-up of its own, in which each client's transactions are numbered like measured ones. */
+struct schedule schedule_make_warmup(int64_t transactions);
 /* Plans the next transaction of an idle client that has had this many measured ones. */
 struct txn_plan schedule_next(struct schedule *schedule, int64_t now, int64_t measured);

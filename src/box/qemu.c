@@ -1,6 +1,7 @@
 #include "box/qemu.h"
 
 #include "box/kind.h"
+#include "box/qemu_count.h"
 #include "box/qemu_pins.h"
 #include "box/stream.h"
 #include "format/diskmark.h"
@@ -15,6 +16,11 @@
 #include <unistd.h>
 
 #define FIRST_WITH_VIRTIO "2.6.25"
+
+struct guest {
+    struct stream qemu;
+    struct qemu_count count;
+};
 
 static void complete_pc(struct box *box, const char *oldest_kernel)
 {
@@ -158,22 +164,27 @@ static struct error *close_driver(struct driver *driver)
 }
 
 /*
- * The accelerator must be kvm or tcg by now. QEMU runs in work_dir and gets relative disk names,
+ * The accelerator must not be auto by now. QEMU runs in work_dir and gets relative disk names,
  * since a comma in a path would end the -drive option. -kernel accepts any path.
  */
 static struct error *start(struct box_session *session, const struct launch *launch)
 {
     const struct box *box = session->driver->box;
-    struct stream *stream = session->state = xcalloc(1, sizeof(*stream));
-    stream->fd = -1;
+    struct guest *guest = session->state = xcalloc(1, sizeof(*guest));
+    struct stream *stream = &guest->qemu;
+    stream->fd = guest->count.console = -1;
     AUTO_FREE char *initramfs = NULL;
     TRY(launch_join(launch, &initramfs));
     AUTO_FREE char *kernel = realpath(launch->kernel, NULL);
     if (!kernel)
         return error_system("cannot open %s", launch->kernel);
     AUTO(strings) argv = STRINGS(box_architecture(box)->qemu, "-nodefaults", "-no-user-config",
-                                 "-no-reboot", "-display", "none", "-serial", "stdio", "-machine",
+                                 "-no-reboot", "-display", "none", "-machine",
                                  fields_get(&box->values, "machine"), "-append", launch->cmdline);
+    if (box_counts(box))
+        TRY(qemu_count_prepare(&guest->count, box, launch->work_dir, &argv));
+    else
+        strings_add_all(&argv, "-serial", "stdio", NULL);
     if (fields_equal(&box->values, "firmware", "uefi"))
         strings_add_all(&argv, "-bios", box_architecture(box)->qemu_uefi, NULL);
     add_processors(box, &argv);
@@ -189,17 +200,25 @@ static struct error *start(struct box_session *session, const struct launch *lau
 
 static void read_console(struct box_session *session, int wait_ms, struct buf *data)
 {
-    session->closed = !stream_read(session->state, wait_ms, data);
+    struct guest *guest = session->state;
+    if (!box_counts(session->driver->box)) {
+        session->closed = !stream_read(&guest->qemu, wait_ms, data);
+        return;
+    }
+    session->closed = !qemu_count_read(&guest->count, &guest->qemu, wait_ms, data);
+    session->starved_us += qemu_count_starved_us(&guest->count, guest->qemu.child.pid);
 }
 
 static void write_console(struct box_session *session, const void *data, size_t length)
 {
-    stream_write(session->state, data, length);
+    struct guest *guest = session->state;
+    stream_write(&guest->qemu, data, length);
 }
 
 static struct error *outcome(struct box_session *session)
 {
-    struct stream *stream = session->state;
+    struct guest *guest = session->state;
+    struct stream *stream = &guest->qemu;
     if (!session->closed)
         return NULL;
     AUTO_FREE char *end = stream_describe_end(stream, "QEMU");
@@ -208,8 +227,10 @@ static struct error *outcome(struct box_session *session)
 
 static void stop(struct box_session *session)
 {
-    stream_close(session->state, SIGKILL);
-    free(session->state);
+    struct guest *guest = session->state;
+    stream_close(&guest->qemu, SIGKILL);
+    auto_close(&guest->count.console);
+    free(guest);
 }
 
 const struct box_kind qemu_kind = {
@@ -243,9 +264,9 @@ void qemu_fit_host(struct box *box, struct strings *problems)
     box_add_problem(problems, error ? error : pinning_fit(&host, box));
 }
 
-struct error *qemu_version(struct buf *version)
+struct error *qemu_version(const struct architecture *architecture, struct buf *version)
 {
-    AUTO(strings) argv = STRINGS(architecture_host()->qemu, "--version");
+    AUTO(strings) argv = STRINGS(architecture->qemu, "--version");
     struct child_spec spec = {.argv = &argv};
     return child_run(&spec, deadline_in_ms(60000), version);
 }

@@ -9,4 +9,4 @@
  */
 void qemu_fit_host(struct box *box, struct strings *problems);
 
-struct error *qemu_version(struct buf *version);
+struct error *qemu_version(const struct architecture *architecture, struct buf *version);

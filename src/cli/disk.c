@@ -81,7 +81,7 @@ static const struct command build_command = {
     .max_arguments = 1,
     .options =
         (const struct command_option[]){
-            RUN_OPTIONS,
+            EXPERIMENT_OPTIONS,
             {"output", 'o', "FILE", "the image to write"},
             {"erase", 0, NULL, "replace the file if it exists"},
             {0},

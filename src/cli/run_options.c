@@ -10,6 +10,7 @@ void run_options_from_call(const struct call *call, struct run_options *options)
     options->box = fields_get(&call->options, "box");
     options->encoding = call_encoding(call);
     options->quick = fields_get(&call->options, "quick");
+    options->count = fields_get(&call->options, "count");
     call_values(call, "set", &options->sets);
     const char *toolchain = fields_get(&call->options, "toolchain");
     AUTO_FREE char *quoted = toolchain ? experiment_quote("toolchain", toolchain) : NULL;

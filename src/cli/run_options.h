@@ -5,12 +5,16 @@
 #include "preflight/preflight.h"
 
 /* clang-format off */
-#define RUN_OPTIONS \
+#define EXPERIMENT_OPTIONS \
     {"set", 0, "NAME=VALUE", "set or replace a setting; commas separate several values"}, \
     {"box", 0, "FILE", "the box to use; by default QEMU with 2 CPUs"}, \
     {"toolchain", 0, "WHAT", "build kernels with this; see `pgboot kernel build --help`"}, \
     {"quick", 0, NULL, "shrink the experiment to a smoke test"}, \
     ENCODING_OPTION
+/* For the commands that measure. */
+#define RUN_OPTIONS \
+    {"count", 0, NULL, "count instructions under QEMU, instead of measuring time"}, \
+    EXPERIMENT_OPTIONS
 /* clang-format on */
 
 /* The options point into the call. */

@@ -18,6 +18,6 @@ const struct command shell_command = {
     .example =
         "pgboot shell --set scale=10\necho 'uname -r' | pgboot shell --set kernel=debian:trixie",
     .max_arguments = 1,
-    .options = (const struct command_option[]){RUN_OPTIONS, {0}},
+    .options = (const struct command_option[]){EXPERIMENT_OPTIONS, {0}},
     .run = run_shell,
 };

@@ -37,12 +37,11 @@ static void add_archive(struct payload *payload, struct strings *list, const cha
                 name ? name : "");
 }
 
-static void add_profiling(struct payload *payload, const struct artifacts *artifacts,
-                          const char *postgres)
+static void add_symbols(struct payload *payload, const struct artifacts *artifacts,
+                        const char *postgres)
 {
     const struct artifact *image = artifacts_image(artifacts);
     const struct artifact *build = artifacts_find(artifacts, ARTIFACT_POSTGRES, postgres);
-    payload->profiled = true;
     add_archive(payload, &payload->objects, image->symbols_sha256, image->symbols_name);
     add_archive(payload, &payload->objects, build->symbols_sha256, build->symbols_name);
 }
@@ -169,8 +168,9 @@ void payload_plan(struct payload *payload, const struct resolved_plan *resolved,
         fields_setf(line, run_column_name(COLUMN_REPEAT), "%d", run->repeat);
         fields_merge_prefixed(line, RECORD_ASKED, &own);
         add_artifacts(payload, &resolved->artifacts, &run->cell->settings);
-        if (run->repeat == 0)
-            add_profiling(payload, &resolved->artifacts, run->cell->typed.postgres);
+        payload->profiled |= run->repeat == 0;
+        if (run->repeat == 0 || job_is_counted(job))
+            add_symbols(payload, &resolved->artifacts, run->cell->typed.postgres);
         add_times(payload, resolved, boot, i);
     }
 }
@@ -181,7 +181,10 @@ struct error *payload_pack(struct payload *payload, const struct resolved_plan *
     AUTO_FREE char *from_box = box_cmdline(&resolved->box);
     AUTO_FREE char *parameters =
         xformat("%s %s", from_box, payload->settings->cmdline ? payload->settings->cmdline : "");
-    TRY(kernel_hints_add(payload->kernel->sha256, parameters, &payload->job.boot));
+    if (payload->kernel->bundled)
+        fields_merge_stripped(&payload->job.boot, "hint.", &payload->kernel->extra);
+    else
+        TRY(kernel_hints_add(payload->kernel->sha256, parameters, &payload->job.boot));
     AUTO(buf) text = {0};
     job_format(&payload->job, &text);
     struct digest digest = sha256_of(text.data, text.length);

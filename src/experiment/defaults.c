@@ -9,6 +9,7 @@
 #define MAX_CONNECTIONS "pg.max_connections"
 #define LONG_DURATION "60s"
 #define LONG_WARMUP "long"
+#define COUNTED_TRANSACTIONS "1000"
 /* Stands in for an unknown number, to see whether a choice depends on it. */
 #define MANY_CPUS 4096
 #define BY_GUEST "; the guest chooses, since the box's size is not stated"
@@ -143,6 +144,12 @@ void defaults_choose_times(struct experiment *experiment, const struct plan *pla
         choose(experiment, "warmup", warmups.count > 1 ? LONG_WARMUP : warmups.items[0],
                "half the duration, up to 30s%s",
                warmups.count > 1 ? "; none with a cold cache or transactions" : "");
+}
+
+void defaults_choose_counts(struct experiment *experiment)
+{
+    choose(experiment, "boots", "1", "counts repeat");
+    choose(experiment, "transactions", COUNTED_TRANSACTIONS, "all counted runs do the same work");
 }
 
 void defaults_restore(struct experiment *experiment, const struct fields *chosen)

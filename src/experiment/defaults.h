@@ -11,6 +11,8 @@ void defaults_choose_sizes(struct experiment *experiment, const struct plan *pla
                            const struct capacity *box);
 /* For a box whose speed counts: a real machine, or KVM. */
 void defaults_choose_times(struct experiment *experiment, const struct plan *plan);
+/* For a box that counts instructions. Call it before the experiment is planned. */
+void defaults_choose_counts(struct experiment *experiment);
 /* Makes the choices again that defaults_list() has listed. */
 void defaults_restore(struct experiment *experiment, const struct fields *chosen);
 

@@ -1,6 +1,7 @@
 #include "format/job.h"
 
 #include "format/record.h"
+#include "model/run_columns.h"
 #include "util/text.h"
 
 #include <string.h>
@@ -82,6 +83,11 @@ void job_describe(const struct job *job, struct fields *record)
     describe_hashes("postgres", &job->builds, record);
     describe_hashes("file", &job->files, record);
     fields_merge_prefixed(record, RECORD_ASKED, &job->settings);
+}
+
+bool job_is_counted(const struct job *job)
+{
+    return fields_equal(&job->boot, run_column_name(COLUMN_ACCELERATOR), ACCELERATOR_COUNT);
 }
 
 void job_free(struct job *job)

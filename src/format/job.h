@@ -29,5 +29,7 @@ struct error *job_parse(char *text, struct job *job);
 void job_run_settings(const struct job *job, const struct fields *run, struct fields *settings);
 /* Sets the fields of the boot record that come from the job. */
 void job_describe(const struct job *job, struct fields *record);
+/* Whether QEMU counts the instructions of its runs. */
+bool job_is_counted(const struct job *job);
 
 void job_free(struct job *job);

@@ -79,6 +79,8 @@ struct run_settings {
     const char *pooler_cpus;
     bool profile;
     int64_t seed;
+
+    bool counted; /* no setting: init sets it in a boot whose instructions are counted */
 };
 
 struct run_settings run_settings_parse(const struct fields *text);

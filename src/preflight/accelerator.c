@@ -30,7 +30,7 @@ static struct error *answer_path(char **path)
 {
     AUTO(buf) key = {0};
     struct utsname host;
-    TRY(qemu_version(&key));
+    TRY(qemu_version(architecture_host(), &key));
     uname(&host);
     buf_printf(&key, "%s %s %s", host.nodename, host.release, host.version);
     struct digest digest = sha256_of(key.data, key.length);

@@ -1,9 +1,13 @@
 #include "preflight/box_defaults.h"
 
+#include "box/qemu_count.h"
 #include "experiment/defaults.h"
 #include "util/text.h"
 
 #include <unistd.h>
+
+/* Counts must not depend on the host, so there its memory is taken to be this. */
+#define COUNTING_MEMORY (INT64_C(2) << 30)
 
 /* A virtual machine is given the memory that it needs, so the host's is its limit. */
 static struct capacity capacity_of(const struct box *box)
@@ -11,6 +15,8 @@ static struct capacity capacity_of(const struct box *box)
     struct capacity capacity = {(int)fields_get_int(&box->values, "cpus", 0),
                                 box_size(box, "memory"), box_size(box, "disk"),
                                 box_size(box, "wal_disk")};
+    if (!capacity.memory && box_counts(box))
+        capacity.memory = COUNTING_MEMORY;
     if (!capacity.memory && box_is_virtual(box))
         capacity.memory = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2;
     return capacity;

@@ -9,6 +9,7 @@
 #include "preflight/accelerator.h"
 #include "preflight/box_defaults.h"
 #include "preflight/box_reader.h"
+#include "preflight/counting.h"
 #include "preflight/oldest_kernel.h"
 #include "preflight/resolver.h"
 #include "preflight/server_check.h"
@@ -30,6 +31,7 @@ void preflight_plan(struct resolved_plan *resolved, const struct run_options *op
     resolved->encoding = options->encoding;
     experiment_set(&resolved->experiment, &options->sets, problems);
     defaults_restore(&resolved->experiment, &resolved->kept_defaults);
+    counting_adapt(resolved, options->count);
     resolved->quick = options->quick;
     if (options->quick)
         quick_shrink(&resolved->experiment, box_cpus(&resolved->box));
@@ -39,6 +41,12 @@ void preflight_plan(struct resolved_plan *resolved, const struct run_options *op
         error = plan_expand(&resolved->plan, &resolved->experiment);
     if (error)
         strings_add(problems, error->message);
+    const struct box_kind *kind = box_kind(&resolved->box);
+    if (kind->find_architecture && !problems->count && !artifacts_image(&resolved->artifacts)) {
+        const struct architecture *found = kind->find_architecture(&resolved->box);
+        if (found)
+            box_default_architecture(&resolved->box, found);
+    }
     resolver_find(resolved, objects);
     if (!error)
         plan_order(&resolved->plan, &resolved->experiment);
@@ -156,6 +164,9 @@ void preflight_fit(struct resolved_plan *resolved)
         default_size(box, "disk", wanted.disk);
         default_size(box, "wal_disk", wanted.wal_disk);
     }
+    FOR_EACH_ARTIFACT (kernel, &resolved->artifacts)
+        if (kernel->image)
+            fields_set(&box->kernels, kernel->name, kernel->image);
     box_check(box, oldest, &resolved->diagnostics.problems);
     if (box_is_virtual(box) && !resolved->from_1_0)
         qemu_fit_host(box, &resolved->diagnostics.problems);
@@ -164,6 +175,7 @@ void preflight_fit(struct resolved_plan *resolved)
                                 box_size(box, "memory"), box_size(box, "disk"),
                                 box_size(box, "wal_disk")};
     resource_estimate_check(&resolved->plan, &capacity, &resolved->diagnostics.problems);
+    counting_check(resolved);
     preflight_check_cells(resolved);
     setting_names_check(resolved);
     shared_toolchain_check(resolved);
@@ -184,8 +196,8 @@ struct error *preflight_report(struct resolved_plan *resolved)
     AUTO_FREE char *changes = strings_join(&diagnostics->changes, "\n  ");
     if (diagnostics->changes.count)
         return error_input(
-            "the results folder contains a different experiment. Only more boots and "
-            "more kernels can be added; for anything else, use a new folder.\n  %s",
+            "the results folder contains a different experiment. Only more boots, kernels, "
+            "client counts and profiles can be added; for anything else, use a new folder.\n  %s",
             changes);
     return NULL;
 }

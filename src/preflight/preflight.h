@@ -13,6 +13,8 @@ struct run_options {
     bool stored_box;
     struct strings sets;
     bool quick;
+    bool count;                      /* the box counts instructions, whatever its file says */
+    int jobs;                        /* the most counted boots at a time; 0 for as many as fit */
     const struct fields *until_sure; /* see campaign/until_sure.h; may be NULL */
     /* If not NULL, may change the experiment before it is planned. */
     struct error *(*adapt)(void *context, struct experiment *experiment);

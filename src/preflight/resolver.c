@@ -1,5 +1,6 @@
 #include "preflight/resolver.h"
 
+#include "box/qemu_count.h"
 #include "builds/kernel/kernel_fetch.h"
 #include "builds/kernel/kernel_recipe.h"
 #include "builds/postgres/postgres.h"
@@ -36,12 +37,13 @@ static struct error *add_copy(struct resolved_plan *resolved, const char *path, 
     return NULL;
 }
 
-static bool plan_profiles(const struct plan *plan)
+static bool needs_symbols(const struct resolved_plan *resolved)
 {
+    const struct plan *plan = &resolved->plan;
     for (size_t i = 0; i < plan->cell_count; i++)
         if (plan->cells[i].typed.profile)
             return true;
-    return false;
+    return box_counts(&resolved->box);
 }
 
 static void add_messages(struct strings *to, const struct artifact *about,
@@ -161,7 +163,7 @@ static struct error *obtain_postgres(const struct build_request *request)
     replace_string(&artifact->archive, build.archive);
     replace_string(&artifact->archive_name, build.archive_name);
     AUTO_FREE char *symbols = NULL;
-    if (plan_profiles(&request->resolved->plan))
+    if (needs_symbols(request->resolved))
         TRY(postgres_symbols(&build, &symbols, &artifact->symbols_name));
     return symbols ? add_copy(request->resolved, symbols, &artifact->symbols_sha256) : NULL;
 }
@@ -299,7 +301,7 @@ static struct error *copy_image(struct resolved_plan *resolved)
     AUTO_FREE char *symbols = paths_image(architecture, SYMBOL_TABLES_FILE);
     TRY(add_copy(resolved, image, &artifact->sha256));
     TRY(add_copy(resolved, manifest, &artifact->manifest_sha256));
-    if (!plan_profiles(&resolved->plan))
+    if (!needs_symbols(resolved))
         return NULL;
     artifact->symbols_name = xstrdup(SYMBOL_TABLES_ARCHIVE);
     return add_copy(resolved, symbols, &artifact->symbols_sha256);

@@ -145,6 +145,15 @@ void symbols_read_table(struct symbols *symbols, const char *path)
     sort_symbols(symbols);
 }
 
+void symbols_read_program(struct symbols *symbols, const char *root, const char *path)
+{
+    AUTO_FREE char *table = xformat("%s" SYMBOLS_DIR "%s", root, path);
+    AUTO_FREE char *file = xformat("%s%s", root, path);
+    symbols_read_table(symbols, table);
+    if (!symbols->count)
+        symbols_read_elf(symbols, file);
+}
+
 const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address)
 {
     size_t after = 0;

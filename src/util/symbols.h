@@ -31,6 +31,9 @@ void symbols_read_kernel(struct symbols *symbols, const char *path);
 void symbols_read_elf(struct symbols *symbols, const char *path);
 /* Reads what symbols_format() wrote. */
 void symbols_read_table(struct symbols *symbols, const char *path);
+/* Reads a guest's program or library from its table, or else from itself. root is "" in the guest.
+ */
+void symbols_read_program(struct symbols *symbols, const char *root, const char *path);
 
 void symbols_format(const struct symbols *symbols, struct buf *table);
 /* The function that contains the address, or NULL. */
