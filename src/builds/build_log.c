@@ -24,6 +24,7 @@ struct error *build_log_open(const char *kind, const struct digest *key, struct 
     AUTO_FREE char *dir = cache_path(kind, "logs");
     TRY(dir_create(dir));
     AUTO_FREE char *path = xformat("%s/%.16s.log", dir, key->hex);
+    TRY(cache_note_new(path));
     int fd = open(path, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
     if (fd < 0)
         return error_system("cannot write %s", path);

@@ -19,6 +19,10 @@
 #define ID_DIGITS 64
 #define MAX_NAME_LENGTH 100
 
+/* What this process holds: a descriptor for each device and inode. */
+static struct fields held;
+static char *journal;
+
 char *cache_path(const char *kind, const char *name)
 {
     AUTO_FREE char *inner = xformat(CACHE_FORMAT "/%s/%s", kind, name);
@@ -72,7 +76,6 @@ static struct error *sync_files(const char *dir)
 
 bool cache_hold(const char *path)
 {
-    static struct strings held;
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
     flock(fd, LOCK_SH);
     /* That may have waited for a trim that removed the item, or renamed it first. */
@@ -80,9 +83,31 @@ bool cache_hold(const char *path)
     if (fstat(fd, &info) != 0 || info.st_nlink == 0 || !file_exists(path))
         return false;
     AUTO_FREE char *identity = xformat("%ju %ju", (uintmax_t)info.st_dev, (uintmax_t)info.st_ino);
-    if (!strings_contain(&held, identity) && fcntl(fd, F_DUPFD_CLOEXEC, 0) >= 0)
-        strings_add(&held, identity);
+    if (!fields_get(&held, identity))
+        fields_setf(&held, identity, "%d", fcntl(fd, F_DUPFD_CLOEXEC, 0));
     return true;
+}
+
+void cache_release(void)
+{
+    FOR_EACH_FIELD (item, &held)
+        auto_close(&(int){(int)fields_get_int(&held, item->name, -1)});
+    fields_free(&held);
+}
+
+void cache_set_journal(const char *path)
+{
+    replace_string(&journal, path);
+}
+
+struct error *cache_note_new(const char *path)
+{
+    if (!journal || file_exists(path))
+        return NULL;
+    AUTO_FREE char *line = xformat("%s\n", path_name(path));
+    AUTO_CLOSE int fd = open(journal, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    return fd < 0 ? error_system("cannot write %s", journal)
+                  : fd_write(fd, journal, line, strlen(line));
 }
 
 /* Also records the time of this use. False if the entry is missing. */
@@ -107,6 +132,7 @@ struct error *cache_commit(const char *kind, struct workdir *draft, const struct
     TRY(sync_files(draft->path));
     AUTO_FREE char *entry = dir_path(kind, "entries", id->hex);
     TRY(create_parent(entry));
+    TRY(cache_note_new(entry));
     chmod(draft->path, 0755);
     /* Another process may commit or trim the same entry at any moment. */
     for (int tries = 0; !hold(kind, id); tries++) {

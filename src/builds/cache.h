@@ -63,3 +63,13 @@ bool cache_recall(const char *kind, const struct digest *key, struct digest *id)
 struct error *cache_lock(const char *kind, const struct digest *key, int *fd);
 /* Holds an item: takes its shared lock until this process ends. False if it is missing. */
 bool cache_hold(const char *path);
+/* Lets go of all items before that. */
+void cache_release(void);
+
+/*
+ * From now on, the file name of each entry and log that this process or a fork of it creates is
+ * appended to the file at path, so that its owner can remove them again. NULL stops that.
+ */
+void cache_set_journal(const char *path);
+/* Call it before creating an item. It does nothing if the item exists. */
+struct error *cache_note_new(const char *path);

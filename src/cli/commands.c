@@ -8,8 +8,8 @@
 /* Each is defined in the file of its name. */
 extern const struct command run_command, disk_command, compare_command, report_command,
     explain_command, pxe_command, plan_command, collect_command, export_command, import_command,
-    shell_command, box_command, bisect_command, kernel_command, postgres_command, cache_command,
-    settings_command;
+    shell_command, box_command, bisect_command, watch_command, kernel_command, postgres_command,
+    cache_command, settings_command;
 
 static struct error *run_pgboot(const struct call *call)
 {
@@ -46,6 +46,7 @@ const struct command pgboot_command = {
             &report_command,
             &explain_command,
             &bisect_command,
+            &watch_command,
             &pxe_command,
             &box_command,
             &disk_command,

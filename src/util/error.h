@@ -8,6 +8,7 @@ enum error_kind {
     ERROR_FAILED = 1,     /* the work failed or is incomplete */
     ERROR_INPUT = 2,      /* bad usage or input */
     ERROR_REGRESSION = 3, /* a verdict is "slower", and the user asked to fail on that */
+    ERROR_GOOD_NEWS = 4,  /* `pgboot watch` has told of an improvement, and of no regression */
 };
 
 /* What a caller may decide on. No decision depends on the words of a message. */

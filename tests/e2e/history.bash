@@ -1,4 +1,4 @@
-# Git histories with a planted change, for the tests of `pgboot bisect`.
+# Git histories with a planted change, for the tests of `pgboot bisect` and `pgboot watch`.
 # shellcheck shell=bash
 
 in_tree() {
@@ -9,6 +9,20 @@ in_tree() {
 add_commit() {
     in_tree add -A
     in_tree commit -q --allow-empty -m "$1"
+}
+
+# Makes TREE a repository whose one commit is the source of the image's PostgreSQL.
+import_postgres() {
+    local musl
+    TREE=$PWD/postgres
+    mkdir "$TREE"
+    musl=$("$TOP/scripts/package.sh" path musl)
+    tar -xf "${musl%/*/*}"/downloads/postgresql-15_*.orig.tar.bz2 -C "$TREE" --strip-components=1
+    # No commit changes what configure finds, and asking again would be half of each build.
+    sed -i "s|^cache_file=/dev/null|cache_file='$PWD/config.cache'|" "$TREE/configure"
+    in_tree init -q
+    in_tree add -f .
+    add_commit "Import PostgreSQL"
 }
 
 # plant_history C_FILE COMMAND...

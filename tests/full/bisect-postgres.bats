@@ -11,15 +11,7 @@ teardown() {
 }
 
 @test "a planted commit is found past a merge, broken commits and a kill" {
-    TREE=$PWD/postgres
-    mkdir "$TREE"
-    musl=$("$TOP/scripts/package.sh" path musl)
-    tar -xf "${musl%/*/*}"/downloads/postgresql-15_*.orig.tar.bz2 -C "$TREE" --strip-components=1
-    # No commit changes what configure finds, and asking again would be half of each build.
-    sed -i "s|^cache_file=/dev/null|cache_file='$PWD/config.cache'|" "$TREE/configure"
-    in_tree init -q
-    in_tree add -f .
-    add_commit "Import PostgreSQL"
+    import_postgres
     plant_history src/port/path.c patch -p1 -s --no-backup-if-mismatch \
         -i "$TOP/tests/e2e/data/sleep-at-commit.patch"
     echo "uncommitted" >>"$TREE/README"

@@ -7,6 +7,9 @@
 #include "tests/fuzz/support.h"
 #include "util/file.h"
 #include "util/text.h"
+#include "watch/git_source.h"
+#include "watch/package_source.h"
+#include "watch/watch_dir.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -87,6 +90,27 @@ static void try_commits(const uint8_t *data, size_t size)
     }
 }
 
+static void try_candidate(const uint8_t *data, size_t size)
+{
+    const char *path = fuzz_file("watch/" ENTRY_FILE, data, size);
+    AUTO(entry) entry = {0};
+    if (!accepts(watch_dir_read_entry(path, &entry), path))
+        return;
+    FUZZ_CHECK(!strpbrk(entry.name, "/<\"&") && !strpbrk(entry.date, "<&"));
+    entry_headline(&entry);
+}
+
+/* The names of tags, packages and releases. */
+static void try_names(const uint8_t *data, size_t size)
+{
+    AUTO_FREE char *name = fuzz_text(data, size);
+    AUTO(watch_history) history = {0};
+    package_source_group(name);
+    FUZZ_CHECK(!git_source_compare_tags(name, name) &&
+               !package_source_compare_releases(name, name));
+    FUZZ_CHECK(!*name || entry_is_valid_name(watch_history_add(&history, name)->name));
+}
+
 static struct error *expect_ours(void *filter, const struct record *record)
 {
     FUZZ_CHECK(text_equal(record->boot, ((struct boot_filter *)filter)->boot));
@@ -114,7 +138,8 @@ static void try_boot_filter(const uint8_t *data, size_t size)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static void (*const parsers[])(const uint8_t *, size_t) = {
-        try_campaign, try_bisect, try_until_sure, try_commits, try_boot_filter};
+        try_campaign,    try_bisect,    try_until_sure, try_commits,
+        try_boot_filter, try_candidate, try_names};
     if (size)
         parsers[(data[0] - (unsigned)'0') % COUNT_OF(parsers)](data + 1, size - 1);
     return 0;
