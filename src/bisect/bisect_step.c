@@ -72,7 +72,6 @@ struct error *bisect_step_run(struct campaign *campaign)
     scheduler->progress = (struct progress){.resolved = &campaign->resolved,
                                             .emulated = scheduler->progress.emulated};
     TRY(scheduler_expect(scheduler, plan->boots, plan->boot_count));
-    progress_start(&scheduler->progress);
     TRY(scheduler_run(scheduler, plan->boots, plan->boot_count));
     return scheduler->progress.runs_left ? error_failed("interrupted") : NULL;
 }

@@ -1,5 +1,7 @@
 #include "campaign/campaign.h"
 
+#include "analysis/compare/wording.h"
+#include "box/qemu_count.h"
 #include "campaign/until_sure.h"
 #include "collect/results_db.h"
 #include "host/notice.h"
@@ -38,6 +40,10 @@ struct error *campaign_plan(struct campaign *campaign, const struct run_options 
 {
     TRY(results_dir_plan(&campaign->folder, folder, options, &campaign->resolved));
     until_sure_check(options->until_sure, &campaign->resolved);
+    campaign->jobs = options->jobs;
+    if (options->jobs > 1 && !box_counts(&campaign->resolved.box))
+        diagnostics_add(&campaign->resolved.diagnostics,
+                        error_input("--jobs needs --count: timed boots would disturb each other"));
     return preflight_check(&campaign->resolved);
 }
 
@@ -62,10 +68,12 @@ struct error *campaign_open(struct campaign *campaign)
     campaign->scheduler = (struct scheduler){.resolved = resolved,
                                              .folder = &campaign->folder,
                                              .database = campaign->database,
-                                             .image = campaign->image};
+                                             .image = campaign->image,
+                                             .jobs = campaign->jobs};
     struct progress *progress = &campaign->scheduler.progress;
     progress->resolved = resolved;
-    progress->emulated = fields_equal(&resolved->box.values, "accelerator", "tcg");
+    progress->emulated = box_counts(&campaign->resolved.box) ||
+                         fields_equal(&resolved->box.values, "accelerator", "tcg");
     return NULL;
 }
 
@@ -79,9 +87,11 @@ static struct error *announce(struct campaign *campaign)
                plan->run_count - progress->runs_left, plan->run_count);
     else
         notice("the results go to %s", campaign->folder.path);
-    if (progress->emulated && progress->runs_left)
-        notice("QEMU runs without KVM, so the runs are emulated: not a measure of speed");
-    progress_start(progress);
+    if (box_counts(&campaign->resolved.box) && progress->runs_left)
+        notice("%s", WORDING_COUNTED);
+    else if (progress->emulated && progress->runs_left)
+        notice("QEMU runs without KVM, so the runs are emulated: not a measure of speed; "
+               "--count gives exact counts of instructions instead");
     return NULL;
 }
 

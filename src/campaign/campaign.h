@@ -16,6 +16,7 @@ struct campaign {
     struct results_dir folder;
     struct database *database;
     char *image; /* the path of its copy in objects/ */
+    int jobs;    /* see struct scheduler */
     struct scheduler scheduler;
 };
 

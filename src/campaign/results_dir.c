@@ -1,6 +1,8 @@
 #include "campaign/results_dir.h"
 
 #include "box/keys.h"
+#include "campaign/additions.h"
+#include "campaign/progress.h"
 #include "campaign/recorded_runs.h"
 #include "experiment/defaults.h"
 #include "experiment/experiment_file.h"
@@ -28,11 +30,11 @@
  * with: the hash of the experiment's copy in objects/, and the box's identity. 1.0.0 wrote neither.
  */
 #define PINNED_EXPERIMENT "experiment_sha256"
-#define PINNED_BOX "box."
 /* What was chosen when the campaign began. It never changes, and 1.0.0 wrote only OLDEST_KERNEL. */
 #define CHOICES_VERSION "choices"
 #define OLDEST_KERNEL "oldest_kernel"
 #define CHOSEN_DEFAULT "default."
+#define LOCK_WAIT_MS 500
 
 static bool is_pinned(const struct results_dir *folder)
 {
@@ -42,10 +44,14 @@ static bool is_pinned(const struct results_dir *folder)
 static struct error *lock(struct results_dir *folder)
 {
     AUTO_FREE char *path = path_resolve(folder->path, "lock");
-    struct error *error = file_lock(path, false, &folder->lock);
-    if (!error || error->errnum != EWOULDBLOCK)
-        return error;
-    error_free(error);
+    /* A reader holds it for a moment, to see whether the campaign is running. */
+    for (struct deadline end = deadline_in_ms(LOCK_WAIT_MS); !deadline_passed(end);) {
+        struct error *error = file_lock(path, false, &folder->lock);
+        if (!error || error->errnum != EWOULDBLOCK)
+            return error;
+        error_free(error);
+        clock_sleep_ms(LOCK_WAIT_MS / 20);
+    }
     return error_input("another pgboot is running in %s", folder->path);
 }
 
@@ -67,22 +73,29 @@ static struct error *check_unclaimed(const struct results_dir *folder)
     return NULL;
 }
 
-static struct error *compare_experiment(const struct results_dir *folder,
-                                        struct resolved_plan *resolved)
+struct error *results_dir_read_experiment(const char *folder, const struct fields *campaign,
+                                          struct experiment *experiment)
 {
-    const char *hash = fields_get(&folder->campaign, PINNED_EXPERIMENT);
+    const char *hash = fields_get(campaign, PINNED_EXPERIMENT);
     AUTO_FREE char *path =
-        hash ? path_resolve(folder->objects, hash) : path_resolve(folder->path, EXPERIMENT_FILE);
-    AUTO(experiment) before = {0};
+        hash ? xformat("%s/objects/%s", folder, hash) : path_resolve(folder, EXPERIMENT_FILE);
     AUTO(strings) problems = {0};
-    experiment_read(&before, path, ENCODING_RAW, &problems);
+    experiment_read(experiment, path, ENCODING_RAW, &problems);
     if (problems.count)
         return error_input("%s", problems.items[0]);
     struct digest digest;
     TRY(sha256_of_file(path, &digest));
     if (hash && !text_equal(digest.hex, hash))
         return error_input("the campaign's record of its experiment, %s, is damaged", path);
+    return NULL;
+}
+
+static struct error *compare_experiment(struct results_dir *folder, struct resolved_plan *resolved)
+{
+    AUTO(experiment) before = {0};
+    TRY(results_dir_read_experiment(folder->path, &folder->campaign, &before));
     snapshot_compare(&before, &resolved->experiment, &resolved->diagnostics.changes);
+    additions_apply(resolved, &before, &folder->campaign, folder->objects);
     return NULL;
 }
 
@@ -299,8 +312,8 @@ struct error *results_dir_claim(struct results_dir *folder)
 /* A file that file_replace() was writing when pgboot was killed, and not one of the user's. */
 static bool is_temporary(const char *name)
 {
-    static const char ours[] =
-        EXPERIMENT_FILE " " BOX_FILE " " CAMPAIGN_FILE " " BISECT_FILE " " UNTIL_SURE_FILE;
+    static const char ours[] = EXPERIMENT_FILE " " BOX_FILE " " CAMPAIGN_FILE " " BISECT_FILE
+                                               " " UNTIL_SURE_FILE " " PROGRESS_FILE;
     if (fnmatch("*.[0-9]*.tmp", name, 0) != 0)
         return false;
     AUTO_FREE char *target = xstrndup(name, strlen(name) - strlen(".tmp"));

@@ -7,6 +7,8 @@
 
 #define BISECT_FILE "bisect"
 #define UNTIL_SURE_FILE "until-sure"
+/* In the head of the file "campaign", this precedes each value of the box's identity. */
+#define PINNED_BOX "box."
 
 /* Owns all of its members. Start from {.lock = -1}. */
 struct results_dir {
@@ -28,6 +30,9 @@ struct results_dir {
  */
 struct error *results_dir_plan(struct results_dir *folder, const char *path,
                                const struct run_options *options, struct resolved_plan *resolved);
+/* Reads the experiment as it was last run, whatever the user has done to experiment.ini since. */
+struct error *results_dir_read_experiment(const char *folder, const struct fields *campaign,
+                                          struct experiment *experiment);
 /* After preflight_fit(): adds to the diagnostics how the box differs from the stored one. */
 void results_dir_compare_box(const struct results_dir *folder, struct resolved_plan *resolved);
 /* Creates and locks a new folder. */

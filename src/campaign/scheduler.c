@@ -1,8 +1,10 @@
 #include "campaign/scheduler.h"
 
+#include "box/qemu_count.h"
 #include "campaign/attempt.h"
 #include "experiment/run_key.h"
 #include "host/notice.h"
+#include "host/resources.h"
 #include "model/run_columns.h"
 #include "model/settings.h"
 #include "store/tables.h"
@@ -13,20 +15,25 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #define TICK_MS 250
 #define OUTAGE_PAUSE_MIN_MS 1000
 #define OUTAGE_PAUSE_MAX_MS 60000
+/* What QEMU needs besides its guest's memory, mostly for translated code. */
+#define QEMU_OWN_MEMORY (INT64_C(256) << 20)
 
 /* A planned boot and its current attempt. A run is open until it has a result. */
 struct boot_task {
     struct scheduler *scheduler;
     const struct planned_boot *boot;
+    int lane;
     char *signature;    /* of its kernel and command line */
     struct intern keys; /* of its runs; a key's code is its run's index plus 1 */
     bool *open;         /* by run */
     size_t open_count;
     int failures; /* attempts in a row that failed without adding a result */
+    bool attempted;
     struct deadline not_before;
 
     /* The current attempt, if attempt.payload is set. */
@@ -55,10 +62,10 @@ static void boot_task_free(struct boot_task *task)
 }
 
 static struct error *boot_task_start(struct boot_task *task, struct scheduler *scheduler,
-                                     const struct planned_boot *boot)
+                                     const struct planned_boot *boot, int lane)
 {
     boot_task_free(task);
-    *task = (struct boot_task){.scheduler = scheduler, .boot = boot};
+    *task = (struct boot_task){.scheduler = scheduler, .boot = boot, .lane = lane};
     task->signature = settings_signature(&boot->runs[0].cell->settings, SCOPE_BOOT);
     task->open = xcalloc(boot->run_count, sizeof(bool));
     const char *campaign_id = results_dir_campaign_id(scheduler->folder);
@@ -83,36 +90,38 @@ static size_t find_run(const struct boot_task *task, const char *key)
     return code ? code - 1 : task->keys.count;
 }
 
-static void close_run(struct boot_task *task, size_t run)
+static void close_run(struct boot_task *task, size_t run, enum run_status status)
 {
     if (run == task->keys.count || !task->open[run])
         return;
     task->open[run] = false;
     task->open_count--;
-    progress_done(&task->scheduler->progress, run);
+    progress_done(&task->scheduler->progress, task->lane, run,
+                  run_status_use(status) != USE_FAILED);
 }
 
 static void observe(void *context, const char *type, const struct fields *fields)
 {
     struct boot_task *task = context;
     struct progress *progress = &task->scheduler->progress;
-    if (!type) {
-        progress_tick(progress);
+    if (!type)
         return;
-    }
+    /* At once, since another lane may be about to give up on the same kernel. */
+    if (text_equal(type, "boot"))
+        strings_add_once(&task->scheduler->booted, task->signature);
     size_t run = find_run(task, fields_get(fields, run_column_name(COLUMN_KEY)));
     const struct cell *cell = run < task->keys.count ? task->boot->runs[run].cell : NULL;
     if (text_equal(type, "step"))
-        progress_step(progress, cell, fields_get_or(fields, "name", ""));
+        progress_step(progress, task->lane, cell, fields_get_or(fields, "name", ""));
     if (text_equal(type, "partition") && !fields_equal(fields, "status", "ok"))
         notice_warning("%s", fields_get_or(fields, "text", "the results partition has failed"));
     if (!text_equal(type, "result") || !cell)
         return;
-    close_run(task, run);
     AUTO_FREE char *described =
         progress_describe_cell(&task->scheduler->resolved->experiment, cell);
     const char *name = fields_get_or(fields, run_column_name(COLUMN_STATUS), "?");
     enum run_status status = run_status_parse(name);
+    close_run(task, run, status);
     if (status != RUN_OK && status != RUN_PROFILE)
         notice_warning("%s: %s: %s", described, name,
                        fields_get_or(fields, run_column_name(COLUMN_ERROR), ""));
@@ -128,6 +137,9 @@ static void plan_open_runs(struct boot_task *task)
     payload_plan(&task->payload, scheduler->resolved, results_dir_campaign_id(scheduler->folder),
                  &rest, scheduler->driver.after);
     free(rest.runs);
+    char date[sizeof("2000-01-01T00:00:00Z")];
+    strftime(date, sizeof(date), "%FT%TZ", gmtime(&(time_t){time(NULL)}));
+    fields_set(&task->payload.job.boot, run_column_name(COLUMN_DATE), date);
 }
 
 /* Fails the open runs of the attempt's job; only the one with this key, unless it is NULL. */
@@ -141,7 +153,7 @@ static struct error *give_up(struct boot_task *task, const char *only, enum run_
         if (!task->open[run] || (only && !text_equal(only, key)))
             continue;
         TRY(attempt_fail_run(&task->attempt, &runs->items[i], status, cause));
-        close_run(task, run);
+        close_run(task, run, status);
     }
     return NULL;
 }
@@ -186,7 +198,7 @@ static struct error *open_log(struct boot_task *task)
 }
 
 /* Sets attempt.session if the box has started. */
-static struct error *begin_attempt(struct boot_task *task, int slot)
+static struct error *begin_attempt(struct boot_task *task)
 {
     struct scheduler *scheduler = task->scheduler;
     plan_open_runs(task);
@@ -195,8 +207,12 @@ static struct error *begin_attempt(struct boot_task *task, int slot)
         TRY(open_log(task));
         return give_up(task, NULL, RUN_BOOT_FAILED, unbootable);
     }
-    progress_step(&scheduler->progress, NULL, "boot");
-    AUTO_FREE char *work_dir = xformat("%s/%d", scheduler->folder->work, slot);
+    size_t first_open = 0;
+    while (!task->open[first_open])
+        first_open++;
+    progress_attempt(&scheduler->progress, task->lane, first_open, task->attempted);
+    task->attempted = true;
+    AUTO_FREE char *work_dir = xformat("%s/%d", scheduler->folder->work, task->lane);
     TRY(dir_create(work_dir));
     TRY(payload_pack(&task->payload, scheduler->resolved, scheduler->image, work_dir));
     struct launch launch = payload_launch(&task->payload);
@@ -244,13 +260,14 @@ static struct error *finish_attempt(struct boot_task *task)
     return give_up(task, NULL, RUN_BOOT_FAILED, cause);
 }
 
-static struct error *advance(struct boot_task *task, int slot)
+/* Sets *heard if the console had anything to say. */
+static struct error *advance(struct boot_task *task, int wait_ms, bool *heard)
 {
     struct scheduler *scheduler = task->scheduler;
-    int wait_ms = TICK_MS / scheduler->driver.lanes;
-    scheduler->progress.boot = task->boot;
     if (task->attempt.session) {
+        int64_t bytes = task->attempt.bytes;
         TRY(attempt_poll(&task->attempt, wait_ms));
+        *heard |= task->attempt.bytes > bytes;
         if (!task->attempt.over)
             return NULL;
         TRY(finish_attempt(task));
@@ -258,7 +275,7 @@ static struct error *advance(struct boot_task *task, int slot)
         if (scheduler->driver.lanes == 1 && task->attempt.filter.boot)
             replace_string(&scheduler->last_boot, task->attempt.filter.boot);
     } else if (deadline_passed(task->not_before)) {
-        TRY(begin_attempt(task, slot));
+        TRY(begin_attempt(task));
         if (task->attempt.session)
             return NULL;
     } else {
@@ -268,22 +285,74 @@ static struct error *advance(struct boot_task *task, int slot)
     return NULL;
 }
 
-/* One slot for each boot that the box can run at a time. */
-struct task_slots {
-    struct boot_task *items;
-    int count;
+/* The boots to do, and a lane for each that the box can run at a time. */
+struct boot_queue {
+    const struct planned_boot *boots;
+    size_t count;
+    size_t next;
+    struct boot_task *tasks; /* by lane */
+    struct progress_lane *shown;
+    int lanes;
 };
 
-static void task_slots_free(struct task_slots *slots)
+static void boot_queue_free(struct boot_queue *queue)
 {
-    for (int i = 0; i < slots->count; i++)
-        boot_task_free(&slots->items[i]);
-    free(slots->items);
+    for (int i = 0; i < queue->lanes; i++)
+        boot_task_free(&queue->tasks[i]);
+    free(queue->tasks);
+    free(queue->shown);
 }
 
 static bool is_under_way(const struct boot_task *task)
 {
     return task->attempt.session || (task->open_count && !interrupted());
+}
+
+/* Gives an idle lane the next boot that has open runs, if there is one. */
+static struct error *refill(struct scheduler *scheduler, struct boot_queue *queue, int lane)
+{
+    struct boot_task *task = &queue->tasks[lane];
+    if (is_under_way(task) || interrupted())
+        return NULL;
+    while (!task->open_count && queue->next < queue->count)
+        TRY(boot_task_start(task, scheduler, &queue->boots[queue->next++], lane));
+    if (task->open_count || queue->shown[lane].boot)
+        progress_boot(&scheduler->progress, lane, task->open_count ? task->boot : NULL);
+    return NULL;
+}
+
+static struct error *run_lanes(struct scheduler *scheduler, struct boot_queue *queue)
+{
+    bool heard = false;
+    for (bool busy = true; busy;) {
+        /* While one console talks, waiting for the quiet ones would hold up its guest. */
+        int wait_ms = heard && queue->lanes > 1 ? 0 : MAX_OF(TICK_MS / queue->lanes, 1);
+        busy = heard = false;
+        for (int lane = 0; lane < queue->lanes; lane++) {
+            TRY(refill(scheduler, queue, lane));
+            if (!is_under_way(&queue->tasks[lane]))
+                continue;
+            busy = true;
+            TRY(advance(&queue->tasks[lane], wait_ms, &heard));
+        }
+        progress_tick(&scheduler->progress);
+    }
+    return NULL;
+}
+
+/* The host's load does not change a count, so counted boots run side by side. */
+static void widen_driver(struct scheduler *scheduler)
+{
+    const struct box *box = &scheduler->resolved->box;
+    if (!box_counts(box))
+        return;
+    struct resources host = resources_read("");
+    host.cpus = scheduler->jobs ? scheduler->jobs : host.cpus;
+    int lanes = resources_fit(host, box_size(box, "memory") + QEMU_OWN_MEMORY);
+    scheduler->driver.lanes = lanes;
+    if (lanes < host.cpus && (size_t)lanes < scheduler->progress.boots_left)
+        notice("the host's free memory has room for %d boot%s at a time", lanes,
+               text_plural((size_t)lanes));
 }
 
 struct error *scheduler_run(struct scheduler *scheduler, const struct planned_boot *boots,
@@ -293,23 +362,17 @@ struct error *scheduler_run(struct scheduler *scheduler, const struct planned_bo
         return NULL;
     if (!scheduler->driver.box)
         TRY(driver_open(&scheduler->driver, &scheduler->resolved->box, scheduler->folder->work));
-    scheduler->progress.parallel_boots = scheduler->driver.lanes;
-    AUTO(task_slots) slots = {.count = scheduler->driver.lanes};
-    slots.items = xcalloc((size_t)slots.count, sizeof(*slots.items));
-    size_t next = 0;
-    for (bool busy = true; busy;) {
-        busy = false;
-        for (int slot = 0; slot < slots.count; slot++) {
-            struct boot_task *task = &slots.items[slot];
-            while (!is_under_way(task) && next < count && !interrupted())
-                TRY(boot_task_start(task, scheduler, &boots[next++]));
-            if (!is_under_way(task))
-                continue;
-            busy = true;
-            TRY(advance(task, slot));
-        }
-    }
-    return NULL;
+    widen_driver(scheduler);
+    size_t lanes = MIN_OF((size_t)scheduler->driver.lanes, scheduler->progress.boots_left);
+    AUTO(boot_queue) queue = {.boots = boots,
+                              .count = count,
+                              .tasks = xcalloc(lanes, sizeof(*queue.tasks)),
+                              .shown = xcalloc(lanes, sizeof(*queue.shown)),
+                              .lanes = (int)lanes};
+    progress_start(&scheduler->progress, scheduler->folder->path, queue.shown, queue.lanes);
+    struct error *error = run_lanes(scheduler, &queue);
+    progress_stop(&scheduler->progress);
+    return error;
 }
 
 struct error *scheduler_expect(struct scheduler *scheduler, const struct planned_boot *boots,
@@ -317,7 +380,7 @@ struct error *scheduler_expect(struct scheduler *scheduler, const struct planned
 {
     for (size_t b = 0; b < count; b++) {
         AUTO(boot_task) task = {0};
-        TRY(boot_task_start(&task, scheduler, &boots[b]));
+        TRY(boot_task_start(&task, scheduler, &boots[b], 0));
         for (size_t i = 0; i < boots[b].run_count; i++)
             if (task.open[i])
                 progress_expect(&scheduler->progress, &boots[b], i);

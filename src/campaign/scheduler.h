@@ -13,6 +13,7 @@ struct scheduler {
     const struct results_dir *folder;
     struct database *database;
     const char *image; /* its path */
+    int jobs;          /* the most counted boots at a time; 0 for one on each CPU */
 
     struct progress progress;
     struct driver driver;     /* opened when the first boot needs it */

@@ -1,5 +1,6 @@
 #include "campaign/terminal.h"
 
+#include "box/qemu_count.h"
 #include "collect/crash_excerpt.h"
 #include "collect/scanner.h"
 #include "deploy/payload.h"
@@ -164,6 +165,9 @@ struct error *terminal_run(const struct run_options *options)
     AUTO(resolved_plan) resolved = {0};
     interrupt_catch();
     preflight_plan(&resolved, options, NULL);
+    /* A counted guest takes no input. */
+    if (box_counts(&resolved.box))
+        fields_set(&resolved.box.values, "accelerator", "tcg");
     if (!box_kind(&resolved.box)->is_interactive)
         return error_input("the console of this box takes no input; use a box of another kind");
     TRY(preflight_complete(&resolved));

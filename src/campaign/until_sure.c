@@ -111,6 +111,7 @@ struct interim {
     size_t contrasts;
     size_t open;
     size_t unsure;
+    bool counted; /* then more boots would not decide anything */
     bool *wanted; /* by configuration: it needs another round */
 };
 
@@ -148,6 +149,7 @@ static struct error *check_verdicts(const struct results_dir *folder,
     TRY(comparison_judge(&results, options, &comparison));
     AUTO_FREE bool *open = xcalloc(comparison.group_count, sizeof(*open));
     interim->open = sequential_choose(&comparison, interim->planned, interim->done, open);
+    interim->counted = comparison.counted;
     interim->contrasts = comparison.contrast_count;
     interim->unsure = comparison_count(&comparison, VERDICT_UNSURE);
     want_cells(&comparison, open, plan, interim->wanted);
@@ -193,7 +195,9 @@ struct error *until_sure_run(const struct until_sure *request, struct scheduler 
     else if (interim.unsure)
         notice("%zu of %zu comparison%s still unsure %s %zu boots", interim.unsure,
                interim.contrasts, text_plural(interim.contrasts),
-               interim.open ? "at the limit of" : "for lost runs, after",
+               interim.open      ? "at the limit of"
+               : interim.counted ? "after"
+                                 : "for lost runs, after",
                interim.open ? limit : interim.done);
     else
         notice("every comparison has a verdict after %zu boots", interim.done);

@@ -5,6 +5,7 @@
 #include "report/comparison_json.h"
 #include "report/comparison_text.h"
 #include "report/json_values.h"
+#include "results/where.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -40,13 +41,25 @@ static void repeat_warnings(const struct comparison *comparison)
         notice_warning("%s", comparison->warnings.items[i]);
 }
 
+static struct error *compare_paths(const struct call *call, const struct strings *paths,
+                                   struct result_set *results, struct comparison *comparison)
+{
+    struct compare_options options;
+    AUTO(strings) conditions = {0};
+    call_values(call, "where", &conditions);
+    TRY(compare_options_read(&call->options, &options));
+    TRY(compare_options_load(call, paths, "facts samples", results));
+    TRY(where_apply(results, &conditions));
+    return comparison_make(results, &options, comparison);
+}
+
 static struct error *run_compare(const struct call *call)
 {
     size_t format = 0;
     TRY(call_choice(call, "format", "text markdown json", &format));
     AUTO(result_set) results = {0};
     AUTO(comparison) comparison = {0};
-    TRY(compare_options_apply(call, "facts samples", false, &results, &comparison));
+    TRY(compare_paths(call, &call->arguments, &results, &comparison));
     repeat_warnings(&comparison);
     print(&comparison, (enum format)format);
     if (fflush(stdout) != 0)
@@ -69,6 +82,7 @@ const struct command compare_command = {
     .options =
         (const struct command_option[]){
             COMPARE_OPTIONS,
+            WHERE_OPTION,
             ENCODING_OPTION,
             {"format", 0, "FORMAT", "text (the default, in 72 columns), markdown or json"},
             {"fail-on-regression", 0, NULL,

@@ -1,8 +1,18 @@
 /* pgboot export */
 #include "results/export.h"
-#include "cli/command.h"
+#include "analysis/compare/wording.h"
+#include "cli/compare_options.h"
 #include "host/notice.h"
 #include "results/folded.h"
+#include "results/where.h"
+
+static bool has_counted_runs(const struct dataframe *runs)
+{
+    for (size_t row = 0; row < runs->rows; row++)
+        if (runs_is_counted(runs, row))
+            return true;
+    return false;
+}
 
 static struct error *run_export(const struct call *call)
 {
@@ -15,15 +25,16 @@ static struct error *run_export(const struct call *call)
     bool folded = format == EXPORT_FOLDED;
     if (folded && fields_get(&call->options, "table") && table != EXPORT_PROFILES)
         return error_input("--format folded works only with --table profiles");
-    if (!folded && conditions.count)
-        return error_input("--where works only with --format folded");
     table = folded ? EXPORT_PROFILES : table;
     AUTO(result_set) results = {0};
     struct result_options options = *export_needs((enum export_table)table);
     options.encoding = call_encoding(call);
     TRY(load_results(&call->arguments, &options, &results));
+    TRY(where_apply(&results, &conditions));
     if (folded)
-        TRY(folded_write(&results, &conditions, stdout));
+        TRY(folded_write(&results, stdout));
+    if (has_counted_runs(&results.runs))
+        notice("%s", WORDING_COUNTED);
     for (size_t i = 0; i < results.warnings.count; i++)
         notice_warning("%s", results.warnings.items[i]);
     if (!folded)
@@ -46,7 +57,7 @@ const struct command export_command = {
         (const struct command_option[]){
             {"format", 0, "FORMAT", "csv (the default), json, or folded for the profiles' stacks"},
             {"table", 0, "TABLE", "runs (the default), boots, facts, samples or profiles"},
-            {"where", 0, "NAME=VALUE", "choose the runs whose stacks are added up"},
+            WHERE_OPTION,
             ENCODING_OPTION,
             {0},
         },

@@ -6,11 +6,24 @@
 
 #include <stdio.h>
 
+#define JOBS_MAX 256
+
+static struct error *read_jobs(const struct call *call, int *jobs)
+{
+    const char *given = fields_get(&call->options, "jobs");
+    int64_t count = fields_get_int(&call->options, "jobs", 0);
+    if (given && (count < 1 || count > JOBS_MAX))
+        return error_input("--jobs takes a whole number from 1 to %d, not \"%s\"", JOBS_MAX, given);
+    *jobs = (int)count;
+    return NULL;
+}
+
 static struct error *run_run(const struct call *call)
 {
     AUTO(run_options) options = {0};
     run_options_from_call(call, &options);
     options.until_sure = &call->options;
+    TRY(read_jobs(call, &options.jobs));
     AUTO_FREE char *folder = NULL;
     TRY(run_options_folder(call, "results", &folder));
 
@@ -27,7 +40,7 @@ const struct command run_command = {
     .name = "run",
     .summary = "boot the kernels of an experiment, and measure",
     .arguments = "[EXPERIMENT] [--set NAME=VALUE]... [--box FILE] [--quick]\n"
-                 "                  [--until-sure] [-o DIR]",
+                 "                  [--count [--jobs N]] [--until-sure] [-o DIR]",
     .description = "To resume, run it again with the same -o. Without EXPERIMENT it then uses the\n"
                    "folder's stored experiment, to which --set can add boots or kernels.\n"
                    "`pgboot settings` lists the settings.\n"
@@ -40,6 +53,7 @@ const struct command run_command = {
         (const struct command_option[]){
             RUN_OPTIONS,
             {"output", 'o', "DIR", "the results folder; by default results-DATE-TIME"},
+            {"jobs", 'j', "N", "the most counted boots at a time; by default one for each CPU"},
             {"until-sure", 0, NULL, "then add boots where there is no verdict yet"},
             {"max-boots", 0, "N", "the most rounds for --until-sure; by default 4 times boots"},
             COMPARE_OPTIONS,

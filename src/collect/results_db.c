@@ -10,9 +10,11 @@
 #include "util/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 
 /* A record, or a line of a crashed boot's console, as the database has it. */
 struct stored {
@@ -225,20 +227,35 @@ static struct error *repair(const struct audit *audit, struct database *database
     return collector_commit(&collector);
 }
 
-/* A campaign acts on the records that are new to the database, so nobody may add them before it. */
-static bool is_locked(const char *folder)
+bool results_db_is_live(const char *folder)
 {
     AUTO_FREE char *path = path_resolve(folder, "lock");
-    AUTO_CLOSE int lock = -1;
-    AUTO_PTR(error) error = file_exists(path) ? file_lock(path, false, &lock) : NULL;
-    return error && error->errnum == EWOULDBLOCK;
+    AUTO_CLOSE int lock = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    return lock >= 0 && flock(lock, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+/* A reader of results.db would keep the campaign from committing, and from reading its console. */
+static struct error *read_live(const char *folder, struct database **database)
+{
+    AUTO_PTR(database) opened = NULL;
+    AUTO(strings) logs = {0};
+    TRY(database_open_empty(folder, &opened));
+    TRY(list_logs(folder, &logs));
+    AUTO(collector) collector = {.database = opened};
+    TRY(collector_begin(&collector));
+    for (size_t i = 0; i < logs.count; i++)
+        TRY(read_log(logs.items[i], &collector));
+    TRY(collector_commit(&collector));
+    *database = TAKE(opened);
+    return NULL;
 }
 
 static struct error *synchronize(const char *folder, enum results_db_use use,
                                  struct database *database)
 {
     bool reading = use == RESULTS_DB_READ;
-    AUTO(audit) audit = {.live = use == RESULTS_DB_WRITE && is_locked(folder)};
+    /* A campaign acts on the records that are new to the database, so nobody may add them first. */
+    AUTO(audit) audit = {.live = use == RESULTS_DB_WRITE && results_db_is_live(folder)};
     if (!reading)
         TRY(database_lock(database));
     TRY(compare_with_logs(&audit, folder, database));
@@ -261,6 +278,8 @@ static struct error *synchronize(const char *folder, enum results_db_use use,
 struct error *results_db_open(const char *folder, enum results_db_use use,
                               struct database **database)
 {
+    if (use == RESULTS_DB_READ && results_db_is_live(folder))
+        return read_live(folder, database);
     AUTO_PTR(database) opened = NULL;
     TRY(use == RESULTS_DB_READ ? database_open_snapshot(folder, &opened)
                                : database_open(folder, true, &opened));

@@ -7,10 +7,13 @@
 #include "collect/collector.h"
 
 enum results_db_use {
-    RESULTS_DB_READ,     /* the folder is left as it is; a private copy is repaired */
+    RESULTS_DB_READ,     /* the folder is left as it is; a private copy is repaired or made */
     RESULTS_DB_WRITE,    /* the folder is created if needed, and its database is repaired */
     RESULTS_DB_CAMPAIGN, /* the same, by the holder of the folder's lock */
 };
+
+/* Whether a campaign is running in the folder. */
+bool results_db_is_live(const char *folder);
 
 struct error *results_db_open(const char *folder, enum results_db_use use,
                               struct database **database);

@@ -31,6 +31,19 @@ void plan_add_cell(struct plan *plan, const struct fields *settings)
         plan->cells[i].typed.text = &plan->cells[i].settings;
 }
 
+void plan_name_cells_as_if(struct plan *plan, const char *name, const char *value)
+{
+    FOR_EACH (cell, plan->cells, plan->cell_count) {
+        AUTO(fields) settings = {0};
+        fields_merge(&settings, &cell->settings);
+        if (*value)
+            fields_set(&settings, name, value);
+        else
+            fields_remove(&settings, name);
+        memcpy(cell->id, digest_of(&settings, SCOPE_RUN).hex, CELL_ID_DIGITS);
+    }
+}
+
 static struct error *at_axis(const struct axis *axis, struct error *error)
 {
     return axis->where ? error_wrap(error, "%s", axis->where) : error;

@@ -44,6 +44,8 @@ struct plan {
 struct error *plan_expand(struct plan *plan, const struct experiment *experiment);
 /* Adds a configuration with a copy of the settings. Call it before there are any boots. */
 void plan_add_cell(struct plan *plan, const struct fields *settings);
+/* Gives each configuration the id that it would have with this value; "" stands for none. */
+void plan_name_cells_as_if(struct plan *plan, const char *name, const char *value);
 /* Adds the boots of all planned rounds. */
 void plan_order(struct plan *plan, const struct experiment *experiment);
 /* Adds one round, for cells[i] if wanted[i] or wanted is NULL. plan->boots may move. */

@@ -98,6 +98,16 @@ void snapshot_compare_fields(const struct fields *before, const struct fields *a
             strings_addf(changes, "%s was absent, and is now %s", field->name, field->value);
 }
 
+static bool keeps_values(const struct experiment *before, const struct experiment *after,
+                         const char *name)
+{
+    const struct strings *values = &experiment_axis(before, name)->values;
+    for (size_t i = 0; i < values->count; i++)
+        if (!strings_contain(&experiment_axis(after, name)->values, values->items[i]))
+            return false;
+    return true;
+}
+
 void snapshot_compare(const struct experiment *before, const struct experiment *after,
                       struct strings *changes)
 {
@@ -108,12 +118,13 @@ void snapshot_compare(const struct experiment *before, const struct experiment *
     if (experiment_count(after, "boots") >= experiment_count(before, "boots"))
         fields_set(&new, "boots", fields_get(&old, "boots"));
 
-    const struct strings *kernels = &experiment_axis(before, "kernel")->values;
-    size_t kept = 0;
-    for (size_t i = 0; i < kernels->count; i++)
-        kept += strings_contain(&experiment_axis(after, "kernel")->values, kernels->items[i]);
-    if (kept == kernels->count)
-        fields_set(&new, "kernel", fields_get(&old, "kernel"));
+    static const char *const growing[] = {"kernel", "clients"};
+    for (size_t i = 0; i < COUNT_OF(growing); i++)
+        if (fields_get(&old, growing[i]) && keeps_values(before, after, growing[i]))
+            fields_set(&new, growing[i], fields_get(&old, growing[i]));
+    if (fields_equal(&new, "profile", "yes") &&
+        text_equal(fields_get_or(&old, "profile", "no"), "no"))
+        fields_set(&old, "profile", "yes");
     snapshot_compare_fields(&old, &new, changes);
 }
 

@@ -6,7 +6,7 @@
 /* Appends an experiment file that needs no --set, no --quick and no default. */
 void snapshot_format(const struct experiment *experiment, struct buf *text);
 
-/* Adds a line for each change, other than more boots or more kernels. */
+/* Adds a line for each change, other than added boots, kernels, client counts or profiles. */
 void snapshot_compare(const struct experiment *before, const struct experiment *after,
                       struct strings *changes);
 /* Adds "NAME was A, and is now B" for each name whose values differ. */

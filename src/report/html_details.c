@@ -104,6 +104,8 @@ static void add_failed_boots(struct html_data *data)
     json_t *list = json_add_array(data->root, "failed_boots");
     size_t count = 0;
     for (size_t row = 0; row < boots->rows; row++) {
+        if (text_equal(dataframe_get(boots, "status", row), "interrupted"))
+            continue;
         if (text_equal(dataframe_get(boots, "status", row), "ok") &&
             !*dataframe_get(boots, "error", row))
             continue;

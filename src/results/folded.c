@@ -1,7 +1,6 @@
 #include "results/folded.h"
 
 #include "model/run_columns.h"
-#include "model/settings.h"
 #include "util/printable.h"
 #include "util/text.h"
 
@@ -18,38 +17,6 @@ static void list_values(const struct dataframe *runs, const struct dataframe_col
             strings_add(values, dataframe_text(column, row));
         listed[dataframe_code(column, row)] |= chosen[row];
     }
-}
-
-static struct error *apply_condition(const struct dataframe *runs, const char *condition,
-                                     bool *chosen)
-{
-    const char *equals = strchr(condition, '=');
-    if (!equals)
-        return error_input("--where takes NAME=VALUE, not \"%s\"", condition);
-    AUTO_FREE char *name = xstrndup(condition, (size_t)(equals - condition));
-    const struct dataframe_column *column = dataframe_find(runs, name);
-    if (!column) {
-        AUTO(strings) names = {0};
-        for (size_t c = 0; c < runs->column_count; c++)
-            strings_add(&names, runs->columns[c]->name);
-        AUTO_FREE char *hint = text_suggest(name, &names);
-        return error_input("--where: the runs have no \"%s\"%s", name, hint);
-    }
-    /* "1024MB" finds "1GB". */
-    AUTO_FREE char *canonical = NULL;
-    if (setting_find(name))
-        error_ignore(setting_parse_value(name, equals + 1, &canonical),
-                     "it is then matched as typed");
-    AUTO(strings) values = {0};
-    list_values(runs, column, chosen, &values);
-    const char *wanted = canonical && strings_contain(&values, canonical) ? canonical : equals + 1;
-    if (!strings_contain(&values, wanted)) {
-        AUTO_FREE char *list = strings_join(&values, ", ");
-        return error_input("--where: no profiled run has %s; they have %s", condition, list);
-    }
-    for (size_t row = 0; row < runs->rows; row++)
-        chosen[row] &= text_equal(dataframe_text(column, row), wanted);
-    return NULL;
 }
 
 static void warn_if_mixed(struct result_set *results, const bool *chosen)
@@ -90,18 +57,17 @@ static void add_run(const struct result_set *results, size_t row, struct stack_s
                             &stacks);
     FOR_EACH_FIELD (stack, &stacks) {
         int64_t samples = 0;
-        if (!text_to_int(stack->value, &samples) || samples <= 0 || samples > INT32_MAX ||
-            !*stack->name)
+        if (!text_to_int(stack->value, &samples) || samples <= 0 || !*stack->name)
             continue;
         AUTO_FREE char *name = printable_line(stack->name);
         uint32_t code = intern_add(&sums->stacks, name, strlen(name));
         while (sums->count < code)
             *ARRAY_PUSH(sums->samples, sums->count) = 0;
-        sums->samples[code - 1] += samples;
+        sums->samples[code - 1] += MIN_OF(samples, INT64_MAX - sums->samples[code - 1]);
     }
 }
 
-struct error *folded_write(struct result_set *results, const struct strings *conditions, FILE *out)
+struct error *folded_write(struct result_set *results, FILE *out)
 {
     const struct dataframe *runs = &results->runs;
     AUTO_FREE bool *chosen = xcalloc(runs->rows + 1, sizeof(bool));
@@ -113,8 +79,6 @@ struct error *folded_write(struct result_set *results, const struct strings *con
     }
     if (!any)
         return error_input("no run has a profile; run the experiment with --set profile=yes");
-    for (size_t i = 0; i < conditions->count; i++)
-        TRY(apply_condition(runs, conditions->items[i], chosen));
     warn_if_mixed(results, chosen);
 
     AUTO(stack_sums) sums = {0};

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /*
- * Adds up the profiles of the runs that meet each condition, NAME=VALUE, into a line for each
- * stack. If those runs differ in their settings, it adds a warning to the results.
+ * Adds up the runs' profiles into a line for each stack. If the profiled runs differ in their
+ * settings, it adds a warning to the results.
  */
-struct error *folded_write(struct result_set *results, const struct strings *conditions, FILE *out);
+struct error *folded_write(struct result_set *results, FILE *out);

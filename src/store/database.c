@@ -311,6 +311,17 @@ struct error *database_open_snapshot(const char *folder, struct database **datab
     return NULL;
 }
 
+struct error *database_open_empty(const char *folder, struct database **database)
+{
+    AUTO_PTR(database) opened = xcalloc(1, sizeof(*opened));
+    opened->path = path_in(folder);
+    TRY(campaign_file_check(folder));
+    TRY(open_handle(opened, "", true));
+    TRY(create_tables(opened));
+    *database = TAKE(opened);
+    return NULL;
+}
+
 struct error *database_make_private(struct database *database)
 {
     struct database shared = *database;

@@ -10,7 +10,7 @@
 struct database;
 
 /*
- * These three refuse a folder in another format version, and a database that is damaged or belongs
+ * These four refuse a folder in another format version, and a database that is damaged or belongs
  * to another program, without writing a byte.
  */
 
@@ -18,6 +18,8 @@ struct database;
 struct error *database_open(const char *folder, bool create, struct database **database);
 /* Opens it only for reading. All queries see the same state of it. A missing one reads as empty. */
 struct error *database_open_snapshot(const char *folder, struct database **database);
+/* Opens a temporary one without records in its place, and leaves the file alone. */
+struct error *database_open_empty(const char *folder, struct database **database);
 /* For a caller that writes other files before it opens it. The folder need not exist. */
 struct error *database_check(const char *folder);
 

@@ -4,6 +4,7 @@
 #include "util/text.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 const struct column boot_columns[] = {
     {.name = "boot"},
@@ -27,6 +28,7 @@ const struct column boot_columns[] = {
     {.name = "pooler_log"},
     {.name = "console"},
     {.name = "device"},
+    {.name = "date"},
     {0},
 };
 
@@ -86,7 +88,8 @@ static struct error *take_boot_record(void *context, sqlite3_stmt *row)
         const char *name = setting ? setting : field.name;
         /* The status says whether the guest reached its end; an error's cause is in "error". */
         if (column_find(boot_columns, name) &&
-            (text_equal(type, "end") || !text_equal(name, "status")))
+            (text_equal(type, "end") || !text_equal(name, "status") ||
+             text_equal(field.value, BOOT_INTERRUPTED)))
             fields_set(boot, name, field.value);
     }
     /* 1.0.0 logged the console command's complaint, which may repeat a password. */
@@ -99,6 +102,24 @@ static struct error *take_boot_record(void *context, sqlite3_stmt *row)
 static struct error *take_value(void *boot, sqlite3_stmt *row)
 {
     fields_set(boot, sqlite3_column_name(row, 0), database_text(row, 0));
+    return NULL;
+}
+
+/*
+ * The console is the evidence that a boot died. One that a campaign started, and so has a date, has
+ * not died if the campaign was stopped or has not given up on it, unless its kernel had panicked.
+ */
+static struct error *add_console(struct database *database, const char *id, struct fields *boot)
+{
+    bool interrupted = fields_equal(boot, "status", BOOT_INTERRUPTED);
+    if (!interrupted && !fields_equal(boot, "status", BOOT_NEVER_ENDED))
+        return NULL;
+    TRY(database_query(database, "SELECT quote AS console FROM consoles WHERE boot = ?",
+                       (const char *[]){id, NULL}, take_value, boot));
+    if (strstr(fields_get_or(boot, "console", ""), "Kernel panic"))
+        fields_set(boot, "status", BOOT_NEVER_ENDED);
+    else if (interrupted || (fields_get(boot, "date") && !fields_get(boot, "error")))
+        fields_remove(boot, "console");
     return NULL;
 }
 
@@ -126,10 +147,7 @@ struct error *tables_read_boot(struct database *database, const char *id, struct
     TRY(error);
     if (*lost)
         fields_set(boot, "lost", lost);
-    if (!fields_equal(boot, "status", BOOT_NEVER_ENDED))
-        return NULL;
-    return database_query(database, "SELECT quote AS console FROM consoles WHERE boot = ?", values,
-                          take_value, boot);
+    return add_console(database, id, boot);
 }
 
 /* Where a query's rows go: to boots or to results. */

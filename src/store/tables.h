@@ -7,6 +7,8 @@
 
 /* The status of a boot without an end record. */
 #define BOOT_NEVER_ENDED "never-ended"
+/* That of such a boot which the user has stopped, and the status of its error record. */
+#define BOOT_INTERRUPTED "interrupted"
 
 /* An import's records are stored like a boot's, under an id with this prefix. */
 #define IMPORT_PREFIX "import-"

@@ -273,7 +273,6 @@ static struct error *run_rounds(struct check *check, size_t done)
     while (done < check->decision.rounds)
         plan_add_round(plan, &resolved->experiment, (int)++done, wanted);
     TRY(scheduler_expect(scheduler, plan->boots + first, plan->boot_count - first));
-    progress_start(&scheduler->progress);
     struct error *error = scheduler_run(scheduler, plan->boots + first, plan->boot_count - first);
     notice_progress_clear();
     TRY(error);

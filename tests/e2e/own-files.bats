@@ -14,11 +14,11 @@ refuses() {
     cp saved.ini "results/$1"
 }
 
-@test "only more boots or kernels can be added in the copies, also after a crash" {
+@test "only additions are allowed in the copies, also after a crash" {
     write_box "$(actor_console)" "$(actor_power)" "end = off"
     pgboot run --box box.ini --set clients=1,2 --set duration=1s --set boots=1 -o results
     refuses experiment.ini 's/^duration.*/duration = 3s/' "duration was 1s, and is now 3s"
-    refuses experiment.ini 's/^clients.*/&, 4/' "clients was 1, 2, and is now 1, 2, 4"
+    refuses experiment.ini 's/^clients.*/clients = 1, 4/' "clients was 1, 2, and is now 1, 4"
     refuses box.ini 's/^name.*/&\ncmdline = nosmt/' "the box's cmdline was absent, and is now nosmt"
     refuses box.ini 's/ttyS0/ttyS1/' "the box's console.device was ttyS0,115200"
 

@@ -52,5 +52,5 @@ setup_file() {
     contains "$output" "differ in kernel"
     run -2 pgboot export collected --format folded --where kernel=4.3
     contains "$output" "they have debian"
-    run -2 pgboot export collected --where kernel=debian
+    run -2 pgboot export collected --format folded --table runs
 }
