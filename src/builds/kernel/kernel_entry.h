@@ -10,6 +10,8 @@
 #define KERNEL_CONFIG_FILE "config"
 #define KERNEL_MODULES_FILE "modules.cpio.gz"
 #define KERNEL_MODULES_VIRTUAL_FILE "modules-virtual.cpio.gz"
+/* Replaces the first archive on a box that is reached over SSH. It is no part of the id. */
+#define KERNEL_MODULES_NETWORK_FILE "modules-network.cpio.gz"
 /* The names of all its modules, packed or not, one on each line. It is no part of the id. */
 #define KERNEL_MODULE_NAMES_FILE "module-names"
 /* The name of the archive of a kernel's modules, for checksums_verify(). */

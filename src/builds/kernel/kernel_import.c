@@ -11,6 +11,7 @@
 
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -217,7 +218,9 @@ static struct error *write_modules(const char *dir, const struct kernel_image *i
 {
     AUTO_FREE char *all = xformat("%s/" KERNEL_MODULES_FILE, entry);
     AUTO_FREE char *virtual_only = xformat("%s/" KERNEL_MODULES_VIRTUAL_FILE, entry);
+    AUTO_FREE char *network = xformat("%s/" KERNEL_MODULES_NETWORK_FILE, entry);
     TRY(modules_pack(dir, image, MODULES_FOR_ANY_BOX, all));
+    TRY(modules_pack(dir, image, MODULES_FOR_NETWORK, network));
     return modules_pack(dir, image, MODULES_FOR_VIRTUAL, virtual_only);
 }
 
@@ -256,6 +259,7 @@ static struct error *add_modules(const struct kernel_location *location,
         if (file_exists(list))
             TRY(error_as_input(file_read(list, MAX_MODULE_NAMES, names)));
         TRY(copy_from_entry(location->root, KERNEL_MODULES_FILE, image, entry));
+        TRY(copy_from_entry(location->root, KERNEL_MODULES_NETWORK_FILE, image, entry));
         return copy_from_entry(location->root, KERNEL_MODULES_VIRTUAL_FILE, image, entry);
     }
     AUTO_FREE char *dir =
@@ -287,6 +291,22 @@ static struct error *hash_files(const char *dir, struct digest *id)
     return NULL;
 }
 
+/* The entry may exist, from before pgboot kept network drivers; then it gets them too. */
+static struct error *commit_entry(struct workdir *draft, const struct fields *facts,
+                                  struct digest *id)
+{
+    AUTO(workdir) aside = {0};
+    TRY(cache_draft_start(KERNEL_KIND, &aside));
+    AUTO_FREE char *packed = path_resolve(draft->path, KERNEL_MODULES_NETWORK_FILE);
+    AUTO_FREE char *kept = path_resolve(aside.path, KERNEL_MODULES_NETWORK_FILE);
+    bool has_drivers = rename(packed, kept) == 0;
+    TRY(hash_files(draft->path, id));
+    TRY(cache_commit(KERNEL_KIND, draft, id, facts));
+    AUTO_FREE char *stored = cache_entry_path(KERNEL_KIND, id, KERNEL_MODULES_NETWORK_FILE);
+    return has_drivers && rename(kept, stored) != 0 ? error_system("cannot write %s", stored)
+                                                    : NULL;
+}
+
 static struct error *make_entry(const struct kernel_location *location, const char *config,
                                 const char *modules, struct digest *id)
 {
@@ -310,8 +330,7 @@ static struct error *make_entry(const struct kernel_location *location, const ch
         fields_add(&facts, "compiler", image.compiler);
     if (architecture_to_store(image.architecture))
         fields_add(&facts, "architecture", image.architecture->name);
-    TRY(hash_files(draft.path, id));
-    TRY(cache_commit(KERNEL_KIND, &draft, id, &facts));
+    TRY(commit_entry(&draft, &facts, id));
     AUTO_FREE char *list = cache_entry_path(KERNEL_KIND, id, KERNEL_MODULE_NAMES_FILE);
     return names.length ? file_replace(list, names.data, names.length) : NULL;
 }
@@ -371,7 +390,7 @@ static struct error *import_packages(const struct strings *packages, const char 
                                      const char *modules, struct digest *id)
 {
     struct sha256 hash = sha256_start();
-    sha256_add_text(&hash, "packages " KERNEL_ENTRY_REVISION " with " KERNEL_MODULE_NAMES_FILE);
+    sha256_add_text(&hash, "packages " KERNEL_ENTRY_REVISION " with " KERNEL_MODULES_NETWORK_FILE);
     bool any_unpacked = false;
     for (size_t i = 0; i < packages->count; i++) {
         const char *package = packages->items[i];

@@ -4,6 +4,7 @@
 #include "builds/cache.h"
 #include "builds/kernel/kernel_entry.h"
 #include "builds/kernel/modinfo.h"
+#include "builds/kernel/network_drivers.h"
 #include "builds/unpack.h"
 #include "image/cpio.h"
 #include "util/file.h"
@@ -297,7 +298,12 @@ struct error *modules_pack(const char *dir, const struct kernel_image *image,
     choose_useful(&set, boxes, useful, COUNT_OF(useful));
     if (image->architecture == ARCHITECTURE_ARM64)
         choose_useful(&set, boxes, useful_on_arm64, COUNT_OF(useful_on_arm64));
-    if (!set.chosen_count)
+    AUTO(strings) drivers =
+        strings_of_split(boxes == MODULES_FOR_NETWORK ? network_drivers_packed : "", " ");
+    size_t others = drivers.count ? set.chosen_count : 0;
+    for (size_t i = 0; i < drivers.count; i++)
+        choose(&set, drivers.items[i]);
+    if (set.chosen_count == others)
         return NULL;
     TRY(install_chosen(&set));
     TRY(write_indexes(&set, dir, root.path));

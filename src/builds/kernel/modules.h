@@ -6,6 +6,7 @@
 enum modules_for {
     MODULES_FOR_VIRTUAL, /* the devices that QEMU is given, and the file systems */
     MODULES_FOR_ANY_BOX,
+    MODULES_FOR_NETWORK, /* those, and what a box needs that is reached over its network */
 };
 
 /* dir is a /lib/modules/RELEASE or a built tree. Writes nothing if it has no useful module. */
