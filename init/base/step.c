@@ -20,6 +20,7 @@ static const struct {
     [STEP_START] = {"start", RUN_SERVER_FAILED, 2},
     [STEP_LOAD] = {"load", RUN_LOAD_FAILED, 0},
     [STEP_WARM] = {"warm", RUN_LOAD_FAILED, 0},
+    [STEP_BEFORE] = {"before", RUN_SETUP_FAILED, 0},
     [STEP_POOLER] = {"pooler", RUN_POOLER_FAILED, 1},
     [STEP_SYMBOLS] = {"symbols", RUN_SETUP_FAILED, 2},
     [STEP_RUN] = {"run", RUN_CLIENT_FAILED, 0},

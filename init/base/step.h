@@ -17,6 +17,7 @@ enum step {
     STEP_START,
     STEP_LOAD,
     STEP_WARM,
+    STEP_BEFORE,
     STEP_POOLER,
     STEP_SYMBOLS,
     STEP_RUN,

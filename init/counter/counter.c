@@ -91,7 +91,9 @@ struct error *counter_begin(struct code_map *map, const struct run_settings *set
     code_map_update(map, "");
     mailbox->count = 0;
     mark_tasks(map, mailbox);
-    TRY(mark_window(map, mailbox, windows[settings->driver]));
+    /* For a query, init itself starts and stops the counter. */
+    if (!settings->query)
+        TRY(mark_window(map, mailbox, windows[settings->driver]));
     send_marks(mailbox);
     counter_link_ask(COUNTER_WATCH);
     return NULL;

@@ -1,8 +1,10 @@
 #include "init/postgres/dataset.h"
 
-#include "init/base/job_load.h"
+#include "format/psql_script.h"
 #include "init/base/program.h"
 #include "init/base/step.h"
+#include "init/postgres/psql.h"
+#include "model/mix.h"
 #include "model/run_columns.h"
 #include "util/text.h"
 
@@ -36,27 +38,11 @@ static const struct effect {
     bool adds_history;
     bool moves_tellers; /* and branches */
 } effects[] = {
+    {"select-only", false, false},
     {"tpcb-like", true, true},
     {"simple-update", true, false},
     {"group-clog", false, false},
 };
-
-static struct error *run_script(const struct job *job, const struct run_settings *settings,
-                                const char *setting, const char *name)
-{
-    AUTO(strings) argv = {0};
-    program_add_psql(&argv);
-    strings_addf(&argv, "--set=scale=%" PRId64, settings->scale);
-    strings_addf(&argv, "--set=unlogged=%s", settings->unlogged ? "yes" : "no");
-    /* Use a link, so that psql's errors say "schema.sql:7:" and not a hash. */
-    AUTO_FREE char *path = job_load_file_path(job, name);
-    AUTO_FREE char *link = xformat("/tmp/%s.sql", setting);
-    unlink(link);
-    if (symlink(path, link) != 0)
-        return error_system("cannot link %s", link);
-    strings_addf(&argv, "--file=%s.sql", setting);
-    return error_wrap(program_run(&argv, NULL), "%s %s", setting, name);
-}
 
 /* The limit for a step that goes over all of the data. */
 static int64_t dataset_limit_ms(const struct run_settings *settings)
@@ -65,23 +51,32 @@ static int64_t dataset_limit_ms(const struct run_settings *settings)
                                                       : 300000 + 30000 * settings->scale;
 }
 
+static struct error *load_pgbench_tables(const struct run_settings *settings)
+{
+    AUTO(strings) argv = STRINGS("pgboot-bench", "-iq");
+    strings_addf(&argv, "--scale=%" PRId64, settings->scale);
+    if (settings->unlogged)
+        strings_add(&argv, "--unlogged-tables");
+    if (settings->fillfactor != SETTING_UNSET)
+        strings_addf(&argv, "--fillfactor=%" PRId64, settings->fillfactor);
+    if (settings->partitions > 0)
+        strings_addf(&argv, "--partitions=%" PRId64, settings->partitions);
+    if (settings->partitions > 0 && settings->partition_method)
+        strings_addf(&argv, "--partition-method=%s", settings->partition_method);
+    strings_add(&argv, PSQL_UNLIMITED);
+    return program_run(&argv, NULL);
+}
+
 struct error *dataset_load(const struct job *job, const struct run_settings *settings)
 {
     step_start_within(STEP_LOAD, dataset_limit_ms(settings));
-    if (settings->schema) {
-        TRY(run_script(job, settings, "schema", settings->schema));
-    } else {
-        AUTO(strings) argv = STRINGS("pgboot-bench", "-iq");
-        strings_addf(&argv, "--scale=%" PRId64, settings->scale);
-        if (settings->unlogged)
-            strings_add(&argv, "--unlogged-tables");
-        TRY(program_run(&argv, NULL));
-    }
-    if (settings->setup)
-        TRY(run_script(job, settings, "setup", settings->setup));
+    /* What scripts write there lasts as long as the data. */
+    TRY(psql_make_folder(PSQL_FOLDER));
+    TRY(settings->schema ? psql_run(job, settings, "schema") : load_pgbench_tables(settings));
+    TRY(psql_run(job, settings, "setup"));
     if (settings->schema || settings->setup)
-        TRY(program_query(NULL, "postgres", "VACUUM (FREEZE, ANALYZE)", NULL));
-    TRY(program_query(NULL, "postgres", "CHECKPOINT", NULL));
+        TRY(program_query(NULL, PSQL_UNLIMITED, "VACUUM (FREEZE, ANALYZE)", NULL));
+    TRY(program_query(NULL, PSQL_UNLIMITED, "CHECKPOINT", NULL));
     /* A checkpoint leaves unlogged tables and the copied cluster to the kernel's writeback. */
     sync();
     return NULL;
@@ -93,20 +88,60 @@ struct error *dataset_warm(const struct run_settings *settings)
     return program_query(NULL, "postgres", warm_sql, NULL);
 }
 
-static const struct effect *find_effect(const struct run_settings *settings)
+struct error *dataset_run_before(const struct job *job, const struct run_settings *settings)
 {
-    if (settings->schema || settings->setup)
-        return NULL;
-    for (size_t i = 0; i < COUNT_OF(effects); i++)
-        if (text_equal(settings->workload, effects[i].workload))
-            return &effects[i];
+    step_start_within(STEP_BEFORE, dataset_limit_ms(settings));
+    return psql_run(job, settings, "before");
+}
+
+/* What the client's counts say of the tables. */
+struct expectation {
+    int64_t least_rows; /* of pgbench_history */
+    int64_t most_rows;
+    bool tellers_move; /* with some of those rows */
+    bool tellers_stay; /* with some */
+};
+
+static const struct effect *find_effect(const char *script)
+{
+    FOR_EACH (effect, effects, COUNT_OF(effects))
+        if (text_equal(script, effect->workload))
+            return effect;
     return NULL;
+}
+
+/* False if there is nothing to check, or a script of the user's may have written. */
+static bool expect(const struct run_settings *settings, const struct fields *result,
+                   struct expectation *expected)
+{
+    if (settings->schema || settings->setup || settings->before || settings->query ||
+        text_equal(settings->workload, "select-only"))
+        return false;
+    AUTO(mix) mix = mix_parse(settings->workload);
+    size_t adding = 0;
+    FOR_EACH (script, mix.scripts, mix.count) {
+        const struct effect *effect = find_effect(script->name);
+        if (!effect)
+            return false;
+        if (!effect->adds_history)
+            continue;
+        const char *done = run_column_name(COLUMN_TRANSACTIONS_DONE);
+        AUTO_FREE char *own = xformat(SCRIPT_COLUMN_PREFIX "%s.%s", script->name, done);
+        expected->least_rows += fields_get_int(result, mix.count > 1 ? own : done, 0);
+        *(effect->moves_tellers ? &expected->tellers_move : &expected->tellers_stay) = true;
+        adding++;
+    }
+    /* The warm-up is not counted by script. */
+    int64_t warmup = fields_get_int(result, run_column_name(COLUMN_WARMUP_TRANSACTIONS), 0);
+    expected->most_rows = expected->least_rows + (adding ? warmup : 0);
+    expected->least_rows += adding == mix.count ? warmup : 0;
+    return true;
 }
 
 struct error *dataset_check(const struct run_settings *settings, struct fields *result)
 {
-    const struct effect *effect = find_effect(settings);
-    if (!effect)
+    struct expectation expected = {0};
+    if (!expect(settings, result, &expected))
         return NULL;
     step_start_within(STEP_VERIFY, dataset_limit_ms(settings));
     AUTO(buf) row = {0};
@@ -117,7 +152,9 @@ struct error *dataset_check(const struct run_settings *settings, struct fields *
         return error_failed("the tables cannot be checked: %s", row.data);
 
     const char *deltas = sums.items[1];
-    const char *moved = effect->moves_tellers ? deltas : "0";
+    const char *moved = !expected.tellers_move  ? "0"
+                        : expected.tellers_stay ? sums.items[3]
+                                                : deltas;
     bool balanced = text_equal(sums.items[2], deltas) && text_equal(sums.items[3], moved) &&
                     text_equal(sums.items[4], moved);
     fields_set(result, run_column_name(COLUMN_HISTORY_ROWS), sums.items[0]);
@@ -126,12 +163,11 @@ struct error *dataset_check(const struct run_settings *settings, struct fields *
         return error_failed("the balances do not add up: history %s, accounts %s, tellers %s, "
                             "branches %s",
                             deltas, sums.items[2], sums.items[3], sums.items[4]);
-    int64_t done = fields_get_int(result, run_column_name(COLUMN_TRANSACTIONS_DONE), 0) +
-                   fields_get_int(result, run_column_name(COLUMN_WARMUP_TRANSACTIONS), 0);
-    if (fields_get_int(result, run_column_name(COLUMN_HISTORY_ROWS), -1) !=
-        (effect->adds_history ? done : 0))
+    int64_t rows = fields_get_int(result, run_column_name(COLUMN_HISTORY_ROWS), -1);
+    if (rows < expected.least_rows || rows > expected.most_rows)
         return error_failed("the client counted %" PRId64 " transactions, but pgbench_history has "
                             "%s rows",
-                            done, sums.items[0]);
+                            rows < expected.least_rows ? expected.least_rows : expected.most_rows,
+                            sums.items[0]);
     return NULL;
 }

@@ -1,11 +1,14 @@
 #include "init/postgres/server.h"
 
+#include "format/pg_conf.h"
+#include "init/base/job_load.h"
 #include "init/base/program.h"
 #include "init/base/step.h"
 #include "init/base/system.h"
 #include "init/machine/placement.h"
 #include "init/postgres/cluster.h"
 #include "init/postgres/huge_pages.h"
+#include "model/initdb_options.h"
 #include "model/settings.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -32,12 +35,8 @@ static bool uses_huge_pages(const struct run_settings *settings, const struct kn
 static struct error *write_config(const struct fields *config)
 {
     AUTO(buf) text = {0};
-    FOR_EACH_FIELD (line, config) {
-        buf_printf(&text, "%s = '", line->name);
-        for (const char *c = line->value; *c; c++)
-            buf_printf(&text, "%s%c", *c == '\'' || *c == '\\' ? "\\" : "", *c);
-        buf_add_text(&text, "'\n");
-    }
+    FOR_EACH_FIELD (line, config)
+        pg_conf_format_line(line->name, line->value, &text);
     return file_write(CLUSTER_DIR "/postgresql.conf", text.data, text.length);
 }
 
@@ -53,6 +52,12 @@ static void set_base_config(const struct server *server, const struct run_settin
                 settings_default_connections(server->box_cpus));
     fields_setf(config, "shared_buffers", "%dMB", SETTINGS_SHARED_BUFFERS_MB);
     fields_set(config, "restart_after_crash", "off");
+    /* These two must hold two segments, and are otherwise left at PostgreSQL's defaults. */
+    int64_t least_wal_mb = initdb_options_least_wal(settings->initdb) >> 20;
+    if (least_wal_mb > 80)
+        fields_setf(config, "min_wal_size", "%" PRId64 "MB", least_wal_mb);
+    if (least_wal_mb > 1024)
+        fields_setf(config, "max_wal_size", "%" PRId64 "MB", least_wal_mb);
     AUTO_FREE char *version = file_read_value(CLUSTER_DIR "/PG_VERSION");
     if (version && text_compare_versions(version, "9.4") < 0)
         return;
@@ -104,12 +109,28 @@ static struct error *choose_name(const char *bindir, const struct fields *settin
                    : knobs_check(knobs, settings, setting->name, TAKE(missing));
 }
 
+static struct error *add_pg_conf(const struct job *job, const struct run_settings *settings,
+                                 struct fields *config)
+{
+    AUTO_FREE char *path = job_load_file_path(job, settings->pg_conf);
+    AUTO(buf) text = {0};
+    AUTO(fields) lines = {0};
+    TRY(file_read(path, 64 << 20, &text));
+    TRY(error_wrap(pg_conf_parse(text.data, &lines), "pg_conf %s", settings->pg_conf));
+    FOR_EACH_FIELD (line, &lines)
+        if (!pg_conf_is_overridden(settings->text, line->name))
+            fields_set(config, line->name, line->value);
+    return NULL;
+}
+
 /* Writes the files. chosen maps each pg setting that is applied to its name in this server. */
 static struct error *configure(const struct server *server, const char *bindir,
                                const struct run_settings *settings, struct knobs *knobs,
                                struct fields *config, struct fields *chosen)
 {
     set_base_config(server, settings, knobs, config);
+    if (settings->pg_conf)
+        TRY(add_pg_conf(server->job, settings, config));
     TRY(write_config(config));
     FOR_EACH_FIELD (setting, settings->text) {
         if (!text_after(setting->name, "pg."))
@@ -128,9 +149,22 @@ static struct error *configure(const struct server *server, const char *bindir,
     return file_write(CLUSTER_DIR "/pg_hba.conf", access_rules, strlen(access_rules));
 }
 
+/* A bad line stops the server, but a library only warns of one. */
+static struct error *check_libraries(const struct fields *config, const struct fields *sources)
+{
+    FOR_EACH_FIELD (line, config) {
+        AUTO_FREE char *fact = xformat("pg.%s", line->name);
+        if (strchr(line->name, '.') && fields_equal(sources, fact, "default"))
+            return error_because(REASON_SETTING_REFUSED,
+                                 error_failed("cannot set %s = %s: its library kept the default",
+                                              line->name, line->value));
+    }
+    return NULL;
+}
+
 static struct error *read_back(struct server *server, char *rows,
-                               const struct run_settings *settings, const struct fields *chosen,
-                               struct knobs *knobs)
+                               const struct run_settings *settings, const struct fields *config,
+                               const struct fields *chosen, struct knobs *knobs)
 {
     AUTO(fields) sources = {0};
     fields_free(&server->facts);
@@ -160,6 +194,7 @@ static struct error *read_back(struct server *server, char *rows,
             TRY(knobs_check(knobs, settings->text, setting->name,
                             error_failed("this server does not report it as set")));
     }
+    TRY(check_libraries(config, &sources));
     /* A kernel that predates MAP_HUGETLB ignores the flag. */
     int64_t untouched = system_memory("", "HugePages_Free") - system_memory("", "HugePages_Rsvd");
     if (uses_huge_pages(settings, knobs) && untouched >= system_memory("", "HugePages_Total"))
@@ -202,7 +237,7 @@ struct error *server_start(struct server *server, const char *bindir,
     strings_add_all(&argv, "-D", CLUSTER_DIR, NULL);
     AUTO(buf) rows = {0};
     TRY(program_serve(&service, &argv, &server->child, &rows));
-    return read_back(server, rows.data, settings, &chosen, knobs);
+    return read_back(server, rows.data, settings, &config, &chosen, knobs);
 }
 
 struct error *server_stop(struct server *server)

@@ -107,7 +107,7 @@ static void classify(const struct watched_pids *pids, struct process *process)
         process->group = group_by_title(pids->root, pid);
     else if (pids->launcher && stat.parent == pids->launcher)
         process->group =
-            text_has_word("pgboot-bench pgbench", stat.name) ? GROUP_CLIENT : GROUP_UNKNOWN;
+            text_has_word("pgboot-bench pgbench psql", stat.name) ? GROUP_CLIENT : GROUP_UNKNOWN;
 }
 
 static int compare_pids(const void *a, const void *b)
@@ -237,8 +237,11 @@ void processes_read(struct processes *processes, struct counter_snapshot *snapsh
     }
 }
 
-/* pgbench opens its log after its first query and before it connects; the warm-up has no log. */
-static bool pgbench_began(const char *root, int pid, int64_t clients)
+/*
+ * pgbench opens its log after its first query and before it connects; the warm-up has no log. psql
+ * opens its script after it has connected. Both files are in /tmp.
+ */
+static bool has_file_and_sockets(const char *root, int pid, int64_t clients)
 {
     AUTO_FREE char *folder = xformat("%s/proc/%d/fd", root, pid);
     AUTO(strings) fds = {0};
@@ -260,8 +263,8 @@ static bool pgbench_began(const char *root, int pid, int64_t clients)
 static bool client_began(const char *root, int pid, const struct proc_stat *stat, int64_t clients)
 {
     /* pgboot-bench starts its threads, and its clock, when all clients are connected. */
-    return text_equal(stat->name, "pgbench") ? pgbench_began(root, pid, clients)
-                                             : stat->threads > 1;
+    return text_equal(stat->name, "pgboot-bench") ? stat->threads > 1
+                                                  : has_file_and_sockets(root, pid, clients);
 }
 
 bool processes_client_began(struct processes *processes, int64_t clients)

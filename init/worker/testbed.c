@@ -73,7 +73,7 @@ static struct error *load(struct testbed *testbed, const char *bindir,
     TRY(storage_create(&testbed->storage, settings));
     /* The file system's module may have refused a parameter just now. */
     TRY(survey_check(&testbed->survey, settings, &testbed->knobs));
-    TRY(cluster_create(bindir, settings->wal_disk, lowmem_applies(testbed->job)));
+    TRY(cluster_create(bindir, settings, lowmem_applies(testbed->job)));
     if (lowmem_applies(testbed->job))
         lowmem_discard_files();
     TRY(server_start(&testbed->server, bindir, settings, &testbed->knobs));
@@ -87,6 +87,24 @@ static bool is_unchanged(const struct testbed *testbed)
     step_start(STEP_INSPECT);
     struct write_counters now = write_counters_read(&testbed->after_load);
     return !write_counters_show_write(&testbed->after_load, &now);
+}
+
+/* Leaves the server running, with the data in memory or not, as the setting cache asks. */
+static struct error *prepare_cache(struct testbed *testbed, const char *bindir,
+                                   const struct run_settings *settings)
+{
+    bool cold = settings->cache == CACHE_COLD;
+    if (cold) {
+        TRY(stop(testbed, true));
+        TRY(storage_drop_caches(&testbed->storage));
+    }
+    if (!testbed->server.child.pid)
+        TRY(server_start(&testbed->server, bindir, settings, &testbed->knobs));
+    if (!cold && !testbed->warm) {
+        TRY(dataset_warm(settings));
+        testbed->warm = true;
+    }
+    return NULL;
 }
 
 struct error *testbed_prepare(struct testbed *testbed, const struct run_settings *settings)
@@ -106,16 +124,18 @@ struct error *testbed_prepare(struct testbed *testbed, const struct run_settings
         TRY(load(testbed, bindir, settings));
     replace_string(&testbed->loaded_for, data);
 
-    bool cold = settings->cache == CACHE_COLD;
-    if (cold) {
-        TRY(stop(testbed, true));
-        TRY(storage_drop_caches(&testbed->storage));
-    }
-    if (!testbed->server.child.pid)
-        TRY(server_start(&testbed->server, bindir, settings, &testbed->knobs));
-    if (!cold && !testbed->warm) {
-        TRY(dataset_warm(settings));
-        testbed->warm = true;
-    }
-    return NULL;
+    return prepare_cache(testbed, bindir, settings);
+}
+
+struct error *testbed_run_before(struct testbed *testbed, const struct run_settings *settings)
+{
+    if (!settings->before)
+        return NULL;
+    testbed->warm = false;
+    TRY(dataset_run_before(testbed->job, settings));
+    if (settings->cache == CACHE_WARM)
+        return NULL;
+    const char *bindir = NULL;
+    TRY(find_bindir(testbed->job, settings->postgres, &bindir));
+    return prepare_cache(testbed, bindir, settings);
 }

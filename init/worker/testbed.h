@@ -25,5 +25,7 @@ struct testbed {
 struct error *testbed_prepare(struct testbed *testbed, const struct run_settings *settings);
 /* Stops the server and removes its data, so that the next run gets new ones. */
 struct error *testbed_discard(struct testbed *testbed);
+/* Runs the script of the setting before, if there is one. A cold cache is then emptied again. */
+struct error *testbed_run_before(struct testbed *testbed, const struct run_settings *settings);
 /* After a failure: the next run starts from nothing. */
 void testbed_reset(struct testbed *testbed);

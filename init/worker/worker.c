@@ -119,10 +119,11 @@ static struct sampler_plan make_sampler_plan(const struct testbed *testbed,
     const struct run_settings *settings = &run->settings;
     struct sampler_plan plan = {
         .pids = {"", getpid(), testbed->server.child.pid, .pooler = run->pooler.pid},
-        .clients = settings->clients,
+        /* Clients that reconnect need never be connected all at once. */
+        .clients = settings->reconnect ? 1 : settings->clients,
         /* pgbench warms up in an earlier process than the one that is watched. */
         .warmup_ms = settings->driver == DRIVER_PGBENCH ? 0 : settings->warmup_ms,
-        .duration_ms = settings->transactions == SETTING_UNSET ? settings->duration_ms : 0,
+        .duration_ms = MAX_OF(settings->duration_ms, 0),
     };
     AUTO(fields) facts = {0};
     fields_merge(&facts, &run->knobs.facts);
@@ -182,6 +183,7 @@ static struct error *count_client(struct worker *worker, struct current_run *run
 
 static struct error *measure(struct worker *worker, struct current_run *run)
 {
+    TRY(testbed_run_before(&worker->testbed, &run->settings));
     TRY(pooler_start(&run->pooler, &run->settings, &run->knobs));
     klog_read(&run->log);
     health_before_run(&worker->health, &run->log, &run->knobs.facts);

@@ -9,9 +9,13 @@
 #include "init/postgres/pooler.h"
 #include "init/postgres/server.h"
 #include "init/workload/client_pgbench.h"
+#include "init/workload/query.h"
+#include "model/mix.h"
 #include "model/run_columns.h"
+#include "model/setting_files.h"
 #include "model/settings.h"
 #include "util/file.h"
+#include "util/sha256.h"
 #include "util/text.h"
 
 #include <fcntl.h>
@@ -28,25 +32,29 @@ int64_t client_limit_ms(const struct run_settings *settings)
 {
     if (settings->timeout_ms != SETTING_UNSET)
         return settings->timeout_ms;
-    if (settings->transactions != SETTING_UNSET)
+    if (settings->query || settings->transactions != SETTING_UNSET)
         return settings->warmup_ms + 3600000;
     return settings->warmup_ms + settings->duration_ms + 60000 + 500 * settings->clients;
 }
 
-/* The arguments that both programs share. script is NULL for a built-in workload. */
-static void add_arguments(const struct run_settings *settings, const char *script,
+static void add_address(const struct run_settings *settings, struct strings *argv)
+{
+    strings_add_all(argv, "-h", settings->connection == CONNECTION_TCP ? "127.0.0.1" : "/tmp", "-p",
+                    settings->pooler == POOLER_PGBOUNCER ? POOLER_PORT : SERVER_PORT, NULL);
+}
+
+/* The arguments that both programs share. scripts has those from add_scripts(). */
+static void add_arguments(const struct run_settings *settings, const struct strings *scripts,
                           struct strings *argv)
 {
     strings_add(argv, settings->driver == DRIVER_PGBENCH ? "pgbench" : "pgboot-bench");
     strings_add_all(argv, "-n", "-M", settings->protocol, NULL);
-    strings_add_all(argv, "-h", settings->connection == CONNECTION_TCP ? "127.0.0.1" : "/tmp", "-p",
-                    settings->pooler == POOLER_PGBOUNCER ? POOLER_PORT : SERVER_PORT, NULL);
+    add_address(settings, argv);
     strings_addf(argv, "--client=%" PRId64, settings->clients);
     strings_addf(argv, "--jobs=%" PRId64, settings->threads);
-    strings_add_all(argv, script ? "-f" : "-b", script ? script : settings->workload, NULL);
-    /* A built-in workload takes its scale from the rows of pgbench_branches, as in pgbench. */
-    if (script)
-        strings_addf(argv, "--scale=%" PRId64, settings->scale);
+    strings_append(argv, scripts);
+    if (settings->reconnect)
+        strings_add(argv, "--connect");
     if (settings->rate > 0)
         strings_addf(argv, "--rate=%.10g", settings->rate);
     FOR_EACH_FIELD (field, settings->text)
@@ -63,11 +71,12 @@ static void add_length(const struct run_settings *settings, struct strings *argv
         strings_addf(argv, "--time=%.10g", (double)settings->duration_ms / 1e3);
 }
 
-static struct error *run_own_client(const struct run_settings *settings, const char *script,
+static struct error *run_own_client(const struct run_settings *settings,
+                                    const struct strings *scripts, const struct mix *mix,
                                     struct fields *result)
 {
     AUTO(strings) argv = {0};
-    add_arguments(settings, script, &argv);
+    add_arguments(settings, scripts, &argv);
     add_length(settings, &argv);
     strings_addf(&argv, "--warmup=%.10g", (double)settings->warmup_ms / 1e3);
     /* So that a count has neither a backend's first transactions nor its exit. */
@@ -81,7 +90,15 @@ static struct error *run_own_client(const struct run_settings *settings, const c
 
     AUTO(buf) report = {0};
     TRY(file_read(REPORT_PATH, 1 << 16, &report));
-    TRY(fields_decode(result, text_trim(report.data)));
+    /* After the line of the whole run, a mix has one for each script. */
+    char *cursor = report.data;
+    const char *line = text_next_line(&cursor);
+    TRY(fields_decode(result, line ? line : ""));
+    for (size_t i = 0; i < mix->count && (line = text_next_line(&cursor)); i++) {
+        AUTO(fields) outcomes = {0};
+        TRY(fields_decode(&outcomes, line));
+        mix_add_outcomes(mix->scripts[i].name, &outcomes, result);
+    }
     /* In a result, "transactions" is the setting. */
     fields_set(result, run_column_name(COLUMN_TRANSACTIONS_DONE),
                fields_get_or(result, "transactions", ""));
@@ -92,7 +109,7 @@ static struct error *run_own_client(const struct run_settings *settings, const c
     return NULL;
 }
 
-struct error *client_take_latency_logs(const char *pattern, struct histogram *latencies)
+struct error *client_take_latency_logs(const char *pattern, struct pgbench_sample *sample)
 {
     AUTO(strings) logs = {0};
     struct error *error = NULL;
@@ -100,7 +117,7 @@ struct error *client_take_latency_logs(const char *pattern, struct histogram *la
     for (size_t i = 0; i < logs.count; i++) {
         AUTO(buf) text = {0};
         if (!error && !(error = file_read(logs.items[i], 1 << 30, &text)))
-            pgbench_take_log(text.data, latencies);
+            pgbench_take_log(text.data, sample);
         unlink(logs.items[i]);
     }
     return error_wrap(error, "pgbench's latency samples are incomplete");
@@ -131,21 +148,21 @@ static struct error *run_with_progress(const struct strings *argv, struct buf *o
     return error ? error_failed("%s%s", error->message, buf_text(&errors)) : TAKE(unread);
 }
 
-static struct error *run_pgbench(const struct run_settings *settings, const char *script,
-                                 struct fields *result)
+static struct error *run_pgbench(const struct run_settings *settings, const struct strings *scripts,
+                                 const struct mix *mix, struct fields *result)
 {
     AUTO(strings) argv = {0};
     AUTO(buf) output = {0};
     fields_set(result, run_column_name(COLUMN_WARMUP_TRANSACTIONS), "0");
     if (settings->warmup_ms > 0) {
-        add_arguments(settings, script, &argv);
+        add_arguments(settings, scripts, &argv);
         strings_addf(&argv, "--time=%" PRId64, settings->warmup_ms / 1000);
         TRY(program_run(&argv, &output));
         TRY(pgbench_take_count(buf_text(&output), COLUMN_WARMUP_TRANSACTIONS, result));
         strings_free(&argv);
         buf_free(&output);
     }
-    add_arguments(settings, script, &argv);
+    add_arguments(settings, scripts, &argv);
     add_length(settings, &argv);
     if (!settings->counted) {
         strings_add_all(&argv, "--progress=1", "--log", "--log-prefix=" LATENCY_LOGS, NULL);
@@ -153,24 +170,24 @@ static struct error *run_pgbench(const struct run_settings *settings, const char
     }
     AUTO(txn_series) series = {0};
     AUTO_PTR(error) error = run_with_progress(&argv, &output, &series);
-    AUTO_PTR(histogram) latencies = histogram_new();
-    AUTO_PTR(error) unread = client_take_latency_logs(LATENCY_LOGS "*", latencies);
+    AUTO(pgbench_sample) sample = {0};
+    AUTO_PTR(error) unread = client_take_latency_logs(LATENCY_LOGS "*", &sample);
     if (error || unread)
         return error ? TAKE(error) : TAKE(unread);
-    return pgbench_take_metrics(buf_text(&output), &series, latencies, result);
+    TRY(pgbench_take_metrics(buf_text(&output), &series, &sample, result));
+    return pgbench_take_scripts(buf_text(&output), mix, &sample, result);
 }
 
-/* The file to give to -f, or NULL if the client has the workload built in. */
+/* The file to give to -f, or NULL if the client has the script built in. */
 static struct error *find_script(const struct job *job, const struct run_settings *settings,
-                                 char **path)
+                                 const char *name, char **path)
 {
-    const char *workload = settings->workload;
-    if (!text_has_word(setting_find("workload")->words, workload)) {
-        *path = job_load_file_path(job, workload);
-    } else if (settings->driver == DRIVER_PGBENCH && text_equal(workload, "group-clog")) {
+    if (!mix_is_builtin(name)) {
+        *path = job_load_file_path(job, name);
+    } else if (settings->driver == DRIVER_PGBENCH && text_equal(name, "group-clog")) {
         AUTO(strings) argv = {0};
         AUTO(buf) script = {0};
-        strings_add_all(&argv, "pgboot-bench", "--show-script", workload, NULL);
+        strings_add_all(&argv, "pgboot-bench", "--show-script", name, NULL);
         TRY(program_run(&argv, &script));
         TRY(file_write(SCRIPT_PATH, script.data, script.length));
         *path = xstrdup(SCRIPT_PATH);
@@ -178,14 +195,57 @@ static struct error *find_script(const struct job *job, const struct run_setting
     return NULL;
 }
 
+static struct error *add_scripts(const struct job *job, const struct run_settings *settings,
+                                 const struct mix *mix, struct strings *arguments)
+{
+    bool has_builtin = false;
+    FOR_EACH (script, mix->scripts, mix->count) {
+        AUTO_FREE char *path = NULL;
+        TRY(find_script(job, settings, script->name, &path));
+        strings_add(arguments, path ? "-f" : "-b");
+        strings_addf(arguments, "%s@%" PRId64, path ? path : script->name, script->weight);
+        has_builtin |= !path;
+    }
+    /* A built-in workload takes its scale from the rows of pgbench_branches, as in pgbench. */
+    if (!has_builtin)
+        strings_addf(arguments, "--scale=%" PRId64, settings->scale);
+    return NULL;
+}
+
+/* A name is only a label. The host fills in workload_sha256 for a single script. */
+static void identify_files(const struct job *job, const struct run_settings *settings,
+                           struct fields *facts, struct fields *result)
+{
+    AUTO(fields) hashes = {0};
+    FOR_EACH (file, job->files.items, job->files.count)
+        fields_add(&hashes, fields_get_or(file, "name", ""), fields_get_or(file, "sha256", ""));
+    FOR_EACH_FIELD (setting, settings->text) {
+        AUTO_FREE char *contents = setting_files_rename(setting->name, setting->value, &hashes);
+        AUTO_FREE char *fact = xformat("sha256.%s", setting->name);
+        if (text_equal(contents, setting->value))
+            continue;
+        if (!text_equal(setting->name, "workload"))
+            fields_set(facts, fact, contents);
+        else if (!fields_get(&hashes, setting->value))
+            fields_set(result, run_column_name(COLUMN_WORKLOAD_SHA256),
+                       sha256_of(contents, strlen(contents)).hex);
+    }
+}
+
 struct error *client_run(const struct job *job, const struct run_settings *settings,
                          struct knobs *knobs, struct fields *result)
 {
-    AUTO_FREE char *script = NULL;
-    TRY(find_script(job, settings, &script));
+    identify_files(job, settings, &knobs->facts, result);
+    AUTO(strings) arguments = {0};
     AUTO(placement) placement = {0};
     TRY(placement_pin(&placement, settings->text, "client_cpus", knobs));
+    if (settings->query) {
+        add_address(settings, &arguments);
+        return query_run(job, settings, &arguments, result, &knobs->facts);
+    }
+    AUTO(mix) mix = mix_parse(settings->workload);
+    TRY(add_scripts(job, settings, &mix, &arguments));
     if (settings->driver == DRIVER_PGBENCH)
-        return run_pgbench(settings, script, result);
-    return run_own_client(settings, script, result);
+        return run_pgbench(settings, &arguments, &mix, result);
+    return run_own_client(settings, &arguments, &mix, result);
 }

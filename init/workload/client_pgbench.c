@@ -29,16 +29,40 @@ void pgbench_split_stderr(char *text, struct txn_series *series, struct buf *err
     }
 }
 
-/* The third word of each line is a latency in microseconds. */
-void pgbench_take_log(char *text, struct histogram *latencies)
+/* The third word of each line is a latency in microseconds, and the fourth the script's index. */
+void pgbench_take_log(char *text, struct pgbench_sample *sample)
 {
     for (char *line; (line = text_next_line(&text));) {
         strsep(&line, " ");
         strsep(&line, " ");
         int64_t us = 0;
-        if (line && text_to_int(strsep(&line, " "), &us) && us <= INT64_MAX / 1000)
-            histogram_add(latencies, MAX_OF(us, 0) * 1000);
+        int64_t index = 0;
+        if (!line || !text_to_int(strsep(&line, " "), &us) || us > INT64_MAX / 1000 || !line ||
+            !text_to_int(strsep(&line, " "), &index) || index < 0 || index >= MIX_MAX_SCRIPTS)
+            continue;
+        if (!sample->scripts[index])
+            sample->scripts[index] = histogram_new();
+        histogram_add(sample->scripts[index], MAX_OF(us, 0) * 1000);
     }
+}
+
+void pgbench_sample_free(struct pgbench_sample *sample)
+{
+    for (size_t i = 0; i < COUNT_OF(sample->scripts); i++)
+        histogram_auto_free(&sample->scripts[i]);
+}
+
+/* Sets the percentiles of some of the scripts. */
+static void take_percentiles(struct histogram *const *scripts, size_t count, struct fields *result)
+{
+    AUTO_PTR(histogram) latencies = histogram_new();
+    for (size_t i = 0; i < count; i++)
+        if (scripts[i])
+            histogram_merge(latencies, scripts[i]);
+    histogram_report(latencies, result);
+    /* A sample is too small for these. */
+    fields_remove(result, run_column_name(COLUMN_LATENCY_P9999));
+    fields_remove(result, run_column_name(COLUMN_LATENCY_MAX));
 }
 
 /* Sets the number that follows a label in pgbench's output. */
@@ -82,17 +106,43 @@ static void take_timeline(const char *output, struct txn_series *series, struct 
 }
 
 struct error *pgbench_take_metrics(const char *output, struct txn_series *series,
-                                   const struct histogram *latencies, struct fields *result)
+                                   const struct pgbench_sample *sample, struct fields *result)
 {
-    if (histogram_count(latencies) > 0)
-        histogram_report(latencies, result);
-    /* A sample is too small for these. */
-    fields_remove(result, run_column_name(COLUMN_LATENCY_P9999));
-    fields_remove(result, run_column_name(COLUMN_LATENCY_MAX));
+    take_percentiles(sample->scripts, COUNT_OF(sample->scripts), result);
     TRY(pgbench_take_count(output, COLUMN_TRANSACTIONS_DONE, result));
     TRY(take_number(output, "latency average = ", COLUMN_LATENCY_MEAN, result));
     TRY(take_number(output, "failed transactions: ", COLUMN_TRANSACTIONS_FAILED, result));
     TRY(take_number(output, "\ntps = ", COLUMN_TPS, result));
     take_timeline(output, series, result);
+    return NULL;
+}
+
+/* section has lines such as " - 271 transactions (9.0% of total, tps = 135.2)". */
+static struct error *take_script(const char *section, struct fields *outcomes)
+{
+    TRY(take_number(section, "% of total)\n - ", COLUMN_TRANSACTIONS_DONE, outcomes));
+    TRY(take_number(section, "tps = ", COLUMN_TPS, outcomes));
+    if (!fields_get_int(outcomes, run_column_name(COLUMN_TRANSACTIONS_DONE), 0))
+        return NULL;
+    TRY(take_number(section, "failed transactions: ", COLUMN_TRANSACTIONS_FAILED, outcomes));
+    return take_number(section, "latency average = ", COLUMN_LATENCY_MEAN, outcomes);
+}
+
+struct error *pgbench_take_scripts(const char *output, const struct mix *mix,
+                                   const struct pgbench_sample *sample, struct fields *result)
+{
+    static const char heading[] = "\nSQL script ";
+    for (size_t i = 0; mix->count > 1 && i < mix->count; i++) {
+        output = strstr(output, heading);
+        if (!output)
+            return error_failed("pgbench printed nothing of %s", mix->scripts[i].name);
+        output += strlen(heading);
+        const char *next = strstr(output, heading);
+        AUTO_FREE char *section = xstrndup(output, next ? (size_t)(next - output) : strlen(output));
+        AUTO(fields) outcomes = {0};
+        take_percentiles(&sample->scripts[i], 1, &outcomes);
+        TRY(take_script(section, &outcomes));
+        mix_add_outcomes(mix->scripts[i].name, &outcomes, result);
+    }
     return NULL;
 }

@@ -282,8 +282,8 @@ static const struct flag flags[] = {
      "log totals per interval, instead of each transaction", SETS(aggregate_seconds, INTEGER), 1,
      INT32_MAX},
     {"json", 0, NULL, FOR_OUTPUT, "print all results as JSON, instead of text", SETS(json, SWITCH)},
-    {"report", 0, "FILE", FOR_OUTPUT, "on success, write the results as one line of NAME=VALUE",
-     SETS(report, TEXT)},
+    {"report", 0, "FILE", FOR_OUTPUT,
+     "on success, write NAME=VALUE results: a line, and one per script", SETS(report, TEXT)},
 };
 
 /* What getopt_long() returns for a flag. */

@@ -171,6 +171,20 @@ void output_progress(const struct options *options, const struct counts *counts,
     buf_add_char(text, '\n');
 }
 
+static void report_script(const struct bench_result *result, const struct script_stats *script,
+                          struct buf *text)
+{
+    AUTO(fields) report = {0};
+    fields_setf(&report, run_column_name(COLUMN_TRANSACTIONS_DONE), "%" PRId64,
+                script->counts.of[TXN_DONE]);
+    fields_setf(&report, run_column_name(COLUMN_TRANSACTIONS_FAILED), "%" PRId64,
+                counts_failed(&script->counts));
+    fields_setf(&report, run_column_name(COLUMN_TPS), "%.6f", bench_result_tps(result, script));
+    histogram_report(script->latencies, &report);
+    fields_encode(&report, text);
+    buf_add_char(text, '\n');
+}
+
 void output_report(const struct bench_result *result, struct buf *text)
 {
     const struct counts *counts = &result->total.counts;
@@ -198,4 +212,6 @@ void output_report(const struct bench_result *result, struct buf *text)
     timeline_report(&result->stats.timeline, result->length, &report);
     fields_encode(&report, text);
     buf_add_char(text, '\n');
+    for (size_t i = 0; result->workload->count > 1 && i < result->workload->count; i++)
+        report_script(result, &result->stats.scripts[i], text);
 }

@@ -33,8 +33,10 @@ static void print_text(const struct resolved_plan *resolved, const struct string
     const struct plan *plan = &resolved->plan;
     if (!plan->cell_count)
         return;
+    const char *always_shown =
+        experiment_has_query(&resolved->experiment) ? "kernel query" : "kernel workload clients";
     FOR_EACH (axis, resolved->experiment.axes, resolved->experiment.axis_count) {
-        if (!axis->in_matrix && !text_has_word("kernel workload clients", axis->name))
+        if (!axis->in_matrix && !text_has_word(always_shown, axis->name))
             continue;
         printf("%s = ", axis->name);
         for (size_t v = 0; v < axis->values.count; v++) {

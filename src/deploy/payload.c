@@ -8,7 +8,7 @@
 #include "host/paths.h"
 #include "image/cpio.h"
 #include "model/run_columns.h"
-#include "model/settings.h"
+#include "model/setting_files.h"
 #include "util/file.h"
 #include "util/sha256.h"
 #include "util/text.h"
@@ -46,50 +46,68 @@ static void add_symbols(struct payload *payload, const struct artifacts *artifac
     add_archive(payload, &payload->objects, build->symbols_sha256, build->symbols_name);
 }
 
-/* A results folder has these archives beside its image. Otherwise use the originals. */
-static struct error *find_objects(const struct payload *payload,
-                                  const struct resolved_plan *resolved, const char *image,
-                                  struct strings *archives)
+/* A results folder has its objects beside its image. Otherwise use the original. */
+static struct error *find_object(const struct resolved_plan *resolved, const char *image,
+                                 const char *hash, const char *kind, struct strings *paths)
 {
     AUTO_FREE char *objects = path_parent(image);
-    for (size_t i = 0; i < payload->objects.count; i++) {
-        const char *hash = payload->objects.items[i];
-        AUTO_FREE char *stored = path_resolve(objects, hash);
-        const char *path =
-            file_exists(stored) ? stored : fields_get_or(&resolved->artifacts.copies, hash, stored);
-        struct digest digest;
-        TRY(error_wrap(sha256_of_file(path, &digest), "an archive of the campaign"));
-        if (strcmp(digest.hex, hash) != 0)
-            return error_failed("the campaign's archive %s is damaged", path);
-        strings_add(archives, path);
-    }
+    AUTO_FREE char *stored = path_resolve(objects, hash);
+    const char *path =
+        file_exists(stored) ? stored : fields_get_or(&resolved->artifacts.copies, hash, stored);
+    struct digest digest;
+    TRY(error_wrap(sha256_of_file(path, &digest), "the campaign's %s", kind));
+    if (strcmp(digest.hex, hash) != 0)
+        return error_failed("the campaign's %s %s is damaged", kind, path);
+    strings_add(paths, path);
     return NULL;
 }
 
-/* Adds a run's PostgreSQL build and scripts to the job, once each. */
+static struct error *pack_file(const struct resolved_plan *resolved, const char *image,
+                               const char *hash, struct cpio *cpio)
+{
+    AUTO_FREE char *path = xformat(JOB_FILES "/%s", hash);
+    const char *text = fields_get(&resolved->artifacts.texts, hash);
+    if (text) {
+        cpio_add_data(cpio, path, text, strlen(text));
+        return NULL;
+    }
+    AUTO(strings) found = {0};
+    AUTO(buf) data = {0};
+    TRY(find_object(resolved, image, hash, "data file", &found));
+    TRY(file_read(found.items[0], 1 << 30, &data));
+    cpio_add_data(cpio, path, buf_text(&data), data.length);
+    return NULL;
+}
+
+/* Adds a row for the artifact to the job's builds or files, once. It may be NULL. */
+static void add_artifact(struct payload *payload, const struct artifact *artifact,
+                         struct rows *rows)
+{
+    if (!artifact || rows_find(rows, "name", artifact->name))
+        return;
+    struct fields *row = rows_add(rows);
+    fields_set(row, "name", artifact->name);
+    fields_set(row, "sha256", artifact->sha256);
+    set_if_present(row, "bindir", artifact->bindir);
+    set_if_present(row, "reads_only", artifact->reads_only);
+    if (artifact->min_kernel)
+        fields_set(row, "variant", postgres_variant(artifact->min_kernel));
+    add_archive(payload, &payload->archives, artifact->archive, artifact->archive_name);
+    add_archive(payload, &payload->objects, artifact->archive_sha256, artifact->archive_name);
+}
+
+/* Adds a run's PostgreSQL build and the user's files to the job. */
 static void add_artifacts(struct payload *payload, const struct artifacts *artifacts,
                           const struct fields *settings)
 {
-    FOR_EACH_FIELD (field, settings) {
-        const struct setting *setting = setting_find(field->name);
-        bool is_file = setting && setting->type == TYPE_FILE;
-        if (!is_file && !text_equal(field->name, "postgres"))
-            continue;
-        struct rows *rows = is_file ? &payload->job.files : &payload->job.builds;
-        const struct artifact *artifact =
-            artifacts_find(artifacts, is_file ? ARTIFACT_FILE : ARTIFACT_POSTGRES, field->value);
-        if (!artifact || rows_find(rows, "name", field->value))
-            continue;
-        struct fields *row = rows_add(rows);
-        fields_set(row, "name", artifact->name);
-        fields_set(row, "sha256", artifact->sha256);
-        set_if_present(row, "bindir", artifact->bindir);
-        set_if_present(row, "reads_only", artifact->reads_only);
-        if (artifact->min_kernel)
-            fields_set(row, "variant", postgres_variant(artifact->min_kernel));
-        add_archive(payload, &payload->archives, artifact->archive, artifact->archive_name);
-        add_archive(payload, &payload->objects, artifact->archive_sha256, artifact->archive_name);
-    }
+    AUTO(strings) files = {0};
+    settings_list_files(settings, &files);
+    add_artifact(payload,
+                 artifacts_find(artifacts, ARTIFACT_POSTGRES, fields_get(settings, "postgres")),
+                 &payload->job.builds);
+    for (size_t i = 0; i < files.count; i++)
+        add_artifact(payload, artifacts_find(artifacts, ARTIFACT_FILE, files.items[i]),
+                     &payload->job.files);
 }
 
 static void describe_boot(struct payload *payload, const struct resolved_plan *resolved,
@@ -191,17 +209,16 @@ struct error *payload_pack(struct payload *payload, const struct resolved_plan *
     payload->cmdline =
         preflight_cmdline(&resolved->box, digest.hex, payload->settings->cmdline,
                           payload->profiled && preflight_profiles_flat(payload->kernel->release));
-    TRY(find_objects(payload, resolved, image, &payload->archives));
+    for (size_t i = 0; i < payload->objects.count; i++)
+        TRY(find_object(resolved, image, payload->objects.items[i], "archive", &payload->archives));
 
     AUTO_PTR(cpio) cpio = cpio_new(JOB_ARCHIVE);
     cpio_add_data(cpio, JOB_PATH, text.data, text.length);
     AUTO(strings) added = {0};
     for (size_t i = 0; i < payload->job.files.count; i++) {
         const char *hash = fields_get(&payload->job.files.items[i], "sha256");
-        const char *script = fields_get_or(&resolved->artifacts.texts, hash, "");
-        AUTO_FREE char *path = xformat(JOB_FILES "/%s", hash);
         if (!strings_contain(&added, hash))
-            cpio_add_data(cpio, path, script, strlen(script));
+            TRY(pack_file(resolved, image, hash, cpio));
         strings_add(&added, hash);
     }
     AUTO_FREE char *job_archive = path_resolve(work_dir, "job.cpio.gz");

@@ -1,5 +1,7 @@
 #include "experiment/defaults.h"
 
+#include "experiment/quick.h"
+#include "experiment/resource_estimate.h"
 #include "model/settings.h"
 #include "util/text.h"
 
@@ -42,23 +44,35 @@ static void choose(struct experiment *experiment, const char *name, const char *
 static struct demand demand_of(const struct plan *plan, int cpus)
 {
     struct demand demand = {0};
-    FOR_EACH (cell, plan->cells, plan->cell_count)
-        demand_add(&demand, &cell->settings, cell->writes, cpus);
+    FOR_EACH (cell, plan->cells, plan->cell_count) {
+        AUTO(fields) merged = {0};
+        demand_add(&demand, resource_estimate_settings(cell, &merged), cell->writes, cpus);
+    }
     return demand;
 }
 
-static void leave_to_guests(struct experiment *experiment, const struct demand *demand, int cpus)
+/* A default would override that line. */
+static bool is_in_conf(const struct plan *plan, const char *name)
+{
+    FOR_EACH (cell, plan->cells, plan->cell_count)
+        if (cell->conf && fields_get(cell->conf, name))
+            return true;
+    return false;
+}
+
+static void leave_to_guests(struct experiment *experiment, const struct plan *plan,
+                            const struct demand *demand, int cpus)
 {
     struct sizes most = sizing_choose(demand, &(struct capacity){.cpus = cpus ? cpus : MANY_CPUS});
     if (most.scale > 1)
         choose(experiment, "scale", SIZING_AUTO, "at least the clients, as memory allows" BY_GUEST);
-    if (most.shared_buffers > SETTINGS_SHARED_BUFFERS_MB << 20)
+    if (most.shared_buffers > SETTINGS_SHARED_BUFFERS_MB << 20 && !is_in_conf(plan, SHARED_BUFFERS))
         choose(experiment, SHARED_BUFFERS, SIZING_AUTO,
                "to hold the data, as memory allows" BY_GUEST);
 }
 
-static void choose_for_box(struct experiment *experiment, const struct demand *demand,
-                           const struct capacity *box)
+static void choose_for_box(struct experiment *experiment, const struct plan *plan,
+                           const struct demand *demand, const struct capacity *box)
 {
     struct sizes sizes = sizing_choose(demand, box);
     AUTO_FREE char *scale = xformat("%" PRId64, sizes.scale);
@@ -69,6 +83,8 @@ static void choose_for_box(struct experiment *experiment, const struct demand *d
                                              " clients may write"
                                            : "up to %" PRId64 " clients may write",
                sizes.clients);
+    if (is_in_conf(plan, SHARED_BUFFERS))
+        return;
     if (!sizes.holds_data)
         choose(experiment, SHARED_BUFFERS, buffers,
                "the most that fits the box; less than the data");
@@ -107,7 +123,8 @@ void defaults_choose_sizes(struct experiment *experiment, const struct plan *pla
         on_disk |= cell->typed.storage == STORAGE_DISK;
     }
     struct demand demand = demand_of(plan, box->cpus);
-    choose_connections(experiment, &demand, box->cpus);
+    if (!is_in_conf(plan, MAX_CONNECTIONS))
+        choose_connections(experiment, &demand, box->cpus);
     /* What a unit of scale means to a user's own schema is unknown. */
     if (own_tables)
         return;
@@ -116,9 +133,9 @@ void defaults_choose_sizes(struct experiment *experiment, const struct plan *pla
     struct capacity limits = *box;
     limits.disk = on_disk ? box->disk : 0;
     if (asked_for_auto || !box->memory || demand.clients.per_1000_cpus)
-        leave_to_guests(experiment, &demand, box->cpus);
+        leave_to_guests(experiment, plan, &demand, box->cpus);
     else
-        choose_for_box(experiment, &demand, &limits);
+        choose_for_box(experiment, plan, &demand, &limits);
 }
 
 void defaults_choose_times(struct experiment *experiment, const struct plan *plan)
@@ -136,7 +153,7 @@ void defaults_choose_times(struct experiment *experiment, const struct plan *pla
         strings_add_once(&warmups, fields_get(&derived, "warmup"));
     }
     FOR_EACH (cell, plan->cells, plan->cell_count)
-        timed |= cell->typed.transactions == SETTING_UNSET;
+        timed |= cell->typed.transactions == SETTING_UNSET && !cell->typed.query;
     if (!timed)
         return;
     choose(experiment, "duration", LONG_DURATION, "the box is a real machine or has KVM");
@@ -149,7 +166,19 @@ void defaults_choose_times(struct experiment *experiment, const struct plan *pla
 void defaults_choose_counts(struct experiment *experiment)
 {
     choose(experiment, "boots", "1", "counts repeat");
-    choose(experiment, "transactions", COUNTED_TRANSACTIONS, "all counted runs do the same work");
+    if (!experiment_has_query(experiment))
+        choose(experiment, "transactions", COUNTED_TRANSACTIONS,
+               "all counted runs do the same work");
+}
+
+void defaults_cap_confs(struct experiment *experiment, const struct plan *plan)
+{
+    AUTO(fields) caps = {0};
+    FOR_EACH (cell, plan->cells, plan->cell_count)
+        if (cell->conf)
+            quick_list_caps(cell->conf, &caps);
+    FOR_EACH_FIELD (cap, &caps)
+        choose(experiment, cap->name, cap->value, "--quick caps that of pg_conf");
 }
 
 void defaults_restore(struct experiment *experiment, const struct fields *chosen)

@@ -13,6 +13,8 @@ void defaults_choose_sizes(struct experiment *experiment, const struct plan *pla
 void defaults_choose_times(struct experiment *experiment, const struct plan *plan);
 /* For a box that counts instructions. Call it before the experiment is planned. */
 void defaults_choose_counts(struct experiment *experiment);
+/* For --quick: overrides the memory settings of pg_conf that are too large. */
+void defaults_cap_confs(struct experiment *experiment, const struct plan *plan);
 /* Makes the choices again that defaults_list() has listed. */
 void defaults_restore(struct experiment *experiment, const struct fields *chosen);
 

@@ -50,6 +50,12 @@ int64_t experiment_count(const struct experiment *experiment, const char *name)
     return count;
 }
 
+bool experiment_has_query(const struct experiment *experiment)
+{
+    const struct axis *axis = experiment_axis(experiment, "query");
+    return axis && (axis->values.count > 1 || *axis->values.items[0]);
+}
+
 bool axis_is_from_set(const struct axis *axis)
 {
     return text_equal(axis->where, AXIS_FROM_SET);

@@ -52,6 +52,8 @@ const struct section *experiment_section(const struct experiment *experiment,
                                          enum section_kind kind, const char *label);
 /* The first value of an integer setting that has a default, such as "boots". */
 int64_t experiment_count(const struct experiment *experiment, const char *name);
+/* Whether it times a query, instead of running a workload. */
+bool experiment_has_query(const struct experiment *experiment);
 void experiment_free(struct experiment *experiment);
 
 bool axis_is_from_set(const struct axis *axis);

@@ -118,9 +118,25 @@ static void shrink_axis(struct experiment *experiment, struct axis *axis, const 
 
 void quick_shrink(struct experiment *experiment, int box_cpus)
 {
+    bool has_query = experiment_has_query(experiment);
     FOR_EACH (axis, experiment->axes, experiment->axis_count) {
+        if (has_query && text_has_word("clients duration warmup", axis->name))
+            continue;
         for (size_t r = 0; r < COUNT_OF(rules); r++)
             if (!axis_is_from_set(axis) && text_has_word(rules[r].names, axis->name))
                 shrink_axis(experiment, axis, &rules[r], box_cpus);
+    }
+}
+
+void quick_list_caps(const struct fields *conf, struct fields *caps)
+{
+    FOR_EACH_FIELD (line, conf) {
+        FOR_EACH (rule, rules, COUNT_OF(rules)) {
+            if (!text_has_word(rule->names, line->name))
+                continue;
+            AUTO_FREE char *value = rule->shrink(line->value, rule->max, false);
+            if (!text_equal(value, line->value))
+                fields_set(caps, line->name, value);
+        }
     }
 }

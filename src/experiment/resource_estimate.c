@@ -1,5 +1,6 @@
 #include "experiment/resource_estimate.h"
 
+#include "model/initdb_options.h"
 #include "model/settings.h"
 #include "util/cpulist.h"
 #include "util/text.h"
@@ -14,10 +15,23 @@
 #define EMULATION_SLOWDOWN 8
 #define PROBLEMS_MAX 100
 
-/* The configuration's settings, with the numbers that the guest will derive for "auto" and such. */
-static struct run_settings resolve(const struct cell *cell, int box_cpus)
+const struct fields *resource_estimate_settings(const struct cell *cell, struct fields *merged)
+{
+    if (!cell->conf)
+        return &cell->settings;
+    fields_merge(merged, cell->conf);
+    fields_merge(merged, &cell->settings);
+    return merged;
+}
+
+/*
+ * The configuration's settings, with the numbers that the guest will derive for "auto" and such.
+ * Its text has the lines of pg_conf too, for which it may point into merged.
+ */
+static struct run_settings resolve(const struct cell *cell, int box_cpus, struct fields *merged)
 {
     struct run_settings settings = cell->typed;
+    settings.text = resource_estimate_settings(cell, merged);
     struct cpulist list;
     int online = cpulist_parse_request(&list, settings.cpus);
     AUTO(fields) text = {0};
@@ -29,7 +43,7 @@ static struct run_settings resolve(const struct cell *cell, int box_cpus)
         settings.scale = cell->writes ? settings.clients : 1;
     if (derived.warmup_ms != SETTING_UNSET)
         settings.warmup_ms = derived.warmup_ms;
-    if (settings.transactions != SETTING_UNSET)
+    if (settings.query || settings.transactions != SETTING_UNSET)
         settings.duration_ms = 0;
     return settings;
 }
@@ -43,14 +57,17 @@ struct capacity resource_estimate_capacity(const struct plan *plan, int cpus)
 {
     struct capacity wanted = {.cpus = cpus, .memory = GB};
     for (size_t i = 0; i < plan->cell_count; i++) {
-        struct run_settings settings = resolve(&plan->cells[i], cpus);
+        AUTO(fields) merged = {0};
+        struct run_settings settings = resolve(&plan->cells[i], cpus, &merged);
         bool on_disk = settings.storage == STORAGE_DISK;
         /* The size of a user's own schema is unknown, so this has to do for it too. */
-        int64_t tables = settings.scale * SIZING_BYTES_PER_SCALE;
+        int64_t tables = sizing_table_bytes(settings.scale, settings.fillfactor);
         /* The WAL exceeds max_wal_size while a checkpoint runs. An index build spills to disk. */
         int64_t wal = settings_get_pg_bytes(settings.text, "pg.max_wal_size", MB, GB) * 3 / 2;
         if (!plan->cells[i].writes)
             wal = MIN_OF(wal, tables);
+        if (settings.initdb)
+            wal = MAX_OF(wal, initdb_options_least_wal(settings.initdb) * 3 / 2);
         int64_t data = tables * 3 / 2 + BASE_DISK;
         if (settings.wal_disk)
             wanted.wal_disk = MAX_OF(wanted.wal_disk, round_up(wal + GB));
@@ -134,7 +151,7 @@ static void check_sizes(const struct run_settings *settings, const struct capaci
 {
     bool on_disk = settings->storage == STORAGE_DISK;
     bool sized = !settings->schema && !fields_equal(settings->text, "scale", SIZING_AUTO);
-    int64_t data = sized ? settings->scale * SIZING_BYTES_PER_SCALE : 0;
+    int64_t data = sized ? sizing_table_bytes(settings->scale, settings->fillfactor) : 0;
     int64_t buffers = settings_get_shared_buffers(settings->text);
     if (!settings->huge_pages && buffers <= box->memory)
         buffers = MIN_OF(buffers, data); /* The rest is never touched. */
@@ -144,14 +161,29 @@ static void check_sizes(const struct run_settings *settings, const struct capaci
         check_size("disk", settings, BASE_DISK + data, box->disk, problems);
 }
 
+static void check_wal(const struct run_settings *settings, struct strings *problems)
+{
+    static const char *const names[] = {"pg.min_wal_size", "pg.max_wal_size"};
+    int64_t least = initdb_options_least_wal(settings->initdb);
+    for (size_t i = 0; settings->initdb && i < COUNT_OF(names); i++)
+        if (settings_get_pg_bytes(settings->text, names[i], MB, least) < least)
+            add_problem(problems, "%s must be at least %" PRId64 "MB, which is two WAL segments",
+                        names[i], least / MB);
+}
+
 /* A setting that has no effect in any configuration is taken for a mistake. */
 static void check_unused(const struct plan *plan, struct strings *problems)
 {
     bool any_disk = false;
     bool any_pooler = false;
+    bool any_partitions = false;
+    bool any_psql = false;
     for (size_t i = 0; i < plan->cell_count; i++) {
         any_disk |= run_settings_use_disks(&plan->cells[i].typed);
         any_pooler |= plan->cells[i].typed.pooler == POOLER_PGBOUNCER;
+        const struct run_settings *typed = &plan->cells[i].typed;
+        any_partitions |= typed->partitions > 0 && !typed->schema;
+        any_psql |= typed->schema || typed->setup || typed->before || typed->query;
     }
     for (size_t i = 0; i < plan->cell_count; i++) {
         const struct fields *settings = &plan->cells[i].settings;
@@ -162,6 +194,10 @@ static void check_unused(const struct plan *plan, struct strings *problems)
             if (!any_pooler &&
                 (text_after(field->name, "pgbouncer.") || text_equal(field->name, "pooler_cpus")))
                 need = "pooler = pgbouncer";
+            if (!any_partitions && text_equal(field->name, "partition_method"))
+                need = "partitions of pgbench's tables";
+            if (!any_psql && text_equal(field->name, "files"))
+                need = "a psql script in schema, setup, before or query";
             if (need && !settings_is_optional(settings, field->name))
                 add_problem(problems, "%s has no effect without %s", field->name, need);
         }
@@ -172,10 +208,12 @@ void resource_estimate_check(const struct plan *plan, const struct capacity *box
                              struct strings *problems)
 {
     for (size_t i = 0; i < plan->cell_count; i++) {
-        struct run_settings settings = resolve(&plan->cells[i], MAX_OF(box->cpus, 1));
+        AUTO(fields) merged = {0};
+        struct run_settings settings = resolve(&plan->cells[i], MAX_OF(box->cpus, 1), &merged);
         check_client(&settings, box, problems);
         check_cpus(settings.text, box, problems);
         check_sizes(&settings, box, problems);
+        check_wal(&settings, problems);
     }
     check_unused(plan, problems);
 }
@@ -183,9 +221,15 @@ void resource_estimate_check(const struct plan *plan, const struct capacity *box
 struct cost resource_estimate_cost(const struct planned_boot *boot, size_t run, int cpus,
                                    bool emulated)
 {
-    struct run_settings settings = resolve(boot->runs[run].cell, cpus);
+    AUTO(fields) merged = {0};
+    struct run_settings settings = resolve(boot->runs[run].cell, cpus, &merged);
     double transactions = (double)MAX_OF(settings.transactions, 0) * (double)settings.clients;
     double overhead = 0.1 + transactions / 5000;
+    /* What a query takes is unknown; this is about one pass over the data. */
+    if (settings.query)
+        overhead += 0.1 * (double)settings.scale;
+    if (boot->runs[run].loads && settings.initdb)
+        overhead += 1;
     if (run == 0)
         overhead += 1;
     if (boot->runs[run].loads)

@@ -4,6 +4,10 @@
 #include "experiment/plan.h"
 #include "model/sizing.h"
 
+/* Its settings, with the pg.* lines of its pg_conf. The result may be merged, which starts empty.
+ */
+const struct fields *resource_estimate_settings(const struct cell *cell, struct fields *merged);
+
 /* Enough for every configuration, with room for what a writing workload adds. */
 struct capacity resource_estimate_capacity(const struct plan *plan, int cpus);
 /* Adds a problem, once, for each thing that cannot work at all or on this box. */

@@ -231,7 +231,8 @@ char *canonical_setting_value(const char *name, const char *value)
 {
     const struct setting *setting = setting_find(name);
     char *canonical = NULL;
-    if (*value && setting && setting->type != TYPE_TEXT && setting->type != TYPE_FILE)
+    if (*value && setting && setting->type != TYPE_TEXT && setting->type != TYPE_FILE &&
+        setting->type != TYPE_MIX)
         error_ignore(setting_parse_value(name, value, &canonical),
                      "other tools allow other values");
     return canonical ? canonical : xstrdup(value);

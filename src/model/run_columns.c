@@ -2,6 +2,8 @@
 
 #include "util/text.h"
 
+#include <string.h>
+
 /* The words that give a metric's direction. */
 #define FAILURE_WORDS                                                                              \
     "error errors err errs failed failure failures fail fails aborts aborted timeouts deadlocks retries retried rollbacks crashes"
@@ -118,13 +120,20 @@ const struct column *column_find(const struct column *columns, const char *name)
     return NULL;
 }
 
+const struct column *column_find_of_script(const char *name)
+{
+    const char *rest = text_after(name, SCRIPT_COLUMN_PREFIX);
+    const char *dot = rest ? strrchr(rest, '.') : NULL;
+    return dot ? column_find(run_columns, dot + 1) : NULL;
+}
+
 struct error *metric_check(const char *name)
 {
     AUTO(strings) names = {0};
     for (const struct column *column = run_columns; column->name; column++)
         if (column->numeric)
             strings_add(&names, column->name);
-    if (strings_contain(&names, name))
+    if (strings_contain(&names, name) || column_find_of_script(name))
         return NULL;
     AUTO_FREE char *hint = text_suggest(name, &names);
     return error_input("--metric: runs have no outcome \"%s\"%s", name, hint);
@@ -167,6 +176,7 @@ static bool may_be_rate(const struct strings *words)
 enum better metric_better(const char *name)
 {
     const struct column *column = column_find(run_columns, name);
+    column = column ? column : column_find_of_script(name);
     if (column)
         return column->better;
     AUTO(strings) words = {0};

@@ -106,6 +106,11 @@ bool runs_is_counted(const struct dataframe *runs, size_t row);
 /* The column of that name in a list that ends with {0}, or NULL. */
 const struct column *column_find(const struct column *columns, const char *name);
 
+/* The outcomes of each script of a mix are columns such as "script.select-only.tps". */
+#define SCRIPT_COLUMN_PREFIX "script."
+/* The built-in column that such a column is named after; NULL for any other name. */
+const struct column *column_find_of_script(const char *name);
+
 /* Fails unless pgboot's own runs have a metric of that name. */
 struct error *metric_check(const char *name);
 /* From the table. For any other metric, from the whole words of its name. */

@@ -42,8 +42,13 @@ struct run_settings {
     const char *postgres;
     int64_t scale;
     bool unlogged;
+    int64_t fillfactor;
+    int64_t partitions;
+    const char *partition_method;
+    const char *initdb;
     const char *schema;
     const char *setup;
+    const char *files;
     int64_t load_timeout_ms;
     enum storage_kind storage;
     const char *filesystem;
@@ -62,8 +67,11 @@ struct run_settings {
     const char *io_scheduler;
     int64_t read_ahead_bytes;
     enum connection_kind connection;
+    const char *pg_conf;
 
-    const char *workload;
+    const char *workload; /* absent in a query's run, once the settings are derived */
+    const char *query;
+    const char *before;
     int64_t clients;
     int64_t threads;
     int64_t duration_ms;
@@ -72,6 +80,7 @@ struct run_settings {
     int64_t timeout_ms;
     double rate; /* 0 if it is absent */
     const char *protocol;
+    bool reconnect;
     enum cache_state cache;
     enum client_driver driver;
     const char *client_cpus;

@@ -1,4 +1,5 @@
 /* The rows of the table of settings. docs/settings.md is made from them. */
+#include "model/mix.h"
 #include "model/preempt.h"
 #include "model/run_settings.h"
 #include "model/settings.h"
@@ -44,10 +45,25 @@ const struct setting setting_table[] = {
      .words = "auto", .min = 1, .max = 1000000},
     {"unlogged", TYPE_BOOL, SCOPE_DATA, "no", MEMBER(unlogged),
      .help = "Make pgbench's tables unlogged."},
+    {"fillfactor", TYPE_COUNT, SCOPE_DATA, "", MEMBER(fillfactor),
+     .help = "How full the pages of pgbench's tables are loaded, in percent. If unset: 100.",
+     .min = 10, .max = 100},
+    {"partitions", TYPE_COUNT, SCOPE_DATA, "", MEMBER(partitions),
+     .help = "Split `pgbench_accounts` into this many partitions. If unset: 0, for none.",
+     .max = 10000},
+    {"partition_method", TYPE_CHOICE, SCOPE_DATA, "", MEMBER(partition_method),
+     .help = "How the accounts are split among the partitions. If unset: range.",
+     .words = "range hash"},
+    {"initdb", TYPE_INITDB, SCOPE_DATA, "", MEMBER(initdb),
+     .help = "[Options for `initdb`](workloads.md#the-data): checksums, the size of a WAL segment, "
+             "encoding and locale."},
     {"schema", TYPE_FILE, SCOPE_DATA, "", MEMBER(schema),
      .help = "A psql script that creates and fills your own tables instead of pgbench's."},
     {"setup", TYPE_FILE, SCOPE_DATA, "", MEMBER(setup),
      .help = "A psql script that runs after each load."},
+    {"files", TYPE_FILE_LIST, SCOPE_DATA, "", MEMBER(files),
+     .help = "[Files that psql scripts read](workloads.md#psql-scripts-and-their-files) with "
+             "`COPY FROM` or `\\i`."},
     {"load_timeout", TYPE_DURATION, SCOPE_DATA, "", MEMBER(load_timeout_ms),
      .help =
          "The time limit for loading the data. If unset: 5 minutes, and 30 seconds for each unit "
@@ -100,7 +116,11 @@ const struct setting setting_table[] = {
      .help = "The disks' read-ahead.", .max = 1 << 30, .knob = true},
     {"connection", TYPE_CHOICE, SCOPE_SERVER, "unix", MEMBER(connection),
      .help = "Unix sockets, or TCP on loopback, for client and pooler.", .words = "unix tcp"},
-    {"pg.", TYPE_TEXT, SCOPE_SERVER, "", .help = "A line of `postgresql.conf`.", .knob = true},
+    {"pg_conf", TYPE_FILE, SCOPE_SERVER, "", MEMBER(pg_conf),
+     .help = "[Your own `postgresql.conf`](workloads.md#your-own-postgresqlconf), with the files "
+             "that it includes."},
+    {"pg.", TYPE_TEXT, SCOPE_SERVER, "",
+     .help = "A line of `postgresql.conf`. It overrides `pg_conf`.", .knob = true},
     {"sysctl.", TYPE_TEXT, SCOPE_SERVER, "", .help = "A sysctl, such as `sysctl.vm.swappiness`.",
      .knob = true},
     {"sysfs.", TYPE_TEXT, SCOPE_SERVER, "",
@@ -108,11 +128,17 @@ const struct setting setting_table[] = {
              "`kernel/debug`.",
      .knob = true},
 
-    {"workload", TYPE_FILE, SCOPE_RUN, "select-only", MEMBER(workload),
-     .help = "A built-in workload, or the path of a pgbench script.",
-     .words = "select-only tpcb-like simple-update group-clog"},
+    {"workload", TYPE_MIX, SCOPE_RUN, "select-only", MEMBER(workload),
+     .help = "A built-in workload, the path of a pgbench script, or a "
+             "[mix](workloads.md#mixes) of them such as `select-only@9+simple-update@1`.",
+     .words = MIX_BUILTINS},
+    {"query", TYPE_FILE, SCOPE_RUN, "", MEMBER(query),
+     .help = "A psql script that is [run once and timed](workloads.md#timed-statements), instead "
+             "of a workload. Its outcome is `elapsed_ms`."},
+    {"before", TYPE_FILE, SCOPE_RUN, "", MEMBER(before),
+     .help = "A psql script that runs before each run, and is not timed."},
     {"var.", TYPE_TEXT, SCOPE_RUN, "",
-     .help = "A variable for the workload, as with pgbench's `-D`."},
+     .help = "A variable for the workload, as with pgbench's `-D`, and for `query` and `before`."},
     {"clients", TYPE_PER_CPU, SCOPE_RUN, "2*cpus", MEMBER(clients),
      .help = "Connections that run the workload.", .min = 1, .max = 100000},
     {"threads", TYPE_PER_CPU, SCOPE_RUN, "auto", MEMBER(threads),
@@ -130,9 +156,10 @@ const struct setting setting_table[] = {
      .help = "Run this many transactions for each client. `duration` is then ignored.", .min = 1,
      .max = INT32_MAX},
     {"timeout", TYPE_DURATION, SCOPE_RUN, "", MEMBER(timeout_ms),
-     .help = "Fail a run that takes longer, warm-up included. If unset: an hour with "
-             "`transactions`, or else a minute and half a second for each client beyond the "
-             "planned time.",
+     .help =
+         "Fail a run that takes longer, warm-up included. If unset: an hour with "
+         "`transactions` or `query`, or else a minute and half a second for each client beyond the "
+         "planned time.",
      .min = 1, .max = 4 * WEEK_MS},
     {"rate", TYPE_NUMBER, SCOPE_RUN, "", MEMBER(rate),
      .help =
@@ -140,6 +167,8 @@ const struct setting setting_table[] = {
      .max = 1000000000},
     {"protocol", TYPE_CHOICE, SCOPE_RUN, "simple", MEMBER(protocol),
      .help = "How statements are sent.", .words = "simple extended prepared"},
+    {"reconnect", TYPE_BOOL, SCOPE_RUN, "", MEMBER(reconnect),
+     .help = "Open a new connection for each transaction, as with pgbench's `-C`. If unset: no."},
     {"cache", TYPE_CHOICE, SCOPE_RUN, "warm", MEMBER(cache),
      .help = "`warm` reads the tables first. `cold` restarts the server and empties the disks' "
              "page cache.",

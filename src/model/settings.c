@@ -1,5 +1,7 @@
 #include "model/settings.h"
 
+#include "model/initdb_options.h"
+#include "model/mix.h"
 #include "util/cpulist.h"
 #include "util/text.h"
 
@@ -221,12 +223,48 @@ static char *as_numa(const struct setting *setting, const char *text)
     return valid ? xformat("%s:%s", mode, nodes) : NULL;
 }
 
+static char *as_file_list(const struct setting *setting, const char *text)
+{
+    (void)setting;
+    AUTO(strings) written = strings_of_split(text, ",");
+    AUTO(strings) files = {0};
+    for (size_t i = 0; i < written.count; i++)
+        if (*text_trim(written.items[i]))
+            strings_add_once(&files, text_trim(written.items[i]));
+    strings_sort(&files);
+    return files.count ? strings_join(&files, ",") : NULL;
+}
+
+/* These types have parts, so their errors say which part is wrong. */
+
+static struct error *parse_mix(const char *text, char **value)
+{
+    AUTO(mix) mix = mix_parse(text);
+    TRY(mix_check(&mix));
+    *value = mix_format(&mix);
+    return NULL;
+}
+
+static struct error *parse_initdb(const char *text, char **value)
+{
+    AUTO(fields) options = {0};
+    AUTO(strings) arguments = {0};
+    TRY(initdb_options_parse(text, &options));
+    initdb_options_list(&options, &arguments);
+    *value = strings_join(&arguments, " ");
+    return NULL;
+}
+
 static const struct {
     char *(*canonical)(const struct setting *setting, const char *text);
     const char *expected;
+    struct error *(*parse)(const char *text, char **value); /* instead of the two above */
 } types[] = {
     [TYPE_TEXT] = {as_text, NULL},
     [TYPE_FILE] = {as_text, NULL},
+    [TYPE_FILE_LIST] = {as_file_list, "paths with commas between them"},
+    [TYPE_MIX] = {.parse = parse_mix},
+    [TYPE_INITDB] = {.parse = parse_initdb},
     [TYPE_BOOL] = {as_bool, "yes or no"},
     [TYPE_CHOICE] = {as_nothing, NULL},
     [TYPE_COUNT] = {as_count, "a whole number"},
@@ -277,6 +315,8 @@ struct error *setting_parse_value(const char *name, const char *text, char **val
         return error_input("%s needs a value; its default is %s", name, setting->otherwise);
     if (!*text || (setting->words && text_has_word(setting->words, word)))
         *value = TAKE(word);
+    else if (types[setting->type].parse)
+        return types[setting->type].parse(text, value);
     else
         *value = types[setting->type].canonical(setting, text);
     return *value ? NULL : bad_value(setting, name, text);
@@ -367,7 +407,8 @@ static void derive(const struct fields *settings, struct fields *derived, const 
 
 void settings_derive(const struct fields *settings, int cpus, struct fields *derived)
 {
-    int64_t clients = count_for_cpus(settings, "clients", cpus);
+    bool is_query = fields_get(settings, "query");
+    int64_t clients = is_query ? 1 : count_for_cpus(settings, "clients", cpus);
     int64_t threads = MIN_OF(count_for_cpus(settings, "threads", cpus), clients);
     derive(settings, derived, "clients", xformat("%" PRId64, clients));
     derive(settings, derived, "threads", xformat("%" PRId64, threads));
@@ -377,8 +418,12 @@ void settings_derive(const struct fields *settings, int cpus, struct fields *der
         fields_equal(settings, "storage", "disk") || fields_equal(settings, "wal_disk", "yes");
     if (on_disk && !fields_get(settings, "filesystem"))
         fields_set(derived, "filesystem", "ext4");
+    if (is_query) {
+        fields_set(derived, "workload", "");
+        fields_set(derived, "driver", "");
+    }
 
-    bool counted = fields_get(settings, "transactions");
+    bool counted = is_query || fields_get(settings, "transactions");
     if (counted)
         fields_set(derived, "duration", "");
     int64_t duration = settings_get_ms(settings, "duration", 0);

@@ -18,7 +18,10 @@ enum scope {
 
 enum setting_type {
     TYPE_TEXT,
-    TYPE_FILE, /* a path, which travels in the job */
+    TYPE_FILE,      /* a path. These three name files, which travel in the job */
+    TYPE_FILE_LIST, /* paths with commas between them */
+    TYPE_MIX,       /* see model/mix.h */
+    TYPE_INITDB,    /* see model/initdb_options.h */
     TYPE_BOOL,
     TYPE_CHOICE,
     TYPE_COUNT,

@@ -26,8 +26,18 @@ static const struct demand_field {
     FIELD(unpooled.fixed), FIELD(unpooled.per_1000_cpus),
     FIELD(auto_scale),     FIELD(scale),
     FIELD(shared_buffers), FIELD(wal),
-    FIELD(on_tmpfs),
+    FIELD(on_tmpfs),       FIELD(unfilled),
 };
+
+int64_t sizing_table_bytes(int64_t scale, int64_t fillfactor)
+{
+    return scale * SIZING_BYTES_PER_SCALE * 100 / (fillfactor > 0 ? fillfactor : 100);
+}
+
+static int64_t table_bytes(const struct demand *demand, int64_t scale)
+{
+    return sizing_table_bytes(scale, 100 - demand->unfilled);
+}
 
 static int64_t count_clients(const struct fields *settings, int cpus)
 {
@@ -64,6 +74,7 @@ void demand_add(struct demand *demand, const struct fields *settings, bool write
         add_clients(&demand->unpooled, settings, cpus);
     demand->auto_scale |= writes && fields_equal(settings, "scale", SIZING_AUTO);
     raise_to(&demand->scale, fields_get_int(settings, "scale", 1));
+    raise_to(&demand->unfilled, 100 - fields_get_int(settings, "fillfactor", 100));
     raise_to(&demand->shared_buffers,
              settings_get_pg_bytes(settings, "pg.shared_buffers", 8192, 0));
     /* The WAL exceeds max_wal_size while a checkpoint runs. */
@@ -81,17 +92,16 @@ void demand_encode(const struct demand *demand, struct fields *boot)
 }
 
 /* A quarter more than the tables, which grow while they are written. */
-static int64_t buffers_to_hold(int64_t scale)
+static int64_t buffers_to_hold(const struct demand *demand, int64_t scale)
 {
-    return (scale * SIZING_BYTES_PER_SCALE / 4 * 5 + BUFFERS_STEP - 1) / BUFFERS_STEP *
-           BUFFERS_STEP;
+    return (table_bytes(demand, scale) / 4 * 5 + BUFFERS_STEP - 1) / BUFFERS_STEP * BUFFERS_STEP;
 }
 
 /* A fifth of the memory stays free, for the kernel's own tables and for what is not foreseen. */
 static bool fits_memory(const struct demand *demand, int64_t memory, int64_t clients, int64_t scale,
                         int64_t buffers)
 {
-    int64_t tables = scale * SIZING_BYTES_PER_SCALE;
+    int64_t tables = table_bytes(demand, scale);
     /* A small machine cannot write that much WAL in a run, or fails at any scale. */
     int64_t wal = MIN_OF(demand->wal, memory / 2);
     int64_t files = demand->on_tmpfs ? tables / 2 * 3 + wal : 0;
@@ -102,8 +112,9 @@ static bool fits_memory(const struct demand *demand, int64_t memory, int64_t cli
 static bool fits_scale(const struct demand *demand, const struct capacity *box, int64_t clients,
                        int64_t scale)
 {
-    int64_t tables = scale * SIZING_BYTES_PER_SCALE;
-    int64_t buffers = demand->shared_buffers ? demand->shared_buffers : buffers_to_hold(scale);
+    int64_t tables = table_bytes(demand, scale);
+    int64_t buffers =
+        demand->shared_buffers ? demand->shared_buffers : buffers_to_hold(demand, scale);
     /* On a disk, the page cache has to hold what the buffers do not. */
     int64_t cached = demand->on_tmpfs ? buffers : MAX_OF(buffers, tables);
     return fits_memory(demand, box->memory, clients, scale, cached) &&
@@ -117,13 +128,13 @@ struct sizes sizing_choose(const struct demand *demand, const struct capacity *b
     while (scale > 1 && !fits_scale(demand, box, clients, scale))
         scale--;
     int64_t largest = MAX_OF(scale, demand->scale);
-    int64_t buffers = buffers_to_hold(largest);
+    int64_t buffers = buffers_to_hold(demand, largest);
     while (buffers > BUFFERS_STEP && !fits_memory(demand, box->memory, clients, largest, buffers))
         buffers -= BUFFERS_STEP;
     int64_t connections = MAX_OF(clients_on(demand->unpooled, box->cpus) + SPARE_CONNECTIONS,
                                  settings_default_connections(box->cpus));
     return (struct sizes){clients, scale, buffers, connections,
-                          buffers == buffers_to_hold(largest)};
+                          buffers == buffers_to_hold(demand, largest)};
 }
 
 /*

@@ -23,6 +23,7 @@ struct demand {
     int64_t scale;          /* where it is a number */
     int64_t shared_buffers; /* bytes, where they are stated */
     int64_t wal;            /* bytes, where a workload writes */
+    int64_t unfilled;       /* the percentage of a page that fillfactor leaves empty */
     int64_t on_tmpfs;       /* 1 or 0 */
 };
 
@@ -41,6 +42,9 @@ struct sizes {
     int64_t max_connections;
     bool holds_data; /* the shared buffers do */
 };
+
+/* The size of pgbench's tables. fillfactor is not positive where it is unset. */
+int64_t sizing_table_bytes(int64_t scale, int64_t fillfactor);
 
 /* Adds a configuration. cpus is 0 if the box's are unknown. */
 void demand_add(struct demand *demand, const struct fields *settings, bool writes, int cpus);

@@ -2,6 +2,7 @@
 
 #include "box/qemu_count.h"
 #include "experiment/defaults.h"
+#include "preflight/scripts.h"
 #include "util/text.h"
 
 #include <unistd.h>
@@ -32,14 +33,9 @@ static size_t count_choices(const struct experiment *experiment)
 static void plan_again(struct resolved_plan *resolved)
 {
     struct plan *plan = &resolved->plan;
-    AUTO(fields) writing = {0};
-    FOR_EACH (cell, plan->cells, plan->cell_count)
-        if (cell->writes)
-            fields_set(&writing, cell->typed.workload, "");
     plan_free(plan);
     diagnostics_add(&resolved->diagnostics, plan_expand(plan, &resolved->experiment));
-    FOR_EACH (cell, plan->cells, plan->cell_count)
-        cell->writes = fields_get(&writing, cell->typed.workload);
+    scripts_mark_cells(resolved);
     if (plan->cell_count)
         plan_order(plan, &resolved->experiment);
 }
@@ -54,6 +50,8 @@ void box_defaults_choose(struct resolved_plan *resolved)
     size_t before = count_choices(experiment);
     if (may_choose && !resolved->sized)
         defaults_choose_sizes(experiment, &resolved->plan, &capacity);
+    if (resolved->quick && !resolved->begun)
+        defaults_cap_confs(experiment, &resolved->plan);
     if (may_choose && speed_counts)
         defaults_choose_times(experiment, &resolved->plan);
     if (count_choices(experiment) > before)

@@ -54,7 +54,7 @@ void counting_check(struct resolved_plan *resolved)
                             error_input("runs on a disk cannot be counted, since the count would "
                                         "depend on the host's disk; set storage = tmpfs and "
                                         "wal_disk = no, or time them"));
-        if (cell->typed.transactions == SETTING_UNSET)
+        if (cell->typed.transactions == SETTING_UNSET && !cell->typed.query)
             diagnostics_add(&resolved->diagnostics,
                             error_input("a counted run needs a number of transactions"));
     }

@@ -160,8 +160,10 @@ void preflight_fit(struct resolved_plan *resolved)
     box_defaults_choose(resolved);
     if (box_is_virtual(box)) {
         struct capacity wanted = resource_estimate_capacity(&resolved->plan, box_cpus(box));
-        default_size(box, "memory", wanted.memory);
-        default_size(box, "disk", wanted.disk);
+        /* A data file is in the initramfs, unpacked, and at last in a table and its WAL. */
+        int64_t data = (resolved->data_bytes >> 24) << 24;
+        default_size(box, "memory", wanted.memory + 5 * data);
+        default_size(box, "disk", wanted.disk ? wanted.disk + 3 * data : 0);
         default_size(box, "wal_disk", wanted.wal_disk);
     }
     FOR_EACH_ARTIFACT (kernel, &resolved->artifacts)

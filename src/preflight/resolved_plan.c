@@ -28,4 +28,10 @@ void resolved_plan_free(struct resolved_plan *resolved)
     free(resolved->oldest_kernel);
     fields_free(&resolved->kept_defaults);
     fields_free(&resolved->demand);
+    while (resolved->confs) {
+        AUTO_FREE struct named_conf *first = resolved->confs;
+        resolved->confs = first->next;
+        free(first->name);
+        pg_conf_file_free(&first->conf);
+    }
 }

@@ -4,6 +4,7 @@
 #include "box/box.h"
 #include "experiment/plan.h"
 #include "preflight/artifacts.h"
+#include "preflight/pg_conf_file.h"
 
 struct diagnostics {
     struct strings problems;
@@ -13,6 +14,13 @@ struct diagnostics {
     bool host_at_fault; /* a problem had REASON_HOST_RESOURCES */
 };
 
+/* A list, since configurations point into it. */
+struct named_conf {
+    char *name;
+    struct pg_conf_file conf;
+    struct named_conf *next;
+};
+
 /* Owns all of its members but encoding. Start from {0}. */
 struct resolved_plan {
     struct experiment experiment;
@@ -20,7 +28,9 @@ struct resolved_plan {
     struct plan plan;
     struct artifacts artifacts;
     struct diagnostics diagnostics;
-    const char *encoding; /* of the user's scripts; see text_decode() */
+    const char *encoding;     /* of the user's scripts; see text_decode() */
+    struct named_conf *confs; /* one for each value of pg_conf */
+    int64_t data_bytes;       /* of the data files that the setting files names */
 
     bool begun;                  /* the campaign is stored in its folder, and keeps what it chose */
     bool from_1_0;               /* pgboot 1.0.0 began it, so all is chosen as that version did */

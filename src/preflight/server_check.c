@@ -1,6 +1,7 @@
 #include "preflight/server_check.h"
 
 #include "builds/postgres/postgres_probe.h"
+#include "model/initdb_options.h"
 #include "preflight/server_needs.h"
 #include "preflight/setting_names.h"
 #include "util/file.h"
@@ -38,7 +39,13 @@ static void check_value(struct server_trial *trial, const struct field *setting)
         if (!refusal && postgres_probe_has_setting(&trial->probe, names.items[i]))
             refusal = TAKE(error);
     }
-    if (refusal) {
+    AUTO_FREE char *pair = xformat("%s=%s", setting->name, setting->value);
+    const char *place = fields_get(&trial->needs.places, pair);
+    if (place) {
+        strings_addf(trial->problems, "%s: %s %s %s%s%s", place, trial->title,
+                     refusal ? "refuses" : "has no setting", setting->name, refusal ? ": " : "",
+                     refusal ? refusal->message : "");
+    } else if (refusal) {
         strings_addf(trial->problems, "%s refuses pg.%s = %s: %s", trial->title, setting->name,
                      setting->value, refusal->message);
     } else if (strings_contain(&trial->needs.required, setting->name)) {
@@ -113,12 +120,36 @@ static void check_build(struct resolved_plan *resolved, const struct artifact *b
     check_files(&trial, "extension", &trial.needs.extensions, ".control");
 }
 
+/* What the build needs to create this configuration's data. */
+static struct error *check_data(const struct artifact *build, const struct run_settings *settings)
+{
+    AUTO(fields) options = {0};
+    TRY(initdb_options_parse(settings->initdb ? settings->initdb : "", &options));
+    TRY(initdb_options_check_version(&options, build->version));
+    if (fields_equal(&options, "--locale-provider", "icu") && build->libc &&
+        text_after(build->libc, "musl"))
+        return error_input("it has no ICU for initdb; import an installation that has");
+    if (settings->partitions > 0 && !settings->schema && strtol(build->version, NULL, 10) < 11)
+        return error_input("partitions needs PostgreSQL 11 or later");
+    return NULL;
+}
+
 void server_check(struct resolved_plan *resolved)
 {
+    FOR_EACH (cell, resolved->plan.cells, resolved->plan.cell_count) {
+        const struct artifact *build =
+            artifacts_find(&resolved->artifacts, ARTIFACT_POSTGRES, cell->typed.postgres);
+        if (build && build->version)
+            diagnostics_add(&resolved->diagnostics, error_wrap(check_data(build, &cell->typed),
+                                                               "the PostgreSQL build \"%s\" is %s",
+                                                               build->name, build->version));
+    }
     /* A resumed campaign's image is not among the copies, but was checked when it started. */
     const char *sha256 = artifacts_image(&resolved->artifacts)->sha256;
     const char *image = sha256 ? fields_get(&resolved->artifacts.copies, sha256) : NULL;
+    /* What came in a bundle never runs on the host. */
     FOR_EACH_ARTIFACT (build, &resolved->artifacts)
-        if (image && build->bindir)
+        if (image && build->bindir && !build->bundled &&
+            !artifacts_image(&resolved->artifacts)->bundled)
             check_build(resolved, build, image);
 }

@@ -1,8 +1,11 @@
 #include "preflight/server_needs.h"
 
 #include "experiment/defaults.h"
+#include "format/pg_conf.h"
+#include "model/setting_files.h"
 #include "model/settings.h"
 #include "model/sizing.h"
+#include "preflight/user_files.h"
 #include "util/intern.h"
 #include "util/text.h"
 
@@ -48,13 +51,47 @@ static void add_libraries(const char *list, struct strings *libraries)
         strings_add_once(libraries, names.items[i]);
 }
 
-static void add_script(const struct artifacts *artifacts, const char *name,
-                       struct server_needs *needs)
+static void add_scripts(const struct artifacts *artifacts, const struct field *setting,
+                        struct server_needs *needs)
 {
-    const struct artifact *file = artifacts_find(artifacts, ARTIFACT_FILE, name);
-    if (file && file->sha256)
-        server_needs_add_extensions(fields_get_or(&artifacts->texts, file->sha256, ""),
-                                    &needs->extensions);
+    AUTO(strings) names = {0};
+    setting_files_list(setting->name, setting->value, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *text = user_files_text(artifacts, names.items[i]);
+        server_needs_add_extensions(text ? text : "", &needs->extensions);
+    }
+}
+
+static void add_value(const char *name, const char *value, bool required,
+                      struct server_needs *needs)
+{
+    fields_add(&needs->values, name, value);
+    if (required)
+        strings_add_once(&needs->required, name);
+    if (text_ends_with(name, "_preload_libraries"))
+        add_libraries(value, &needs->libraries);
+}
+
+static bool is_new(struct intern *seen, const struct field *setting)
+{
+    AUTO_FREE char *pair = xformat("%s=%s", setting->name, setting->value);
+    uint32_t known = seen->count;
+    return intern_add(seen, pair, strlen(pair)) > known;
+}
+
+static void add_conf(const struct resolved_plan *resolved, const struct cell *cell,
+                     struct intern *seen, struct server_needs *needs)
+{
+    const struct pg_conf_file *conf = user_files_conf(resolved, cell->typed.pg_conf);
+    FOR_EACH_FIELD (line, &conf->settings) {
+        const char *name = line->name + strlen("pg.");
+        if (pg_conf_is_overridden(&cell->settings, name) || !is_new(seen, line))
+            continue;
+        AUTO_FREE char *pair = xformat("%s=%s", name, line->value);
+        fields_add(&needs->places, pair,
+                   fields_get_or(&conf->places, line->name, cell->typed.pg_conf));
+        add_value(name, line->value, true, needs);
+    }
 }
 
 void server_needs_list(const struct resolved_plan *resolved, const char *build,
@@ -67,28 +104,18 @@ void server_needs_list(const struct resolved_plan *resolved, const char *build,
         if (!text_equal(cell->typed.postgres, build))
             continue;
         FOR_EACH_FIELD (field, &cell->settings) {
-            const struct setting *setting = setting_find(field->name);
+            if (!is_new(&seen, field))
+                continue;
+            add_scripts(&resolved->artifacts, field, needs);
             const char *name = text_after(field->name, "pg.");
-            if (!name && !(setting && setting->type == TYPE_FILE))
-                continue;
-            AUTO_FREE char *pair = xformat("%s=%s", field->name, field->value);
-            if (intern_find(&seen, pair, strlen(pair)))
-                continue;
-            intern_add(&seen, pair, strlen(pair));
-            if (!name) {
-                add_script(&resolved->artifacts, field->value, needs);
-                continue;
-            }
-            bool sized = text_has_word("shared_buffers max_connections", name) &&
+            bool sized = name && text_has_word("shared_buffers max_connections", name) &&
                          text_equal(field->value, SIZING_AUTO);
-            if (sized || fields_get(&chosen, field->name))
-                continue;
-            fields_add(&needs->values, name, field->value);
-            if (!settings_is_optional(&cell->settings, field->name))
-                strings_add_once(&needs->required, name);
-            if (text_ends_with(name, "_preload_libraries"))
-                add_libraries(field->value, &needs->libraries);
+            if (name && !sized && !fields_get(&chosen, field->name))
+                add_value(name, field->value, !settings_is_optional(&cell->settings, field->name),
+                          needs);
         }
+        if (cell->conf)
+            add_conf(resolved, cell, &seen, needs);
     }
 }
 
@@ -128,6 +155,7 @@ void server_needs_free(struct server_needs *needs)
 {
     fields_free(&needs->values);
     strings_free(&needs->required);
+    fields_free(&needs->places);
     strings_free(&needs->libraries);
     strings_free(&needs->extensions);
 }

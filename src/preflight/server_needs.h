@@ -7,6 +7,7 @@
 struct server_needs {
     struct fields values;      /* each distinct pair; names lack "pg.", and may be "a|b" */
     struct strings required;   /* the names among them that have no "?" */
+    struct fields places;      /* for those from pg_conf, "FILE:LINE" by "NAME=VALUE" */
     struct strings libraries;  /* to preload */
     struct strings extensions; /* that scripts create */
 };

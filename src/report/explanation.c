@@ -8,6 +8,7 @@
 #include "report/comparison_text.h"
 #include "report/count_tables.h"
 #include "report/json_values.h"
+#include "report/plans.h"
 #include "report/what_ran.h"
 #include "util/text.h"
 
@@ -157,6 +158,7 @@ static void gather_warnings(const struct explanation *explanation, struct string
 void explanation_text(const struct explanation *explanation, struct text_writer *writer)
 {
     add_head(explanation, writer);
+    plans_text(explanation, writer);
     add_changes(explanation, writer);
     add_metrics(explanation, writer);
     add_functions(explanation, writer);
@@ -228,6 +230,7 @@ static void add_lists(const struct explanation *explanation, json_t *root)
     list = json_add_array(root, "figures");
     for (size_t i = 0; i < explanation->metric_diff_count; i++)
         json_array_append_new(list, json_metric_diff(&explanation->diffs[i]));
+    json_object_set_new(root, "plans", plans_json(explanation));
     json_object_set_new(root, "functions", explanation_json_functions(explanation));
     if (explanation->comparison->counted)
         json_object_set_new(root, "counts", count_tables_json(&explanation->counts, SIZE_MAX));

@@ -53,7 +53,7 @@ const char *tables_column_of(const char *field, bool imported, bool *setting)
     if (!*name || text_equal(name, RESULT_SET_SOURCE))
         return NULL;
     /* Imports may use any name. A guest's outcomes must be built-in, and its settings must not. */
-    bool reserved = column_find(run_columns, name);
+    bool reserved = column_find(run_columns, name) || column_find_of_script(name);
     return imported || reserved != *setting ? name : NULL;
 }
 

@@ -182,11 +182,14 @@ static void fuzz_pgbench(const uint8_t *data, size_t size)
     AUTO(txn_series) series = {0};
     AUTO(buf) messages = {0};
     pgbench_split_stderr(errors, &series, &messages);
-    AUTO_PTR(histogram) latencies = histogram_new();
-    pgbench_take_log(log, latencies);
+    AUTO(pgbench_sample) sample = {0};
+    pgbench_take_log(log, &sample);
     AUTO(fields) result = {0};
-    if (fuzz_accepts(pgbench_take_metrics(output, &series, latencies, &result)))
+    if (fuzz_accepts(pgbench_take_metrics(output, &series, &sample, &result)))
         FUZZ_CHECK(fields_get(&result, "tps"));
+    AUTO(mix) mix = mix_parse("a@9+b@1");
+    if (fuzz_accepts(pgbench_take_scripts(output, &mix, &sample, &result)))
+        FUZZ_CHECK(fields_get(&result, "script.b.tps"));
 }
 
 static void fuzz_checksums(const uint8_t *data, size_t size)

@@ -202,14 +202,14 @@ TEST(a_failure_gets_its_status_from_the_reason_or_else_from_the_step)
 
 TEST(a_latency_log_that_cannot_be_read_is_an_error)
 {
-    AUTO_PTR(histogram) latencies = histogram_new();
+    AUTO(pgbench_sample) sample = {0};
     const char *log = scratch_file("logs/latencies.2", "0 1 250 0 1 1\n");
-    assert_ok(client_take_latency_logs(scratch_path("logs/latencies*"), latencies));
-    assert_int_equal(histogram_count(latencies), 1);
+    assert_ok(client_take_latency_logs(scratch_path("logs/latencies*"), &sample));
+    assert_int_equal(histogram_count(sample.scripts[0]), 1);
 
     scratch_file("logs/latencies.2", "0 1 250 0 1 1\n");
     assert_ok(dir_create(scratch_path("logs/latencies.1")));
-    assert_fails(client_take_latency_logs(scratch_path("logs/latencies*"), latencies),
+    assert_fails(client_take_latency_logs(scratch_path("logs/latencies*"), &sample),
                  "latency samples are incomplete");
     assert_false(file_exists(log));
 }

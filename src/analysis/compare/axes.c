@@ -10,7 +10,7 @@
 #define NEUTRAL_SETTINGS "seed profile timeout load_timeout boots runs optional"
 #define DEPENDENT_SETTINGS "threads warmup transactions duration"
 /* Runs that differ in one of these do different work, and are not compared. */
-#define LOAD_SETTINGS "clients workload scale"
+#define LOAD_SETTINGS "clients workload query scale"
 /* Settings that pgbench's output has only if they were used. */
 #define PGBENCH_OPTIONS "rate reconnect partitions"
 

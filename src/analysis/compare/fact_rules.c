@@ -21,13 +21,16 @@ static const struct {
      "*.cap_last_cap *_next_id *.netdev_rss_key *.spl.* pg.server_version_num pg.shared_memory_size* "
      "pg.*_file pg.data_directory pg.application_name disk.*.device",
      0},
+    /* explain/plan_changes.h compares these. */
+    {"", WEIGHT_VOLATILE, "plan.*", 0},
     {"image", WEIGHT_CRITICAL, "image_sha256", 0},
     {"hardware", WEIGHT_CRITICAL,
      "box box_hardware accelerator pin emulated cpu.model cpu.count cpu.cores cpu.sockets dmi.product",
      0},
     {"hardware", WEIGHT_CRITICAL, "memory.MemTotal", HARDWARE_MEMORY_TOLERANCE},
     {"setting", WEIGHT_CRITICAL, FACT_RULE_SETTING, 0},
-    {"build", WEIGHT_CRITICAL, "kernel_sha256 postgres_sha256 workload_sha256 pg.variant", 0},
+    {"build", WEIGHT_CRITICAL, "kernel_sha256 postgres_sha256 workload_sha256 sha256.* pg.variant",
+     0},
     {"setting", WEIGHT_MATTERS, "not_applied", 0},
     {"kernel", WEIGHT_MATTERS, "kernel.*_warning kernel.cmdline kernel.preempt kernel_release", 0},
     {"clock", WEIGHT_MATTERS, "clock.source clock.vdso clock.resolution_ns", 0},
@@ -41,7 +44,7 @@ static const struct {
      "pg.server_version pg.shared_buffers pg.huge_pages pg.fsync pg.synchronous_commit "
      "pg.full_page_writes pg.wal_level pg.wal_buffers pg.wal_sync_method pg.wal_compression "
      "pg.*_wal_size pg.checkpoint_* pg.commit_delay pg.autovacuum pg.max_connections pg.work_mem "
-     "pg.*_flush_after pg.data_checksums pg.debug_assertions pg.*block_size pg.jit pg.io_method "
+     "pg.*_flush_after pg.data_checksums pg.wal_segment_size pg.debug_assertions pg.*block_size pg.jit pg.io_method "
      "pg.*shared_memory_type pg.*preload_libraries pg.update_process_title pg.track_*_timing "
      "pg.default_transaction_isolation pg.log_statement pg.log_min_duration_statement pg.ssl",
      0},
@@ -65,7 +68,7 @@ static const struct {
     {"kernel", WEIGHT_OTHER, "*", 0},
 };
 
-/* The facts that each setting is meant to change, besides its own name and "knob." with it. */
+/* The facts that each setting is meant to change, besides its name after "knob." or "sha256.". */
 static const char *const axis_facts[][2] = {
     {"kernel", "kernel_release kernel_sha256"},
     {"kernel_release", "kernel kernel_sha256"},
@@ -76,6 +79,7 @@ static const char *const axis_facts[][2] = {
     {"postgres_sha256", "postgres pg.server_version"},
     {"workload", "workload_sha256"},
     {"workload_sha256", "workload"},
+    {"initdb", "pg.data_checksums pg.wal_segment_size pg.lc_* pg.*_encoding"},
     {"pooler", "pgbouncer.* knob.pgbouncer.*"},
     {"storage", "storage.* disk.* filesystem"},
     {"filesystem", "storage.*"},
@@ -121,7 +125,7 @@ struct fact_rule fact_rule_of(const char *name)
 bool fact_rule_is_axis(const char *name, const char *by)
 {
     const char *knob = text_after(name, "knob.");
-    if (text_equal(knob ? knob : name, by))
+    if (text_equal(knob ? knob : name, by) || text_equal(text_after(name, "sha256."), by))
         return true;
     for (size_t i = 0; i < COUNT_OF(axis_facts); i++)
         if (text_equal(axis_facts[i][0], by))

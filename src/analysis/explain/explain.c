@@ -374,6 +374,32 @@ static void explain_times(struct explanation *explanation)
     warn(explanation, &sides);
 }
 
+/* Another plan is other work, so it goes before whatever the samples or counts show. */
+static void explain_plans(struct explanation *explanation)
+{
+    explanation->plans = plan_changes_find(explanation->comparison->results, explanation->groups);
+    AUTO(strings) sides = {0};
+    for (size_t i = 0; i < 2; i++)
+        strings_addf(&sides, "%s=%s", explanation->comparison->by.name,
+                     explanation_side(explanation, i));
+    AUTO_FREE char *change = plan_changes_describe(&explanation->plans, &sides);
+    AUTO_FREE char *rest = TAKE(explanation->conclusion);
+    struct buf text = {0};
+    if (!change)
+        buf_add_text(&text, rest);
+    else if (explanation->comparison->counted)
+        buf_printf(&text, "%s %s", change, rest);
+    else if (explanation->differs)
+        buf_printf(&text, "%s That is the likeliest reason why %s is slower.", change,
+                   sides.items[explanation->values[1] > explanation->values[0]]);
+    else
+        buf_printf(&text, "%s These boots do not prove that the time differs.", change);
+    if (!change && explanation->plans.compared)
+        buf_printf(&text, " The plans are the same%s.",
+                   explanation->plans.incomplete ? ", as far as they were taken" : "");
+    explanation->conclusion = buf_take(&text);
+}
+
 void explanation_make(const struct comparison *comparison, const struct group *baseline,
                       const struct group *candidate, struct explanation *explanation)
 {
@@ -385,11 +411,13 @@ void explanation_make(const struct comparison *comparison, const struct group *b
         explain_counts(explanation);
     else
         explain_times(explanation);
+    explain_plans(explanation);
 }
 
 void explanation_free(struct explanation *explanation)
 {
     count_diffs_free(&explanation->counts);
+    plan_changes_free(&explanation->plans);
     for (size_t i = 0; i < explanation->metric_diff_count; i++) {
         free(explanation->diffs[i].name);
         free(explanation->diffs[i].label);

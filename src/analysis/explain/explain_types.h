@@ -7,6 +7,7 @@
 #pragma once
 
 #include "analysis/explain/count_diffs.h"
+#include "analysis/explain/plan_changes.h"
 #include "model/metric.h"
 
 enum metric_diff_unit {
@@ -92,8 +93,9 @@ struct explanation {
     struct function_shares *functions; /* those with 1% on a side; the largest change first */
     size_t function_count;
     struct bottleneck bottlenecks[2];
-    char *cluster_texts[2];   /* if that side has two clusters, how they differ */
-    char *cluster_metrics[2]; /* the metric that separates them, or NULL */
-    char *conclusion;         /* a few sentences, on one line */
-    struct strings warnings;  /* sentences, besides the comparison's */
+    char *cluster_texts[2];    /* if that side has two clusters, how they differ */
+    char *cluster_metrics[2];  /* the metric that separates them, or NULL */
+    struct plan_changes plans; /* of a timed script */
+    char *conclusion;          /* a few sentences, on one line */
+    struct strings warnings;   /* sentences, besides the comparison's */
 };

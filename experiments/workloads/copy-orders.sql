@@ -1,0 +1,2 @@
+COPY orders FROM '/files/orders.csv' (FORMAT csv);
+CHECKPOINT;

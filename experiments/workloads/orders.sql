@@ -1,0 +1,2 @@
+\i regions.sql
+CREATE TABLE orders (id int, region text, amount numeric);
