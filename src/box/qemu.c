@@ -13,6 +13,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define FIRST_WITH_VIRTIO "2.6.25"
@@ -57,6 +58,15 @@ static void complete(struct box *box, const char *oldest_kernel)
         fields_set(&box->values, "accelerator", "tcg");
 }
 
+/* From "QEMU emulator version 7.2.0 (Debian ...)", or NULL if it cannot be run. Free it. */
+static char *find_release(const struct box *box)
+{
+    AUTO(buf) text = {0};
+    AUTO_PTR(error) error = qemu_version(box_architecture(box), &text);
+    const char *number = buf_text(&text) + strcspn(buf_text(&text), "0123456789");
+    return error ? NULL : xstrndup(number, strspn(number, "0123456789."));
+}
+
 static void check(const struct box *box, const char *oldest_kernel, struct strings *problems)
 {
     const struct fields *values = &box->values;
@@ -72,6 +82,9 @@ static void check(const struct box *box, const char *oldest_kernel, struct strin
     AUTO_FREE char *needs =
         xformat("%s %s", architecture->qemu, uefi ? architecture->qemu_uefi : "");
     programs_check(needs, problems);
+    AUTO_FREE char *release = box_counts(box) ? find_release(box) : NULL;
+    if (release)
+        qemu_count_check(box, release, problems);
     if (architecture != architecture_host() && fields_equal(values, "accelerator", "kvm"))
         strings_addf(problems, "KVM cannot run %s on this %s host", architecture->name,
                      architecture_host()->name);
@@ -181,8 +194,9 @@ static struct error *start(struct box_session *session, const struct launch *lau
     AUTO(strings) argv = STRINGS(box_architecture(box)->qemu, "-nodefaults", "-no-user-config",
                                  "-no-reboot", "-display", "none", "-machine",
                                  fields_get(&box->values, "machine"), "-append", launch->cmdline);
+    AUTO_FREE char *release = box_counts(box) ? find_release(box) : NULL;
     if (box_counts(box))
-        TRY(qemu_count_prepare(&guest->count, box, launch->work_dir, &argv));
+        TRY(qemu_count_prepare(&guest->count, release ? release : "", launch->work_dir, &argv));
     else
         strings_add_all(&argv, "-serial", "stdio", NULL);
     if (fields_equal(&box->values, "firmware", "uefi"))

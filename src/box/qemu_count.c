@@ -1,13 +1,11 @@
 #include "box/qemu_count.h"
 
-#include "box/qemu.h"
 #include "host/paths.h"
 #include "model/run_columns.h"
 #include "util/file.h"
 #include "util/text.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -29,16 +27,6 @@ bool box_counts(const struct box *box)
     return fields_equal(&box->values, "accelerator", ACCELERATOR_COUNT);
 }
 
-/* From "QEMU emulator version 7.2.0 (Debian ...)". The caller frees *release. */
-static struct error *find_release(const struct box *box, char **release)
-{
-    AUTO(buf) text = {0};
-    TRY(qemu_version(box_architecture(box), &text));
-    const char *number = buf_text(&text) + strcspn(buf_text(&text), "0123456789");
-    *release = xstrndup(number, strspn(number, "0123456789."));
-    return NULL;
-}
-
 static char *plugin_path(const char *release)
 {
     size_t i = 0;
@@ -47,12 +35,8 @@ static char *plugin_path(const char *release)
     return paths_built(plugins[i].file);
 }
 
-void qemu_count_check(const struct box *box, struct strings *problems)
+void qemu_count_check(const struct box *box, const char *release, struct strings *problems)
 {
-    AUTO_FREE char *release = NULL;
-    AUTO_PTR(error) missing = find_release(box, &release);
-    if (missing) /* which the box's own check reports */
-        return;
     AUTO_FREE char *plugin = plugin_path(release);
     if (!file_exists(plugin))
         box_add_problem(problems, error_input("counting needs %s; run make", plugin));
@@ -68,7 +52,7 @@ void qemu_count_check(const struct box *box, struct strings *problems)
  * The guest's clock advances by a nanosecond for each instruction, and skips idle time. So the
  * guest must never wait for the host, and its console is a file: a socket would fill up.
  */
-struct error *qemu_count_prepare(struct qemu_count *count, const struct box *box,
+struct error *qemu_count_prepare(struct qemu_count *count, const char *release,
                                  const char *work_dir, struct strings *argv)
 {
     AUTO_FREE char *path = path_resolve(work_dir, CONSOLE_FILE);
@@ -76,8 +60,6 @@ struct error *qemu_count_prepare(struct qemu_count *count, const struct box *box
     if (count->console < 0)
         return error_system("cannot create %s", path);
     count->checked_us = clock_now_us();
-    AUTO_FREE char *release = NULL;
-    TRY(find_release(box, &release));
     AUTO_FREE char *plugin = plugin_path(release);
     /* A comma in the plugin's own path would end the option. */
     AUTO_FREE char *copy = path_resolve(work_dir, "counter.so");

@@ -6,8 +6,8 @@
 
 bool box_counts(const struct box *box);
 
-/* Adds a problem if this host's QEMU cannot count on this box. */
-void qemu_count_check(const struct box *box, struct strings *problems);
+/* Adds a problem if this release of QEMU cannot count on this box. */
+void qemu_count_check(const struct box *box, const char *release, struct strings *problems);
 
 /* A counted guest while it runs. */
 struct qemu_count {
@@ -17,7 +17,7 @@ struct qemu_count {
 };
 
 /* Adds QEMU's options, the serial port's among them. The caller closes count->console. */
-struct error *qemu_count_prepare(struct qemu_count *count, const struct box *box,
+struct error *qemu_count_prepare(struct qemu_count *count, const char *release,
                                  const char *work_dir, struct strings *argv);
 /* Like stream_read(). */
 bool qemu_count_read(struct qemu_count *count, struct stream *qemu, int wait_ms, struct buf *data);

@@ -47,7 +47,6 @@ void counting_check(struct resolved_plan *resolved)
 {
     if (!box_counts(&resolved->box))
         return;
-    qemu_count_check(&resolved->box, &resolved->diagnostics.problems);
     FOR_EACH (cell, resolved->plan.cells, resolved->plan.cell_count) {
         if (run_settings_use_disks(&cell->typed))
             diagnostics_add(&resolved->diagnostics,
