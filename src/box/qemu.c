@@ -128,6 +128,9 @@ static void add_processors(const struct box *box, struct strings *argv)
     /* That model is AMD's, on which QEMU shows no threads. */
     if (threads > 1 && text_equal(model, "qemu64"))
         model = "Nehalem";
+    /* Without these, which every server has, the WAL's checksums would take 5% of a count. */
+    if (box_counts(box) && text_equal(model, "qemu64"))
+        model = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt";
     strings_add_all(argv, "-accel", kvm ? "kvm" : "tcg", "-cpu",
                     fields_get_or(values, "cpu_model", model), "-smp", NULL);
     strings_addf(argv, "%d,sockets=%" PRId64 ",cores=%" PRId64 ",threads=%" PRId64, box_cpus(box),
