@@ -13,6 +13,7 @@
 #include "init/profiler/profiler.h"
 #include "model/settings.h"
 #include "util/file.h"
+#include "util/text.h"
 
 void survey_take(struct survey *survey, const struct job *job)
 {
@@ -23,8 +24,9 @@ void survey_take(struct survey *survey, const struct job *job)
     system_set_common_sysctls("", &survey->parameters);
     modules_load_drivers(facts);
     machine_read_facts("", facts);
-    if (fields_get(&job->boot, "pin"))
-        fields_set(facts, "pin", fields_get(&job->boot, "pin"));
+    FOR_EACH_FIELD (field, &job->boot)
+        if (text_has_word("pin qemu", field->name))
+            fields_set(facts, field->name, field->value);
 
     AUTO_FREE char *text = klog_peek();
     AUTO_FREE char *preempt =

@@ -58,15 +58,6 @@ static void complete(struct box *box, const char *oldest_kernel)
         fields_set(&box->values, "accelerator", "tcg");
 }
 
-/* From "QEMU emulator version 7.2.0 (Debian ...)", or NULL if it cannot be run. Free it. */
-static char *find_release(const struct box *box)
-{
-    AUTO(buf) text = {0};
-    AUTO_PTR(error) error = qemu_version(box_architecture(box), &text);
-    const char *number = buf_text(&text) + strcspn(buf_text(&text), "0123456789");
-    return error ? NULL : xstrndup(number, strspn(number, "0123456789."));
-}
-
 static void check(const struct box *box, const char *oldest_kernel, struct strings *problems)
 {
     const struct fields *values = &box->values;
@@ -82,8 +73,8 @@ static void check(const struct box *box, const char *oldest_kernel, struct strin
     AUTO_FREE char *needs =
         xformat("%s %s", architecture->qemu, uefi ? architecture->qemu_uefi : "");
     programs_check(needs, problems);
-    AUTO_FREE char *release = box_counts(box) ? find_release(box) : NULL;
-    if (release)
+    AUTO_FREE char *release = box_counts(box) ? qemu_release(box) : xstrdup("");
+    if (*release)
         qemu_count_check(box, release, problems);
     if (architecture != architecture_host() && fields_equal(values, "accelerator", "kvm"))
         strings_addf(problems, "KVM cannot run %s on this %s host", architecture->name,
@@ -197,11 +188,12 @@ static struct error *start(struct box_session *session, const struct launch *lau
     AUTO(strings) argv = STRINGS(box_architecture(box)->qemu, "-nodefaults", "-no-user-config",
                                  "-no-reboot", "-display", "none", "-machine",
                                  fields_get(&box->values, "machine"), "-append", launch->cmdline);
-    AUTO_FREE char *release = box_counts(box) ? find_release(box) : NULL;
-    if (box_counts(box))
-        TRY(qemu_count_prepare(&guest->count, release ? release : "", launch->work_dir, &argv));
-    else
+    if (box_counts(box)) {
+        AUTO_FREE char *release = qemu_release(box);
+        TRY(qemu_count_prepare(&guest->count, release, launch->work_dir, &argv));
+    } else {
         strings_add_all(&argv, "-serial", "stdio", NULL);
+    }
     if (fields_equal(&box->values, "firmware", "uefi"))
         strings_add_all(&argv, "-bios", box_architecture(box)->qemu_uefi, NULL);
     add_processors(box, &argv);
@@ -286,4 +278,13 @@ struct error *qemu_version(const struct architecture *architecture, struct buf *
     AUTO(strings) argv = STRINGS(architecture->qemu, "--version");
     struct child_spec spec = {.argv = &argv};
     return child_run(&spec, deadline_in_ms(60000), version);
+}
+
+/* It prints "QEMU emulator version 7.2.0 (Debian ...)". */
+char *qemu_release(const struct box *box)
+{
+    AUTO(buf) text = {0};
+    error_ignore(qemu_version(box_architecture(box), &text), "the box's check reports that");
+    const char *number = buf_text(&text) + strcspn(buf_text(&text), "0123456789");
+    return xstrndup(number, strspn(number, "0123456789."));
 }

@@ -10,3 +10,5 @@
 void qemu_fit_host(struct box *box, struct strings *problems);
 
 struct error *qemu_version(const struct architecture *architecture, struct buf *version);
+/* Its number alone, such as "7.2.0", or "" if QEMU cannot be run. The caller frees it. */
+char *qemu_release(const struct box *box);

@@ -65,7 +65,6 @@ bool tally_answer(struct tally *tally, struct counter_mailbox *mailbox)
         tally->watching = request == COUNTER_WATCH;
     else
         return false;
-    mailbox->counting = tally->counting;
     mailbox->request = COUNTER_ANSWERED;
     return retranslate;
 }

@@ -1,5 +1,6 @@
 #include "deploy/payload.h"
 
+#include "box/qemu.h"
 #include "builds/kernel/kernel_hints.h"
 #include "builds/postgres/postgres_entry.h"
 #include "experiment/listed.h"
@@ -129,6 +130,8 @@ static void describe_boot(struct payload *payload, const struct resolved_plan *r
                                             "erase", "pin"};
     for (size_t i = 0; i < COUNT_OF(for_guest); i++)
         set_if_present(boot, for_guest[i], fields_get(&resolved->box.values, for_guest[i]));
+    AUTO_FREE char *qemu = job_is_counted(&payload->job) ? qemu_release(&resolved->box) : NULL;
+    set_if_present(boot, "qemu", qemu);
     set_if_present(boot, "oldest_kernel", resolved->oldest_kernel);
     fields_merge(boot, &resolved->demand);
     fields_set(boot, "archives", JOB_ARCHIVE);

@@ -63,10 +63,9 @@ struct counter_block {
 
 struct counter_mailbox {
     char magic[sizeof(COUNTER_MAGIC)];
-    uint8_t code[48];
+    uint8_t code[56];
     uint32_t request;
-    uint32_t count;    /* of marks or blocks */
-    uint64_t counting; /* in every answer: whether it is counting now */
+    uint32_t count; /* of marks or blocks */
     union {
         struct counter_mark marks[COUNTER_MARKS_MAX];
         struct counter_block blocks[COUNTER_BLOCKS_MAX];

@@ -38,6 +38,10 @@ void counting_adapt(struct resolved_plan *resolved, bool asked)
     if (!box_counts(box))
         return;
     box_default(box, "cpus", "1");
+    /* A box file that is also used for timing may have these. Pins would only hold boots up. */
+    fields_remove(&box->values, "pin");
+    fields_remove(&box->values, "disk");
+    fields_remove(&box->values, "wal_disk");
     drop_unused_settings(resolved);
     if (!resolved->begun)
         defaults_choose_counts(&resolved->experiment);

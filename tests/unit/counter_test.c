@@ -143,8 +143,9 @@ TEST(a_damaged_mailbox_does_no_harm)
     struct rng rng = {2};
     for (size_t round = 0; round < 300; round++) {
         FOR_EACH (mark, mailbox.marks, COUNTER_MARKS_MAX)
-            *mark = (struct counter_mark){rng_below(&rng, 4) * COUNTER_PAGE_BYTES,
-                                          (uint32_t)rng_below(&rng, 9), (uint32_t)rng_below(&rng, 9)};
+            *mark =
+                (struct counter_mark){rng_below(&rng, 4) * COUNTER_PAGE_BYTES,
+                                      (uint32_t)rng_below(&rng, 9), (uint32_t)rng_below(&rng, 9)};
         mailbox.count = (uint32_t)rng_next(&rng);
         mailbox.request = (uint32_t)rng_below(&rng, 9);
         if (tally_answer(&tally, &mailbox))
@@ -223,11 +224,13 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_what_runs_between_the_marks_is_counted_and_only_once),
         cmocka_unit_test(stretches_that_init_starts_and_stops_add_up),
-        cmocka_unit_test(kernel_and_library_code_counts_for_the_task_that_runs_it_but_not_for_the_idle_task),
+        cmocka_unit_test(
+            kernel_and_library_code_counts_for_the_task_that_runs_it_but_not_for_the_idle_task),
         cmocka_unit_test(on_an_old_kernel_a_task_is_known_by_its_stack),
         cmocka_unit_test(a_damaged_mailbox_does_no_harm),
         cmocka_unit_test(a_place_is_named_by_the_contents_of_its_page),
-        cmocka_unit_test(time_limits_wait_for_a_guest_that_gets_little_cpu_but_not_for_one_that_uses_none),
+        cmocka_unit_test(
+            time_limits_wait_for_a_guest_that_gets_little_cpu_but_not_for_one_that_uses_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
