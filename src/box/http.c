@@ -4,6 +4,7 @@
 #include "util/text.h"
 
 #include <curl/curl.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define HEADERS_MAX_BYTES (64 << 10)
@@ -14,7 +15,16 @@
 struct http_transfer {
     struct http_reply *reply;
     size_t header_bytes;
+    CURL *curl;
+    const char *pinned; /* the fingerprint that the certificate must have */
+    char *fingerprint;  /* of the certificate that was last compared with that; owned */
 };
+
+static void http_transfer_free(struct http_transfer *transfer)
+{
+    curl_easy_cleanup(transfer->curl);
+    free(transfer->fingerprint);
+}
 
 static size_t receive_body(char *data, size_t size, size_t count, void *context)
 {
@@ -39,16 +49,53 @@ static size_t receive_header(char *data, size_t size, size_t count, void *contex
     return size * count;
 }
 
-static void set_security(CURL *curl, const struct http_request *request)
+/* Runs after each handshake, before anything is sent. The server's own certificate is the first. */
+static int check_pin(void *context, char *remote, char *local, int remote_port, int local_port)
 {
-    curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, (long)text_equal(request->method, "GET"));
-    curl_easy_setopt(curl, CURLOPT_MAXREDIRS, 5L);
-    curl_easy_setopt(curl, CURLOPT_USERNAME, request->user);
-    curl_easy_setopt(curl, CURLOPT_PASSWORD, request->password);
-    if (request->ca_file)
-        curl_easy_setopt(curl, CURLOPT_CAINFO, request->ca_file);
-    curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, request->unverified ? 0L : 1L);
-    curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, request->unverified ? 0L : 2L);
+    (void)remote, (void)local, (void)remote_port, (void)local_port;
+    struct http_transfer *transfer = context;
+    struct curl_certinfo *chain = NULL;
+    curl_easy_getinfo(transfer->curl, CURLINFO_CERTINFO, &chain);
+    free(TAKE(transfer->fingerprint));
+    /* Its last field is the whole certificate; the others are text that the server chose. */
+    for (const struct curl_slist *field = chain && chain->num_of_certs ? chain->certinfo[0] : NULL;
+         field; field = field->next)
+        if (!field->next && text_after(field->data, "Cert:"))
+            transfer->fingerprint = trust_fingerprint(text_after(field->data, "Cert:"));
+    return text_equal(transfer->fingerprint, transfer->pinned) ? CURL_PREREQFUNC_OK
+                                                               : CURL_PREREQFUNC_ABORT;
+}
+
+static void set_trust(struct http_transfer *transfer, const struct trust *trust)
+{
+    CURL *curl = transfer->curl;
+    bool verifies = !trust->unverified && !trust->fingerprint;
+    if (trust->ca_file)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, trust->ca_file);
+    curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, verifies ? 1L : 0L);
+    curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, verifies ? 2L : 0L);
+    if (!trust->fingerprint)
+        return;
+    transfer->pinned = trust->fingerprint;
+    curl_easy_setopt(curl, CURLOPT_CERTINFO, 1L);
+    /* A resumed session shows no certificate. */
+    curl_easy_setopt(curl, CURLOPT_SSL_SESSIONID_CACHE, 0L);
+    curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, check_pin);
+    curl_easy_setopt(curl, CURLOPT_PREREQDATA, transfer);
+}
+
+/* Connects again with a pin that matches nothing, to show the certificate's fingerprint. */
+static struct error *untrusted_error(const struct http_request *request, const char *cause)
+{
+    AUTO(http_transfer) probe = {.curl = curl_easy_init()};
+    char unused[CURL_ERROR_SIZE];
+    curl_setup(probe.curl, request->url, unused);
+    set_trust(&probe, &(struct trust){.fingerprint = ""});
+    curl_easy_setopt(probe.curl, CURLOPT_TIMEOUT, CONNECT_TIMEOUT_S);
+    curl_easy_perform(probe.curl);
+    return error_failed("%s: %s; if you trust this certificate, %s fingerprint = %s", request->url,
+                        cause, request->trust.ca_file ? "replace ca_file with" : "set",
+                        probe.fingerprint ? probe.fingerprint : "its SHA-256");
 }
 
 static struct curl_slist *list_headers(const struct http_request *request)
@@ -64,14 +111,18 @@ static struct curl_slist *list_headers(const struct http_request *request)
 struct error *http_send(const struct http_request *request, struct http_reply *reply)
 {
     http_reply_free(reply);
-    CURL *curl = curl_easy_init();
+    AUTO(http_transfer) transfer = {.reply = reply, .curl = curl_easy_init()};
+    CURL *curl = transfer.curl;
     if (!curl)
         return error_failed("cannot initialize libcurl");
-    struct http_transfer transfer = {.reply = reply};
     char cause[CURL_ERROR_SIZE] = "";
     struct curl_slist *headers = list_headers(request);
     curl_setup(curl, request->url, cause);
-    set_security(curl, request);
+    set_trust(&transfer, &request->trust);
+    curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, (long)text_equal(request->method, "GET"));
+    curl_easy_setopt(curl, CURLOPT_MAXREDIRS, 5L);
+    curl_easy_setopt(curl, CURLOPT_USERNAME, request->user);
+    curl_easy_setopt(curl, CURLOPT_PASSWORD, request->password);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     if (!text_equal(request->method, "GET")) {
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->json ? request->json : "");
@@ -88,7 +139,6 @@ struct error *http_send(const struct http_request *request, struct http_reply *r
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, (long)request->uninterruptible);
     CURLcode code = curl_easy_perform(curl);
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply->status);
-    curl_easy_cleanup(curl);
     curl_slist_free_all(headers);
     if (code == CURLE_OK || (reply->truncated && request->allow_truncation))
         return NULL;
@@ -98,10 +148,13 @@ struct error *http_send(const struct http_request *request, struct http_reply *r
     if (transfer.header_bytes > HEADERS_MAX_BYTES)
         return error_failed("%s: the response's headers are larger than the limit of %dkB",
                             request->url, HEADERS_MAX_BYTES >> 10);
-    return error_failed("%s: %s%s", request->url, *cause ? cause : curl_easy_strerror(code),
-                        code == CURLE_PEER_FAILED_VERIFICATION
-                            ? "; name its certificate with ca_file, or set verify = no"
-                            : "");
+    if (transfer.fingerprint && !text_equal(transfer.fingerprint, transfer.pinned))
+        return error_input("%s has another certificate than the box file names; if it was renewed, "
+                           "set fingerprint = %s",
+                           request->url, transfer.fingerprint);
+    const char *why = *cause ? cause : curl_easy_strerror(code);
+    return code == CURLE_PEER_FAILED_VERIFICATION ? untrusted_error(request, why)
+                                                  : error_failed("%s: %s", request->url, why);
 }
 
 void http_reply_free(struct http_reply *reply)

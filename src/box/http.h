@@ -1,6 +1,7 @@
 /* One HTTP request to a BMC or a LAVA server, through libcurl. */
 #pragma once
 
+#include "box/trust.h"
 #include "util/buf.h"
 #include "util/error.h"
 #include "util/fields.h"
@@ -16,8 +17,7 @@ struct http_request {
     const struct strings *headers; /* "Name: value" */
     const char *user;              /* with password, for basic authentication */
     const char *password;
-    const char *ca_file;
-    bool unverified;       /* accepts any certificate */
+    struct trust trust;
     bool uninterruptible;  /* for cleanup after Ctrl-C */
     bool allow_truncation; /* an oversized body is truncated instead of being an error */
 };

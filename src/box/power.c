@@ -1,6 +1,5 @@
 #include "box/power.h"
 
-#include "host/notice.h"
 #include "util/deadline.h"
 #include "util/interrupt.h"
 
@@ -89,9 +88,12 @@ struct error *power_on(const struct box *box, bool from_network)
                    fields_equal(&box->values, "power.network_boot", "yes");
     /* Do this right before power-on: IPMI forgets the boot device after a minute. */
     AUTO_PTR(error) error = request ? kind_of(box)->boot_from_network(box) : NULL;
-    if (error)
-        notice_warning("cannot request a network boot (%s); put the network first in the box's "
-                       "boot order, and set [power] network_boot = no",
-                       error->message);
+    if (error) {
+        struct error *advice = error_failed("cannot request a network boot (%s); if the network is "
+                                            "first in the box's boot order, set [power] "
+                                            "network_boot = no",
+                                            error->message);
+        return error->kind == ERROR_INPUT ? error_as_input(advice) : advice;
+    }
     return error_wrap(switch_to(box, POWER_ON), "cannot switch the box on");
 }

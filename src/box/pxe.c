@@ -29,26 +29,17 @@ static void check(const struct box *box, const char *oldest_kernel, struct strin
     power_check(box, problems);
 }
 
-static bool report_part(part_reporter *report, const char *part, struct error *error,
-                        const char *success)
-{
-    bool ok = !error;
-    report(part, ok, ok ? success : error->message);
-    error_free(error);
-    return ok;
-}
-
 static bool try_power(const struct box *box, part_reporter *report)
 {
     if (power_control(box) == CONTROL_NONE)
-        return report_part(report, "power", NULL,
-                           "none: the guest reboots itself, and a hang needs a watchdog");
+        return box_report_part(report, "power", NULL,
+                               "none: the guest reboots itself, and a hang needs a watchdog");
     enum power_state state = POWER_UNKNOWN;
     struct error *error = power_get(box, &state);
-    return report_part(report, "power", error,
-                       state == POWER_UNKNOWN ? "not tested, since it has no status command"
-                       : state == POWER_ON    ? "the box is on"
-                                              : "the box is off");
+    return box_report_part(report, "power", error,
+                           state == POWER_UNKNOWN ? "not tested, since it has no status command"
+                           : state == POWER_ON    ? "the box is on"
+                                                  : "the box is off");
 }
 
 static struct error *try_console(const struct box *box)
@@ -79,12 +70,12 @@ static bool try_parts(const struct box *box, const char *work_dir, part_reporter
     AUTO_CLOSE int lock = -1;
     struct error *busy = netboot_lock(box, &lock);
     if (busy)
-        return report_part(report, "box", busy, NULL);
+        return box_report_part(report, "box", busy, NULL);
     bool served = fields_get(&box->values, "interface");
     bool ok = try_power(box, report);
-    ok &= report_part(report, "console", try_console(box), "connects");
-    ok &= report_part(report, "boot root", try_root(box, work_dir),
-                      served ? "can be written, and dnsmasq serves it" : "can be written");
+    ok &= box_report_part(report, "console", try_console(box), "connects");
+    ok &= box_report_part(report, "boot root", try_root(box, work_dir),
+                          served ? "can be written, and dnsmasq serves it" : "can be written");
     return ok;
 }
 

@@ -33,7 +33,7 @@ static struct error *problems_error(const struct strings *problems)
 /* Reads the box file, if any. Options override its keys. */
 static struct error *read_box(const struct call *call, struct box *box)
 {
-    static const char *const names[] = {"root", "mac",       "loader", "firmware",
+    static const char *const names[] = {"root", "mac",       "loader", "architecture", "firmware",
                                         "url",  "interface", "cpus",   "console"};
     AUTO(strings) problems = {0};
     if (has(call, "box"))
@@ -91,7 +91,7 @@ static struct error *stage_boots(const struct box *box, const struct boot_export
     return NULL;
 }
 
-static struct error *write_boots(const struct call *call, const struct box *box)
+static struct error *write_boots(const struct call *call, struct box *box)
 {
     static const char *const endings[] = {"poweroff", "reboot", "halt"};
     size_t ending = 0;
@@ -103,6 +103,9 @@ static struct error *write_boots(const struct call *call, const struct box *box)
     run_options_from_call(call, &options);
     AUTO(boot_export) export = {0};
     TRY(boot_export_open(&export, &options, box));
+    /* It may come from the kernels, and decides which loaders there are. */
+    box_default_architecture(box, box_architecture(&export.resolved.box));
+    TRY(check_box(box));
 
     AUTO(strings) before = {0};
     AUTO_FREE char *folder = netboot_folder(box);
@@ -250,9 +253,10 @@ const struct command pxe_command = {
             {"root", 0, "DIR", "the directory that the boot server serves"},
             {"mac", 0, "ADDRESS", "MAC address of the network card that boots"},
             {"loader", 0, "NAME", "pxelinux (the default), ipxe or grub"},
-            {"firmware", 0, "KIND", "bios (the default) or uefi"},
+            {"architecture", 0, "NAME", "x86-64 or arm64; by default the kernels'"},
+            {"firmware", 0, "KIND", "bios (the default on x86-64) or uefi"},
             {"url", 0, "URL", "the URL of the root, to fetch files over HTTP"},
-            {"console", 0, "DEVICE", "the guest's console; by default ttyS0,115200"},
+            {"console", 0, "DEVICE", "the guest's console; by default the first serial port"},
             {"cpus", 0, "N", "how many CPUs the box has"},
             {"list", 0, NULL, "show the boots, and which is next"},
             {"next", 0, NULL, "point the menu at the boot after this one"},

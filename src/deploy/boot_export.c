@@ -10,6 +10,8 @@ struct error *boot_export_open(struct boot_export *export, const struct run_opti
                                const struct box *box)
 {
     struct resolved_plan *resolved = &export->resolved;
+    if (box && fields_get(&box->values, "architecture"))
+        box_default_architecture(&resolved->box, box_architecture(box));
     preflight_plan(resolved, options, NULL);
     if (box)
         fields_merge(&resolved->box.values, &box->values);

@@ -2,7 +2,8 @@
 """A Redfish service (DMTF DSP0266) for one computer system, on a loopback port.
 
 Usage: redfish.py PORT_FILE [options] -- SWITCH...
-SWITCH is run with on, off or status. Each request is printed, with the status of its reply.
+SWITCH is run with on, off or status. Each request is printed, with the status of its reply,
+and so is the way in which the system starts.
 """
 import argparse
 import base64
@@ -23,6 +24,14 @@ parser.add_argument("--busy", type=int, default=0, help="answer so many resets w
 parser.add_argument("--edits", type=int, default=0, help="change the ETag before so many PATCHes")
 parser.add_argument("--action-info", action="store_true", help="list ForceOn there, and not On")
 parser.add_argument("--no-override", action="store_true", help="the boot source is read-only")
+parser.add_argument("--ignores-override", action="store_true", help="but accepts it")
+parser.add_argument("--mode", default="Legacy", choices=("Legacy", "UEFI", "absent"))
+parser.add_argument("--resets-mode", action="store_true", help="if a PATCH omits it: Supermicro")
+parser.add_argument("--fixed-mode", type=int, help="the status if a PATCH has it; HPE's is 400")
+parser.add_argument("--refuses-once", action="store_true", help="if it is Once already")
+parser.add_argument("--settings", choices=("boot", "other"), help="what that resource takes")
+parser.add_argument("--etag", default="strong", choices=("strong", "weak", "unmatched"))
+parser.add_argument("--redirect", help="send every GET to this server")
 parser.add_argument("--endless", choices=("headers", "body"), help="never end these of an answer")
 options = parser.parse_args()
 
@@ -31,6 +40,8 @@ SYSTEMS = ROOT + "Systems"
 SYSTEM = SYSTEMS + "/Node.1"
 RESET = SYSTEM + "/Actions/ComputerSystem.Reset"
 INFO = SYSTEM + "/ResetActionInfo"
+SETTINGS = SYSTEM + "/Settings"
+ENABLED, TARGET, MODE = ("BootSourceOverride" + name for name in ("Enabled", "Target", "Mode"))
 RESET_TYPES = ["ForceOn" if options.action_info else "On", "ForceOff", "GracefulShutdown"]
 TARGETS = ["None", "Pxe", "Hdd"]
 
@@ -38,7 +49,9 @@ TARGETS = ["None", "Pxe", "Hdd"]
 class State:
     etag = 1
     going_off = False
-    boot = {"BootSourceOverrideEnabled": "Disabled", "BootSourceOverrideTarget": "None"}
+    boot = {ENABLED: "Once" if options.refuses_once else "Disabled", TARGET: "None"}
+    boot |= {} if options.mode == "absent" else {MODE: options.mode}
+    pending = {}  # in the settings resource, until the system starts
 
 
 def switch(order):
@@ -56,13 +69,24 @@ def finish_off():
     State.going_off = False
 
 
+def start():
+    State.boot |= State.pending
+    source = State.boot[TARGET] if State.boot[ENABLED] != "Disabled" else "None"
+    print("START", source, State.boot.get(MODE, "absent"), flush=True)
+    State.pending = {}
+    State.boot |= {ENABLED: "Disabled", TARGET: "None"}
+    switch("on")
+
+
 def system():
     action = {"target": RESET}
     if options.action_info:
         action["@Redfish.ActionInfo"] = INFO
     else:
         action["ResetType@Redfish.AllowableValues"] = RESET_TYPES
+    settings = {"@Redfish.Settings": {"SettingsObject": {"@odata.id": SETTINGS}}}
     return {
+        **(settings if options.settings else {}),
         "@odata.type": "#ComputerSystem.v1_5_0.ComputerSystem",
         "Id": "Node.1",
         "PowerState": power_state(),
@@ -84,6 +108,7 @@ RESOURCES = {
         "Members": [{"@odata.id": f"{SYSTEMS}/Node.{n}"} for n in range(options.systems, 0, -1)],
     },
     SYSTEM: system,
+    SETTINGS: lambda: {"Boot": State.boot | State.pending if options.settings == "boot" else {}},
     INFO: lambda: {
         "@odata.type": "#ActionInfo.v1_1_0.ActionInfo",
         "Parameters": [{"Name": "ResetType", "Required": True, "AllowableValues": RESET_TYPES}],
@@ -136,31 +161,50 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.talk_for_ever()
         if not self.admit():
             return
-        if path not in RESOURCES:
+        if options.redirect:
+            self.reply(308, headers=[("Location", options.redirect + self.path)])
+        elif path not in RESOURCES:
             self.fail(404, "ResourceMissingAtURI", "There is no such resource.")
         else:
             resource = {"@odata.id": self.path, "Name": "Test", **RESOURCES[path]()}
-            self.reply(200, resource, [("ETag", f'"{State.etag}"')])
+            self.reply(200, resource, [("ETag", "W/" * (options.etag != "strong") + self.etag())])
+
+    def etag(self):
+        return f'"{State.etag}{"-settings" * (self.path == SETTINGS)}"'
+
+    def override(self, boot):
+        if options.fixed_mode and MODE in boot:
+            self.fail(options.fixed_mode, "PropertyNotWritable", f"{MODE} is read-only.")
+        elif MODE in boot and MODE not in State.boot:
+            self.fail(400, "PropertyUnknown", f"There is no {MODE}.")
+        elif options.refuses_once and boot.get(ENABLED) == State.boot[ENABLED]:
+            self.fail(400, "PropertyValueIncorrect", f"{ENABLED} has that value.")
+        else:
+            changed = State.pending if self.path == SETTINGS else State.boot
+            if not options.ignores_override:
+                changed |= ({MODE: "Legacy"} if options.resets_mode else {}) | boot
+            State.etag += 1
+            self.reply(204)
 
     def do_PATCH(self):
         if not self.admit():
             return
         State.etag += options.edits > 0
         options.edits -= 1
-        if self.path != SYSTEM:
+        writable = SETTINGS if options.settings == "boot" else SYSTEM
+        condition = self.headers["If-Match"]
+        if self.path not in (SYSTEM, SETTINGS):
             self.fail(405, "OperationNotAllowed", "This cannot be changed.")
-        elif "If-Match" not in self.headers:
+        elif not condition and options.etag != "unmatched":
             self.fail(428, "PreconditionRequired", "If-Match is required.")
-        elif self.headers["If-Match"] != f'"{State.etag}"':
+        elif condition and (condition != self.etag() or options.etag == "unmatched"):
             self.fail(412, "PreconditionFailed", "The resource has changed.")
-        elif options.no_override:
+        elif options.no_override or self.path != writable:
             self.fail(400, "PropertyNotWritable", "The boot source is read-only.")
-        elif self.body["Boot"]["BootSourceOverrideTarget"] not in TARGETS:
+        elif self.body["Boot"][TARGET] not in TARGETS:
             self.fail(400, "PropertyValueNotInList", "There is no such boot source.")
         else:
-            State.boot = {**State.boot, **self.body["Boot"]}
-            State.etag += 1
-            self.reply(204)
+            self.override(self.body["Boot"])
 
     def do_POST(self):
         if not self.admit():
@@ -177,7 +221,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         elif state != ("Off" if kind.endswith("On") else "On"):
             self.fail(409, "ActionNotSupported", f"The system is {state}.")
         elif kind.endswith("On"):
-            switch("on")
+            start()
             self.reply(204)
         else:
             State.going_off = True

@@ -87,12 +87,12 @@ run_summary() {
     write_box "$(actor_console)" "$REDFISH" "system = Node.1"
     run -0 campaign
     equals "$(run_summary)" "1 ok 100"
-    equals "$(grep -v ^GET redfish.log | cut -d ' ' -f 1,3-)" \
+    equals "$(grep ^P redfish.log | cut -d ' ' -f 1,3-)" \
         'POST {"ResetType": "ForceOff"} 503
 POST {"ResetType": "ForceOff"} 503
 POST {"ResetType": "ForceOff"} 202
-PATCH {"Boot": {"BootSourceOverrideEnabled": "Once", "BootSourceOverrideTarget": "Pxe"}} 412
-PATCH {"Boot": {"BootSourceOverrideEnabled": "Once", "BootSourceOverrideTarget": "Pxe"}} 204
+PATCH {"Boot": {"BootSourceOverrideEnabled": "Once", "BootSourceOverrideTarget": "Pxe", "BootSourceOverrideMode": "Legacy"}} 412
+PATCH {"Boot": {"BootSourceOverrideEnabled": "Once", "BootSourceOverrideTarget": "Pxe", "BootSourceOverrideMode": "Legacy"}} 204
 POST {"ResetType": "ForceOn"} 204
 POST {"ResetType": "ForceOff"} 202
 POST {"ResetType": "ForceOn"} 204'
@@ -110,8 +110,11 @@ POST {"ResetType": "ForceOn"} 204'
     contains "$output" "the box is still not off after [power] timeout = 1s"
 
     write_box "$(actor_console)" "$REDFISH" "system = Node.1" "[power]" "end = off"
-    run -0 campaign
+    run -1 campaign
     contains "$output" "with 400: The boot source is read-only."
+    run -1 grep START redfish.log
+    echo "network_boot = no" >>box.ini
+    run -0 campaign
 
     echo wrong >box7.secret
     : >redfish.log
@@ -127,7 +130,7 @@ POST {"ResetType": "ForceOn"} 204'
     start_redfish "$ACTOR" --certificate both.pem
     write_box "$(actor_console)" "$REDFISH"
     run -1 pgboot box check box.ini --no-boot
-    contains "$output" "name its certificate with ca_file, or set verify = no"
+    contains "$output" "if you trust this certificate, set fingerprint = "
     for line in "ca_file = bmc.pem" "verify = no"; do
         write_box "$(actor_console)" "$REDFISH" "$line"
         run -0 pgboot box check box.ini --no-boot

@@ -4,16 +4,21 @@
 # A random address, since only one pgboot at a time can use a box.
 MAC=${MAC:-52:54:00:aa:$(printf %02x:%02x $((RANDOM % 256)) $((RANDOM % 256)))}
 
-# start_box FIRMWARE NETDEV [QEMU_OPTION]...    its console goes to console.log
+# Its console goes to console.log. With BOX_ARCHITECTURE=arm64 it is QEMU's virt.
+# start_box FIRMWARE NETDEV [QEMU_OPTION]...
 start_box() {
-    local firmware=$1 netdev=$2
+    local firmware=$1 netdev=$2 qemu=(qemu-system-x86_64) uefi=/usr/share/ovmf/OVMF.fd
     shift 2
+    if [[ ${BOX_ARCHITECTURE-} == arm64 ]]; then
+        qemu=(qemu-system-aarch64 -machine virt -cpu neoverse-n1)
+        uefi=/usr/share/qemu-efi-aarch64/QEMU_EFI.fd
+    fi
     # The firmware's own driver for the card, and not QEMU's copy of iPXE.
     [[ $firmware == bios ]] ||
-        set -- -bios /usr/share/ovmf/OVMF.fd -global virtio-net-pci.romfile= "$@"
+        set -- -bios "$uefi" -global virtio-net-pci.romfile= "$@"
     : >console.log
     # With no screen, SeaBIOS copies what the loaders print to the serial port.
-    timeout "${BOX_TIMEOUT:-600}" qemu-system-x86_64 -accel tcg -nodefaults -nographic -m 512 \
+    timeout "${BOX_TIMEOUT:-600}" "${qemu[@]}" -accel tcg -nodefaults -nographic -m 512 \
         -serial file:console.log -device virtio-rng-pci -netdev "$netdev,id=net" \
         -device "virtio-net-pci,netdev=net,mac=$MAC,bootindex=2" "$@" </dev/null 3>&- &
     BOX=$!

@@ -10,6 +10,24 @@ load pxe
     survives_failed_fetch bios pxelinux pxelinux.0 'failed: '
 }
 
+@test "PXELINUX boots the disk afterwards, even from a ROM that hangs when it is returned to" {
+    cp /usr/lib/PXELINUX/pxelinux.0 /usr/lib/syslinux/modules/bios/{ldlinux,libcom32,libutil}.c32 root
+    printf '%s\n' '#!ipxe' 'chain pxelinux.0 ||' 'echo the ROM hangs' 'sleep 9999' >root/rom.ipxe
+    make_disk bios
+    pxe --set boots=1
+    run -0 pxe --clear
+    contains "$output" "stays, and boots the box's disk; delete it"
+    for complaints in 1 0; do
+        start_box bios user,restrict=on,tftp=root,bootfile=rom.ipxe "${DISK[@]}"
+        shows console.log 'own disk|the ROM hangs'
+        stop_box
+        grep -a 'own disk' console.log
+        # The BIOS moves the cursor in the middle of words.
+        equals "$(sed 's/\x1b\[[0-9;]*H//g' console.log | grep -ac 'Failed to load')" "$complaints"
+        cp /usr/lib/syslinux/modules/bios/chain.c32 root
+    done
+}
+
 next_boot() {
     pxe "$@" | awk '$1 == "next" { print $2 }'
 }

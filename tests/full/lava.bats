@@ -41,7 +41,7 @@ write_box() {
 }
 
 @test "LAVA's validator accepts the job of each method, and Ctrl-C cancels it" {
-    local method number=0
+    local method number=0 cancels_by=POST
     touch busy
     echo "$LAVA_TOKEN" >token
     for method in qemu ipxe grub; do
@@ -51,12 +51,32 @@ write_box() {
         wait_for grep "GET /api/v0.2/jobs/$number/" calls.log
         kill -INT $!
         wait $! || equals $? 1
-        grep "GET /api/v0.2/jobs/$number/cancel/" calls.log
+        grep "$cancels_by /api/v0.2/jobs/$number/cancel/ 200" calls.log
+        touch old
+        cancels_by=GET
         /usr/bin/python3 /usr/share/lava-common/lava-schema.py job --strict "job-$number.json"
         equals "$(jq -c '[.actions[1].boot.method, .tags]' "job-$number.json")" \
             "[\"$method\",[\"big\",\"numa\"]]"
     done
     equals "$(find root -mindepth 1)" ''
+}
+
+@test "iPXE boots a job through the network card that the lab names" {
+    write_box 'device_type = x86' 'tags = big, numa' '[box]' 'cmdline = no_timer_check'
+    # shellcheck disable=SC2016
+    run -0 pgboot run --quick --box box.ini --set 'cmdline?="a=$b ; #c"' -o results
+    equals "$(jq -r '.actions[1].boot.commands[0]' job-1.json)" 'dhcp net1'
+    equals "$(query results 'map(.status) | unique | join(" ")')" ok
+    # shellcheck disable=SC2016
+    contains "$(fact results kernel.cmdline)" ' a=$b ; #c'
+}
+
+@test "devices that differ in their boot_interface are named, and every card is tried" {
+    write_box 'device_type = x86' 'tags = big'
+    touch no-power
+    run -1 pgboot run --quick --box box.ini -o results
+    contains "$output" 'sets up the network of x86-01 and x86-02 differently'
+    equals "$(jq -r '.actions[1].boot.commands[0]' job-1.json)" dhcp
 }
 
 @test "a broken lab is named, however long its log, and no kernel is blamed" {

@@ -8,6 +8,7 @@
 #include "box/http.h"
 #include "box/keys.h"
 #include "box/lava/lava_api.h"
+#include "box/lava/lava_device.h"
 #include "box/lava/lava_job.h"
 #include "box/lava/lava_log.h"
 #include "box/netboot/boot_list.h"
@@ -150,10 +151,12 @@ static void fuzz_lava_answers(const char *text, size_t size)
     AUTO(buf) log = {0};
     box_default(&box, "lava.url", SERVER);
     box_default(&box, "lava.device_type", "x86");
+    box_default(&box, "lava.method", "ipxe");
     setenv("LAVA_TOKEN", "secret", 1);
     int64_t job = 0;
     bool more = false;
     check_message(lava_connect(&server, &box));
+    check_message(lava_learn_network(&server));
     check_message(lava_submit(&server, "{}", &job));
     check_message(lava_get_status(&server, job, &status));
     check_message(lava_get_log(&server, job, 0, &log, &more));
@@ -162,6 +165,24 @@ static void fuzz_lava_answers(const char *text, size_t size)
     FUZZ_CHECK(!status.device || is_one_line(status.device));
     free(status.health);
     free(status.device);
+}
+
+static void fuzz_lava_device(const char *text, size_t size)
+{
+    AUTO(buf) dictionary = {0};
+    AUTO(buf) commands = {0};
+    buf_add(&dictionary, text, size);
+    lava_device_network(&dictionary, "grub", &commands);
+    AUTO(strings) lines = strings_of_split(buf_text(&commands), "\n");
+    FOR_EACH (line, lines.items, lines.count)
+        FUZZ_CHECK(is_one_line(*line));
+}
+
+static void fuzz_certificate(const char *text, size_t size)
+{
+    (void)size;
+    AUTO_FREE char *fingerprint = trust_fingerprint(text);
+    FUZZ_CHECK(!fingerprint || strlen(fingerprint) == 95);
 }
 
 static void fuzz_boot_list(const char *text, size_t size)
@@ -284,7 +305,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         void (*fuzz)(const char *text, size_t size);
     } parsers[] = {{'b', fuzz_box_file}, {'t', fuzz_telnet},       {'l', fuzz_lava_log},
                    {'r', fuzz_redfish},  {'a', fuzz_lava_answers}, {'n', fuzz_boot_list},
-                   {'q', fuzz_quoting}};
+                   {'q', fuzz_quoting},  {'d', fuzz_lava_device},  {'c', fuzz_certificate}};
     for (size_t i = 0; size && i < COUNT_OF(parsers); i++) {
         if (data[0] != parsers[i].letter)
             continue;

@@ -2,6 +2,7 @@
 #include "tests/unit/support.h"
 
 #include "box/box.h"
+#include "box/lava/lava_device.h"
 #include "box/lava/lava_job.h"
 #include "box/lava/lava_log.h"
 #include "format/record.h"
@@ -82,7 +83,8 @@ TEST(a_command_line_is_quoted_or_refused)
         assert_ok(box_set(&box, "lava", "device_type", "x", "."));
         assert_ok(box_set(&box, "lava", "method", cases[i][0], "."));
         box_complete(&box, NULL);
-        struct lava_boot boot = {{.url = "http://h/k"}, {.url = "http://h/i"}, "a=$b ; #c", 60};
+        struct lava_boot boot = {
+            {.url = "http://h/k"}, {.url = "http://h/i"}, "a=$b ; #c", 60, NULL};
         assert_ok(lava_check_cmdline(&box, boot.cmdline, 2047));
         AUTO_FREE char *job = lava_job_format(&box, &boot);
         assert_contains(job, cases[i][1]);
@@ -93,6 +95,43 @@ TEST(a_command_line_is_quoted_or_refused)
     }
 }
 
+TEST(only_the_labs_network_commands_are_taken)
+{
+    AUTO(buf) dictionary = {0};
+    AUTO(buf) commands = {0};
+    buf_add_text(
+        &dictionary,
+        "actions: {boot: {methods: {grub: {ramdisk: {commands: [insmod efinet, clear,\n"
+        "  net_bootp efinet3, \"net_x\\nreboot\", 'linux /{KERNEL} ip=dhcp', net_late]}}}}}");
+    lava_device_network(&dictionary, "ipxe", &commands);
+    assert_int_equal(commands.length, 0);
+    lava_device_network(&dictionary, "grub", &commands);
+    assert_string_equal(buf_text(&commands), "insmod efinet\nnet_bootp efinet3\n");
+}
+
+TEST(an_arm64_job_suits_lavas_device_types)
+{
+    static const char *const cases[][3] = {
+        {"qemu", NULL, "\"cpu\": \"neoverse-n1\""},
+        {"qemu-aarch64", "yes", ",accel=kvm\""},
+        {"thunderx2", NULL, "\"net_bootp efinet3\",\n          \"linux "},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(box) box = {0};
+        assert_ok(box_set(&box, "box", "kind", "lava", "."));
+        assert_ok(box_set(&box, "box", "architecture", "arm64", "."));
+        assert_ok(box_set(&box, "lava", "device_type", cases[i][0], "."));
+        if (cases[i][1])
+            assert_ok(box_set(&box, "lava", "kvm", cases[i][1], "."));
+        box_complete(&box, NULL);
+        AUTO_FREE char *cmdline = box_cmdline(&box);
+        struct lava_boot boot = {{.url = "k"}, {.url = "i"}, cmdline, 60, "net_bootp efinet3\n"};
+        AUTO_FREE char *job = lava_job_format(&box, &boot);
+        assert_contains(job, cases[i][2]);
+        assert_contains(job, "console=ttyAMA0");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -100,6 +139,8 @@ int main(void)
         cmocka_unit_test(an_endlessly_nested_entry_is_skipped),
         cmocka_unit_test(a_record_survives_dispatchers_that_escape_quotes_and_those_that_do_not),
         cmocka_unit_test(a_command_line_is_quoted_or_refused),
+        cmocka_unit_test(only_the_labs_network_commands_are_taken),
+        cmocka_unit_test(an_arm64_job_suits_lavas_device_types),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

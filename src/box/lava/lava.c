@@ -7,6 +7,7 @@
 #include "box/netboot/netboot.h"
 #include "box/response.h"
 #include "box/secret.h"
+#include "box/trust.h"
 #include "host/notice.h"
 #include "util/deadline.h"
 #include "util/file.h"
@@ -31,15 +32,20 @@ struct running_job {
 static void complete(struct box *box, const char *oldest_kernel)
 {
     const char *type = fields_get(&box->values, "lava.device_type");
-    box_default(box, "lava.method", text_equal(type, "qemu") ? "qemu" : "ipxe");
+    /* LAVA's device types boot PCs through iPXE, and other servers through GRUB. */
+    bool is_pc = box_architecture(box)->has_bios;
+    const char *loader = is_pc ? "ipxe" : "grub";
+    box_default(box, "lava.method",
+                text_has_word("qemu qemu-aarch64", type ? type : "") ? "qemu" : loader);
     if (type)
         box_default(box, "name", type);
     if (lava_is_qemu(box)) {
         box_default(box, "cpus", "2");
         box_default(box, "memory", "2GB");
-        /* On a busy worker a guest's timer ticks late, and the kernel's check of it panics. */
+        /* On a busy worker a PC's timer ticks late, and the kernel's check of it panics. */
         bool ancient = kernel_is_before(oldest_kernel, "2.6.32");
-        box_default(box, "cmdline", ancient ? "noapic" : "no_timer_check");
+        if (is_pc)
+            box_default(box, "cmdline", ancient ? "noapic" : "no_timer_check");
     }
     real_complete(box, oldest_kernel);
 }
@@ -53,6 +59,7 @@ static void check(const struct box *box, const char *oldest_kernel, struct strin
     if (!lava_is_qemu(box))
         box_forbid(box, "lava.kvm", "method = qemu", problems);
     secret_check(box, "lava.token", problems);
+    trust_check(box, "lava", problems);
 }
 
 static void check_boot(const struct box *box, const char *release, const char *cmdline,
@@ -76,7 +83,11 @@ static struct error *open_box(struct driver *driver)
     driver->lanes = (int)fields_get_int(&driver->box->values, "lava.jobs", 1);
     /* The lab's power switch may be unable to start a machine that has powered itself off. */
     driver->after = "halt";
-    return lava_connect(server, driver->box);
+    TRY(lava_connect(server, driver->box));
+    AUTO_PTR(error) error = lava_is_qemu(driver->box) ? NULL : lava_learn_network(server);
+    if (error && !interrupted())
+        notice_warning("the loader will try DHCP on every network card, since %s", error->message);
+    return NULL;
 }
 
 static struct error *close_box(struct driver *driver)
@@ -123,11 +134,13 @@ static struct error *start(struct box_session *session, const struct launch *lau
 {
     const struct box *box = session->driver->box;
     struct running_job *job = session->state = xcalloc(1, sizeof(*job));
-    struct lava_boot boot = {.cmdline = launch->cmdline, .limit_s = launch->limit_s};
+    const struct lava_server *server = session->driver->state;
+    struct lava_boot boot = {
+        .cmdline = launch->cmdline, .limit_s = launch->limit_s, .network = server->network};
     AUTO(strings) urls = {0};
     TRY(publish(box, launch, job, &boot, &urls));
     AUTO_FREE char *definition = lava_job_format(box, &boot);
-    TRY(lava_submit(session->driver->state, definition, &job->id));
+    TRY(lava_submit(server, definition, &job->id));
     notice("submitted %s/scheduler/job/%" PRId64, fields_get(&box->values, "lava.url"), job->id);
     session->queued = true;
     return NULL;

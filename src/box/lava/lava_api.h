@@ -4,10 +4,14 @@
 #include "box/box_file.h"
 #include "util/strings.h"
 
+#include <jansson.h>
+
 /* Start from {0}. It borrows the box. */
 struct lava_server {
     const struct box *box;
     struct strings headers; /* with the token */
+    json_t *tags;           /* the ids of the box's tags */
+    char *network;          /* the lab's commands that set up a loader's network, or NULL */
 };
 
 enum lava_state {
@@ -25,6 +29,8 @@ struct lava_status {
 
 /* Reads the token, and checks that the server accepts it and knows the device type and tags. */
 struct error *lava_connect(struct lava_server *server, const struct box *box);
+/* Sets server->network, if all devices that may get a job agree on it. */
+struct error *lava_learn_network(struct lava_server *server);
 void lava_server_free(struct lava_server *server);
 
 struct error *lava_submit(const struct lava_server *server, const char *definition, int64_t *job);

@@ -64,7 +64,7 @@ static json_t *ipxe_boot(const struct lava_boot *boot)
     AUTO(buf) lines = {0};
     strings_add(&archives, "{RAMDISK}");
     struct menu_entry entry = {"tftp://{SERVER_IP}", "{KERNEL}", &archives, boot->cmdline, true};
-    buf_add_text(&lines, "dhcp\n");
+    buf_add_text(&lines, boot->network ? boot->network : "dhcp\n");
     menu_add_ipxe_load(&entry, "", &lines);
     buf_add_text(&lines, "boot");
     return json_pack("{ss so}", "method", "ipxe", "commands", list_of(lines.data, "\n"));
@@ -73,7 +73,8 @@ static json_t *ipxe_boot(const struct lava_boot *boot)
 static json_t *grub_boot(const struct lava_boot *boot)
 {
     AUTO(buf) lines = {0};
-    buf_add_text(&lines, "net_bootp\nlinux (tftp,{SERVER_IP})/{KERNEL}");
+    buf_add_text(&lines, boot->network ? boot->network : "net_bootp\n");
+    buf_add_text(&lines, "linux (tftp,{SERVER_IP})/{KERNEL}");
     error_ignore(grub_add_cmdline(&lines, boot->cmdline), "lava_check_cmdline() has accepted it");
     buf_add_text(&lines, "\ninitrd (tftp,{SERVER_IP})/{RAMDISK}\nboot");
     return json_pack("{ss so}", "method", "grub", "commands", list_of(lines.data, "\n"));
@@ -158,12 +159,20 @@ static json_t *step(const char *kind, json_t *action, int64_t limit_s)
     return json_pack("{so}", kind, action);
 }
 
+/* LAVA's qemu device type uses KVM by default for a PC, and has no switch for it otherwise. */
 static json_t *qemu_context(const struct box *box)
 {
-    json_t *context = json_pack("{ss sI}", "arch", "amd64", "memory",
+    const struct architecture *architecture = box_architecture(box);
+    json_t *context = json_pack("{ss sI}", "arch", architecture->debian, "memory",
                                 (json_int_t)(box_size(box, "memory") >> 20));
     if (fields_equal(&box->values, "lava.kvm", "no"))
         json_object_set_new(context, "no_kvm", json_true());
+    if (architecture->has_bios)
+        return context;
+    bool kvm = fields_equal(&box->values, "lava.kvm", "yes");
+    json_object_set_new(context, "cpu", json_string(kvm ? "host" : architecture->qemu_cpu));
+    json_object_set_new(context, "machine",
+                        json_sprintf("%s%s", architecture->qemu_machine, kvm ? ",accel=kvm" : ""));
     return context;
 }
 

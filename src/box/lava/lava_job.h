@@ -17,7 +17,8 @@ struct lava_boot {
     struct lava_file kernel;
     struct lava_file initramfs;
     const char *cmdline;
-    int64_t limit_s; /* as in struct launch */
+    int64_t limit_s;     /* as in struct launch */
+    const char *network; /* as in struct lava_server */
 };
 
 /* Whether the lab boots the box in QEMU, and not through a loader. */

@@ -17,7 +17,7 @@
 #define LINE_MAX_FIELDS 16
 #define TICK_MS 250
 
-static const char *const menu_keys[] = {"loader", "firmware", "url"};
+static const char *const menu_keys[] = {"loader", "architecture", "firmware", "url"};
 
 static char *list_path(const struct box *box)
 {
@@ -42,6 +42,8 @@ static struct error *check_header(const struct fields *header)
     const struct netboot_loader *loader = loader_find(fields_get_or(header, "loader", ""));
     if (!loader)
         return error_input("the loader is missing or unknown");
+    const struct architecture *architecture = NULL;
+    TRY(architecture_parse(fields_get(header, "architecture"), &architecture));
     return menu_check_url(loader, fields_get(header, "url"));
 }
 

@@ -21,27 +21,24 @@
 #define VIEW_NAME "tftp"
 #define START_TIMEOUT_MS 60000
 #define GRUB_MODULES "normal configfile linux tftp http test echo sleep reboot minicmd "
-#define LDLINUX "/usr/lib/syslinux/modules/bios/ldlinux.c32"
+#define C32(name) " /usr/lib/syslinux/modules/bios/" name ".c32"
+#define PXELINUX_MODULES C32("ldlinux") C32("chain") C32("libcom32") C32("libutil")
 
 /* The program that the firmware downloads and runs. The first matching row is used. */
 static const struct boot_program {
     const char *loader;
-    const char *file;
-    bool uefi;
+    const char *file; /* NULL under UEFI, where it depends on the architecture */
     bool needs_url;
-    bool repeats_dhcp;       /* once it runs; it is then sent the menu instead of itself */
-    const char *library;     /* a second file that it downloads, or NULL */
-    const char *grub_format; /* GRUB is built from the modules in the directory `file` */
-    const char *grub_modules;
+    bool repeats_dhcp;        /* once it runs; it is then sent the menu instead of itself */
+    const char *libraries;    /* further files that it downloads, or NULL */
+    const char *grub_modules; /* GRUB is built from these, which are in the directory `file` */
 } programs[] = {
-    {"pxelinux", "/usr/lib/PXELINUX/lpxelinux.0", .needs_url = true, .library = LDLINUX},
-    {"pxelinux", "/usr/lib/PXELINUX/pxelinux.0", .library = LDLINUX},
+    {"pxelinux", "/usr/lib/PXELINUX/lpxelinux.0", .needs_url = true, .libraries = PXELINUX_MODULES},
+    {"pxelinux", "/usr/lib/PXELINUX/pxelinux.0", .libraries = PXELINUX_MODULES},
     {"ipxe", "/usr/lib/ipxe/undionly.kpxe", .repeats_dhcp = true},
-    {"ipxe", "/usr/lib/ipxe/snponly.efi", .uefi = true, .repeats_dhcp = true},
-    {"grub", "/usr/lib/grub/i386-pc", .grub_format = "i386-pc-pxe",
-     .grub_modules = GRUB_MODULES "pxe linux16"},
-    {"grub", "/usr/lib/grub/x86_64-efi", .uefi = true, .grub_format = "x86_64-efi",
-     .grub_modules = GRUB_MODULES "efinet chain regexp part_gpt part_msdos fat"},
+    {"ipxe", .repeats_dhcp = true},
+    {"grub", "/usr/lib/grub/i386-pc", .grub_modules = GRUB_MODULES "pxe linux16"},
+    {"grub", .grub_modules = GRUB_MODULES "efinet chain regexp part_gpt part_msdos fat"},
 };
 
 static const struct boot_program *find_program(const struct box *box)
@@ -49,10 +46,29 @@ static const struct boot_program *find_program(const struct box *box)
     const struct boot_program *program = programs;
     while (program < programs + COUNT_OF(programs) - 1 &&
            (!text_equal(program->loader, netboot_loader(box)->name) ||
-            program->uefi != netboot_is_uefi(box) ||
+            !program->file != netboot_is_uefi(box) ||
             (program->needs_url && !fields_get(&box->values, "url"))))
         program++;
     return program;
+}
+
+/* The caller frees it. */
+static char *program_file(const struct box *box)
+{
+    const struct boot_program *program = find_program(box);
+    if (program->file)
+        return xstrdup(program->file);
+    return program->grub_modules ? xformat("/usr/lib/grub/%s", box_architecture(box)->grub_efi)
+                                 : xstrdup(box_architecture(box)->ipxe_efi);
+}
+
+/* The name under which it is served. */
+static const char *boot_file(const struct box *box)
+{
+    const struct boot_program *program = find_program(box);
+    if (program->grub_modules)
+        return program->file ? "grub.0" : "grub.efi";
+    return path_name(program->file ? program->file : box_architecture(box)->ipxe_efi);
 }
 
 struct network {
@@ -101,17 +117,11 @@ void dnsmasq_check(const struct box *box, struct strings *problems)
     struct network network;
     box_add_problem(problems, find_network(interface, &network));
     const struct boot_program *program = find_program(box);
+    AUTO_FREE char *file = program_file(box);
     AUTO_FREE char *needed =
-        xformat("dnsmasq %s %s %s", program->file, program->library ? program->library : "",
-                program->grub_format ? "grub-mkimage" : "");
+        xformat("dnsmasq %s %s %s", file, program->libraries ? program->libraries : "",
+                program->grub_modules ? "grub-mkimage" : "");
     programs_check(needed, problems);
-}
-
-static const char *boot_file(const struct boot_program *program)
-{
-    if (!program->grub_format)
-        return path_name(program->file);
-    return program->uefi ? "grub.efi" : "grub.0";
 }
 
 static struct error *add_link(const char *view, const char *name, const char *target)
@@ -123,19 +133,20 @@ static struct error *add_link(const char *view, const char *name, const char *ta
 }
 
 /* GRUB ignores proxy DHCP replies, so this host's address is built into it. */
-static struct error *build_grub(const struct boot_program *program, const char *view,
-                                const char *menu, const char *address)
+static struct error *build_grub(const struct box *box, const char *view, const char *menu,
+                                const char *address)
 {
     AUTO_FREE char *start_path = xformat("%s/grub-start.cfg", view);
     AUTO_FREE char *start =
         xformat("set root=tftp,%s\nsource /%s\nsleep 3\nreboot\n", address, menu);
     TRY(file_write(start_path, start, strlen(start)));
-    AUTO_FREE char *path = xformat("%s/%s", view, boot_file(program));
-    AUTO(strings) argv =
-        STRINGS("grub-mkimage", "--format", program->grub_format, "--directory", program->file,
-                "--config", start_path, "--output", path, "--prefix");
+    AUTO_FREE char *path = xformat("%s/%s", view, boot_file(box));
+    AUTO_FREE char *modules = program_file(box);
+    const char *format = netboot_is_uefi(box) ? box_architecture(box)->grub_efi : "i386-pc-pxe";
+    AUTO(strings) argv = STRINGS("grub-mkimage", "--format", format, "--directory", modules,
+                                 "--config", start_path, "--output", path, "--prefix");
     strings_addf(&argv, "(tftp,%s)/grub", address);
-    strings_split(&argv, program->grub_modules, " ");
+    strings_split(&argv, find_program(box)->grub_modules, " ");
     AUTO(buf) output = {0};
     TRY(child_run(&(struct child_spec){.argv = &argv}, deadline_in_ms(START_TIMEOUT_MS), &output));
     /* As root, dnsmasq serves only world-readable files. */
@@ -162,11 +173,13 @@ static struct error *make_view(const struct box *box, const char *work_dir, cons
     AUTO_FREE char *real_files = path_resolve(root, files);
     TRY(add_link(view, menu, real_menu));
     TRY(add_link(view, files, real_files));
-    if (program->grub_format)
-        return build_grub(program, view, menu, address);
-    if (program->library)
-        TRY(add_link(view, path_name(program->library), program->library));
-    return add_link(view, boot_file(program), program->file);
+    if (program->grub_modules)
+        return build_grub(box, view, menu, address);
+    AUTO(strings) libraries = strings_of_split(program->libraries ? program->libraries : "", " ");
+    FOR_EACH (library, libraries.items, libraries.count)
+        TRY(add_link(view, path_name(*library), *library));
+    AUTO_FREE char *file = program_file(box);
+    return add_link(view, boot_file(box), file);
 }
 
 static void add_options(const struct box *box, const struct network *network, struct strings *argv)
@@ -185,11 +198,12 @@ static void add_options(const struct box *box, const struct network *network, st
     AUTO_FREE char *menu = netboot_loader(box)->menu_path(&mac);
     if (program->repeats_dhcp)
         strings_add(argv, "--dhcp-userclass=set:ipxe,iPXE");
-    /* UEFI firmware reports x86-64 as client architecture 7 or 9. */
-    AUTO(strings) systems = strings_of_split(program->uefi ? "7 9" : "0", " ");
+    /* Client architecture 0 is a BIOS. */
+    AUTO(strings) systems =
+        strings_of_split(netboot_is_uefi(box) ? box_architecture(box)->dhcp_clients : "0", " ");
     for (size_t i = 0; i < systems.count; i++) {
         strings_addf(argv, "--pxe-service=tag:!ipxe,%s,pgboot,%s", systems.items[i],
-                     boot_file(program));
+                     boot_file(box));
         if (program->repeats_dhcp)
             strings_addf(argv, "--pxe-service=tag:ipxe,%s,pgboot,%s", systems.items[i], menu);
     }

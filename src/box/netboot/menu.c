@@ -1,6 +1,7 @@
 #include "box/netboot/menu.h"
 
 #include "format/grub.h"
+#include "model/architecture.h"
 #include "util/text.h"
 
 #include <ctype.h>
@@ -206,29 +207,49 @@ static void grub_write(const struct mac *mac, const struct menu_entry *entry, st
 }
 
 /*
- * UEFI firmware tries its next boot option only after a failure, and otherwise opens its own menu.
- * iPXE can exit with a failure; GRUB cannot, so it starts the disk's loader itself.
+ * LOCALBOOT 0 returns to the network card's ROM, and some hang there. chain.c32 starts the first
+ * disk itself; if the root lacks it, or that disk does not boot, the BIOS tries its next device.
  */
-static const char grub_disk_menu[] =
-    "if [ \"$grub_platform\" = efi ]; then\n"
-    "  insmod regexp; insmod part_gpt; insmod part_msdos; insmod fat\n"
-    "  for file in (hd*)/efi/*/shimx64.efi (hd*)/efi/*/grubx64.efi (hd*)/efi/boot/bootx64.efi; do\n"
-    "    if [ -f \"$file\" ]; then\n"
-    "      regexp --set=root '^\\(([^)]*)' \"$file\"\n"
-    "      if chainloader \"$file\"; then boot; fi\n"
-    "    fi\n"
-    "  done\n"
-    "fi\nexit\n";
+static void pxelinux_write_disk(struct buf *text)
+{
+    buf_add_text(text, "DEFAULT disk\nPROMPT 0\nTIMEOUT 1\nTOTALTIMEOUT 1\nONTIMEOUT next\n"
+                       "LABEL disk\n  COM32 chain.c32\n  APPEND hd0\n"
+                       "LABEL next\n  LOCALBOOT -1\n");
+}
+
+/* UEFI firmware tries its next boot option only after a failure, and otherwise opens its menu. */
+static void ipxe_write_disk(struct buf *text)
+{
+    buf_add_text(text,
+                 "iseq ${platform} pcbios && sanboot --no-describe --drive 0x80 ||\nexit 1\n");
+}
+
+/* GRUB cannot exit with a failure, so under UEFI it starts the disk's loader itself. */
+static void grub_write_disk(struct buf *text)
+{
+    FOR_EACH (architecture, architectures, ARCHITECTURE_COUNT)
+        buf_printf(text, "if [ \"$grub_cpu-$grub_platform\" = %s ]; then set efi=%s; fi\n",
+                   architecture->grub_efi, architecture->efi_suffix);
+    buf_add_text(text, "if [ \"$grub_platform\" = efi ]; then\n"
+                       "  insmod regexp; insmod part_gpt; insmod part_msdos; insmod fat\n"
+                       "  for file in (hd*)/efi/*/shim$efi.efi (hd*)/efi/*/grub$efi.efi "
+                       "(hd*)/efi/boot/boot$efi.efi; do\n"
+                       "    if [ -f \"$file\" ]; then\n"
+                       "      regexp --set=root '^\\(([^)]*)' \"$file\"\n"
+                       "      if chainloader \"$file\"; then boot; fi\n"
+                       "    fi\n"
+                       "  done\n"
+                       "fi\nexit\n");
+}
 
 const struct netboot_loader loaders[] = {
     {"pxelinux", 0, "", NULL, pxelinux_path, NULL, pxelinux_length, pxelinux_excess, pxelinux_write,
-     "DEFAULT disk\nPROMPT 0\nLABEL disk\n  LOCALBOOT 0\n"},
+     pxelinux_write_disk},
     {"ipxe", LOADER_UEFI | LOADER_HTTPS, "#!ipxe\n",
      "chain --replace /" NETBOOT_FOLDER "/${mac:hexhyp}.ipxe ||", ipxe_path, ipxe_check_word,
-     ipxe_length, NULL, ipxe_write,
-     "iseq ${platform} pcbios && sanboot --no-describe --drive 0x80 ||\nexit 1\n"},
+     ipxe_length, NULL, ipxe_write, ipxe_write_disk},
     {"grub", LOADER_UEFI, "", "source /" NETBOOT_FOLDER "/$net_default_mac.grub", grub_path,
-     grub_check_word, grub_length, NULL, grub_write, grub_disk_menu},
+     grub_check_word, grub_length, NULL, grub_write, grub_write_disk},
     {0},
 };
 
@@ -300,7 +321,7 @@ void menu_format(const struct netboot_loader *loader, const struct mac *mac,
     if (entry)
         loader->write_boot(mac, entry, text);
     else
-        buf_add_text(text, loader->boot_from_disk);
+        loader->write_disk(text);
 }
 
 bool menu_is_ours(const char *text)

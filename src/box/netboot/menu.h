@@ -46,7 +46,7 @@ struct netboot_loader {
     /* By how many characters an entry exceeds a limit of the loader itself. May be NULL. */
     size_t (*excess)(const struct menu_entry *entry);
     void (*write_boot)(const struct mac *mac, const struct menu_entry *entry, struct buf *text);
-    const char *boot_from_disk;
+    void (*write_disk)(struct buf *text);
 };
 
 /* Ends with a row that has no name. */

@@ -1,11 +1,10 @@
 #include "box/netboot/netboot.h"
 
+#include "box/kind.h"
 #include "box/netboot/boot_root.h"
 #include "host/notice.h"
-#include "host/paths.h"
 #include "util/file.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -23,7 +22,14 @@ struct mac netboot_mac(const struct box *box)
 
 bool netboot_is_uefi(const struct box *box)
 {
-    return fields_equal(&box->values, "firmware", "uefi");
+    return fields_equal(&box->values, "firmware", "uefi") || !box_architecture(box)->has_bios;
+}
+
+bool netboot_suits_uefi(const struct box *box)
+{
+    /* A site's own server chooses the loader by the firmware, but pgboot's serves only one. */
+    return netboot_loader(box)->features & LOADER_UEFI &&
+           (netboot_is_uefi(box) || !fields_get(&box->values, "interface"));
 }
 
 const struct netboot_loader *netboot_loader(const struct box *box)
@@ -52,15 +58,7 @@ char *netboot_menu_path(const struct box *box)
 struct error *netboot_lock(const struct box *box, int *fd)
 {
     const char *mac = fields_get(&box->values, "mac");
-    AUTO_FREE char *folder = paths_cache("boxes");
-    AUTO_FREE char *path = xformat("%s/%s.lock", folder, mac);
-    TRY(dir_create(folder));
-    struct error *error = file_lock(path, false, fd);
-    if (!error || error->errnum != EWOULDBLOCK)
-        return error;
-    error_free(error);
-    return error_input("another pgboot is driving the box %s; stop that one first",
-                       fields_get_or(&box->values, "name", mac));
+    return real_lock(mac, fields_get_or(&box->values, "name", mac), fd);
 }
 
 static void check_folder_of(const char *path, struct strings *problems)
@@ -80,7 +78,9 @@ bool netboot_check(const struct box *box, struct strings *problems)
     box_require(box, "mac root", "booting over the network", problems);
     boot_root_check(root, problems);
     if (!(loader->features & LOADER_UEFI) && netboot_is_uefi(box))
-        strings_add(problems, "firmware = uefi needs loader = ipxe or grub");
+        strings_addf(problems, "%s needs loader = ipxe or grub",
+                     box_architecture(box)->has_bios ? "firmware = uefi"
+                                                     : box_architecture(box)->name);
     box_add_problem(problems, menu_check_url(loader, fields_get(&box->values, "url")));
     if (problems->count > before || !root || !fields_get(&box->values, "mac"))
         return false;
@@ -290,5 +290,8 @@ struct error *netboot_point(const struct box *box, const struct launch *launch)
 struct error *netboot_release(const struct box *box)
 {
     TRY(netboot_choose(box, NULL));
+    AUTO_FREE char *path = netboot_menu_path(box);
+    if (menu_owner(path) == OWNER_PGBOOT)
+        notice("%s stays, and boots the box's disk; delete it to get the site's default", path);
     return netboot_keep(box, &(struct rows){0});
 }

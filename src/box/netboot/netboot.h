@@ -1,6 +1,7 @@
 /*
  * One box's files in a TFTP or HTTP root: its menu, kernels and archives. The box's keys are mac,
- * root, loader, firmware, url and interface. Files that are not pgboot's are preserved.
+ * root, loader, architecture, firmware, url and interface. Files that are not pgboot's are
+ * preserved.
  */
 #pragma once
 
@@ -48,5 +49,7 @@ struct error *netboot_keep(const struct box *box, const struct rows *staged);
 struct mac netboot_mac(const struct box *box);
 const struct netboot_loader *netboot_loader(const struct box *box);
 bool netboot_is_uefi(const struct box *box);
+/* Whether its network boot would work if it started by UEFI. */
+bool netboot_suits_uefi(const struct box *box);
 char *netboot_folder(const struct box *box);
 char *netboot_menu_path(const struct box *box);
