@@ -15,6 +15,9 @@ BUILD := output/build
 WARNINGS = -Wall -Wextra $(WERROR) -Wstrict-prototypes -Wmissing-prototypes -Wshadow \
 	-Wformat=2 -Wvla -Wundef
 LANGUAGE := -std=c17 -D_GNU_SOURCE -iquote src -iquote .
+# Text must be handled alike on all architectures, and only x86's char is signed by default.
+signed_char = $(if $(filter x86%,$1),,-fsigned-char)
+LANGUAGE += $(call signed_char,$(shell uname -m))
 CFLAGS ?= -O2 -g
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 HOST_LIBS := -lsqlite3 -ljansson -lcsv -larchive -lcurl -lyaml -lfdisk -lblkid -lz -lm
@@ -40,18 +43,20 @@ output/pgboot: $(CLI_SOURCES:%.c=$(BUILD)/host/%.o) $(BUILD)/host/libpgboot.a
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(HOST_LIBS) -o $@
 
 include rootfs/image.mk
+include $(filter-out rootfs/image.mk,$(wildcard rootfs/*.mk))
 include src/report/page.mk
 include $(wildcard scripts/*.mk)
 
 deps:
-	@scripts/deps.sh run lint test
+	@scripts/deps.sh run $(FOREIGN) lint test
 
 # Packages come first, so the build is a make of its own.
 run:
-	@scripts/deps.sh run
+	@scripts/deps.sh run $(FOREIGN)
 	@$(MAKE) all
-	@output/pgboot kernel fetch debian
-	cd output && ./pgboot run --set boots=1 --set duration=10s --set warmup=1s
+	@output/pgboot kernel fetch debian$(FOREIGN:%=+%)
+	cd output && ./pgboot run --set boots=1 --set duration=10s --set warmup=1s \
+		$(FOREIGN:%=--set kernel=debian+%)
 
 include tests/tests.mk tests/lint.mk
 

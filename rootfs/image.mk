@@ -1,25 +1,50 @@
 # Builds all that runs in the guest, and packs the image.
 
-.PHONY: always check-reproducible
-all: output/initramfs.cpio.gz output/manifest.json output/pgboot-bench output/symbols.cpio.gz \
-	output/native.cpio.gz
+architecture = $(or $(shell top=. && . scripts/package/common.sh && architecture '$1' $2),\
+	$(error ARCH is one of $(ARCHITECTURES)))
+ARCHITECTURES := $(shell sed -n 's/^ *\.name = "\(.*\)",/\1/p' src/model/architecture.c)
+HOST_ARCH := $(call architecture,$(shell uname -m),name)
+# Only the command line sets ARCH: in the environment, it is meant for Linux's make.
+ARCH := $(HOST_ARCH)
+GUEST_ARCH := $(call architecture,$(ARCH),name)
+# The image of another architecture than the host's has folders of its own.
+FOREIGN := $(filter-out $(HOST_ARCH),$(GUEST_ARCH))
+IMAGE := output$(FOREIGN:%=/%)
+IMAGE_BUILD := $(BUILD)$(FOREIGN:%=/%)
+
+.PHONY: always image check-reproducible
+image: $(addprefix $(IMAGE)/,initramfs.cpio.gz manifest.json pgboot-bench symbols.cpio.gz \
+	native.cpio.gz)
+
+# Any other image that was built here must stay of the same version as the program.
+all: image output/depmod
+	+@for other in $(filter-out $(GUEST_ARCH),$(notdir $(wildcard $(ARCHITECTURES:%=output/%)))); do \
+		$(MAKE) ARCH=$$other image || exit; done
 
 # Packages are built in the cache and hard-linked here. A stamp changes when its package does.
-PACKAGES := $(BUILD)/packages
+PACKAGES := $(IMAGE_BUILD)/packages
 SHIPPED := musl postgres busybox pgbouncer e2fsprogs xfsprogs
 stamps = $(patsubst %,$(PACKAGES)/%.stamp,$1)
 
 # The "+" lets the packages' builds share our job slots.
-$(PACKAGES)/%.stamp: always
-	+@$(if $(findstring n,$(firstword -$(MAKEFLAGS))),:) scripts/package.sh link $* $(PACKAGES)
+link_package = $(if $(findstring n,$(firstword -$(MAKEFLAGS))),:) \
+	PGBOOT_ARCH=$1 scripts/package.sh link $* $(@D)
+$(BUILD)/packages/%.stamp: always
+	+@$(call link_package,$(HOST_ARCH))
+$(BUILD)/$(GUEST_ARCH)/packages/%.stamp: always
+	+@$(call link_package,$(GUEST_ARCH))
+
+output/depmod: $(BUILD)/packages/kmod.stamp
+	@install $(BUILD)/packages/kmod/host/depmod $@
 
 $(foreach recipe,$(wildcard rootfs/packages/*),$(eval $(call stamps,$(notdir $(recipe))): \
 	$(call stamps,$(shell sed -n "s/^needs='\(.*\)'/\1/p" $(recipe)))))
 
 # The user's CC and CFLAGS are for the host tool; the image must not depend on them.
-GUEST := $(BUILD)/guest
+GUEST := $(IMAGE_BUILD)/guest
 GUEST_CC := GUEST_SYSROOT=$(PACKAGES)/musl scripts/package/guest-cc.sh
-GUEST_FLAGS := -O2 -ffunction-sections -fdata-sections
+GUEST_STRIP := $(if $(FOREIGN),$(call architecture,$(ARCH),machine)-linux-gnu-)strip -R .comment
+GUEST_FLAGS := -O2 -ffunction-sections -fdata-sections $(call signed_char,$(GUEST_ARCH))
 GUEST_LIBPQ := -L$(PACKAGES)/postgres/lib -lpq -lpgcommon_shlib -lpgport_shlib -pthread -lm
 guest_objects = $(patsubst %.c,$(GUEST)/%.o,$(filter $1,$(SOURCES)))
 INIT_OBJECTS := $(call guest_objects,init/%)
@@ -47,10 +72,11 @@ $(GUEST)/pgboot-bench.symbols: $(CLIENT_OBJECTS) $(GUEST)/libcommon.a $(call sta
 		$(GUEST_LIBPQ) -o $@
 
 $(GUEST)/init.stripped: $(GUEST)/init.symbols
-	@strip -R .comment $< -o $@
+	@$(GUEST_STRIP) $< -o $@
 
-output/pgboot-bench: $(GUEST)/pgboot-bench.symbols
-	@strip -R .comment $< -o $@
+$(IMAGE)/pgboot-bench: $(GUEST)/pgboot-bench.symbols
+	@mkdir -p $(@D)
+	@$(GUEST_STRIP) $< -o $@
 
 $(BUILD)/pgboot-pack: $(patsubst %.c,$(BUILD)/host/%.o,$(COMMON_SOURCES) \
 		$(filter src/image/% src/host/%,$(SOURCES)))
@@ -58,7 +84,7 @@ $(BUILD)/pgboot-pack: $(patsubst %.c,$(BUILD)/host/%.o,$(COMMON_SOURCES) \
 
 # Each recipe supplies its main licence. rootfs/licences has those of code bundled in a source.
 RECIPES := $(sort $(notdir $(wildcard rootfs/packages/*)))
-LICENCES := $(BUILD)/licences
+LICENCES := $(IMAGE_BUILD)/licences
 $(LICENCES).stamp: LICENSE $(shell find rootfs/licences) $(call stamps,$(RECIPES))
 	@rm -rf $(LICENCES) && cp -R rootfs/licences $(LICENCES)
 	@set -e; for name in $(RECIPES); do \
@@ -66,27 +92,29 @@ $(LICENCES).stamp: LICENSE $(shell find rootfs/licences) $(call stamps,$(RECIPES
 	@install -Dm 644 -t $(LICENCES)/pgboot LICENSE
 	@touch $@
 
-output/initramfs.cpio.gz output/manifest.json &: $(BUILD)/pgboot-pack $(GUEST)/init.stripped \
-		output/pgboot-bench rootfs/image.mk rootfs/sources.txt $(shell find rootfs/skeleton) \
+$(IMAGE)/initramfs.cpio.gz $(IMAGE)/manifest.json &: $(BUILD)/pgboot-pack $(GUEST)/init.stripped \
+		$(IMAGE)/pgboot-bench rootfs/image.mk rootfs/sources.txt $(shell find rootfs/skeleton) \
 		$(call stamps,$(SHIPPED)) $(LICENCES).stamp
-	@echo "  PACK    output/initramfs.cpio.gz"
-	@$< output/initramfs.cpio.gz output/manifest.json rootfs/sources.txt \
-		"$$(. scripts/package/common.sh && toolchain)" \
+	@echo "  PACK    $(IMAGE)/initramfs.cpio.gz"
+	@$< $(IMAGE)/initramfs.cpio.gz $(IMAGE)/manifest.json rootfs/sources.txt \
+		"$$(top=. PGBOOT_ARCH=$(GUEST_ARCH) && . scripts/package/common.sh && toolchain)" \
 		/=rootfs/skeleton $(SHIPPED:%=/=$(PACKAGES)/%/root) /licences=$(LICENCES) \
-		/init=$(GUEST)/init.stripped /bin/pgboot-bench=output/pgboot-bench
+		/init=$(GUEST)/init.stripped /bin/pgboot-bench=$(IMAGE)/pgboot-bench
 
 # The native server, which a boot gets if the experiment's oldest kernel can run it.
-output/native.cpio.gz: $(BUILD)/pgboot-pack rootfs/image.mk $(call stamps,postgres)
+$(IMAGE)/native.cpio.gz: $(BUILD)/pgboot-pack rootfs/image.mk $(call stamps,postgres)
 	@echo "  PACK    $@"
+	@mkdir -p $(@D)
 	@$< --archive native $@ /=$(PACKAGES)/postgres/native/root
 
 # The names of functions, for what may run during a measurement. Only boots that profile get them.
 PROFILED := musl postgres pgbouncer busybox
-output/symbols.cpio.gz: $(BUILD)/pgboot-pack $(GUEST)/init.symbols $(GUEST)/pgboot-bench.symbols \
+$(IMAGE)/symbols.cpio.gz: $(BUILD)/pgboot-pack $(GUEST)/init.symbols $(GUEST)/pgboot-bench.symbols \
 		rootfs/image.mk $(call stamps,$(PROFILED))
 	@echo "  PACK    $@"
+	@mkdir -p $(@D)
 	@$< --symbols $@ $(PROFILED:%=/=$(PACKAGES)/%/symbols) /=$(PACKAGES)/postgres/native/symbols \
 		/init=$(GUEST)/init.symbols /bin/pgboot-bench=$(GUEST)/pgboot-bench.symbols
 
 check-reproducible:
-	@scripts/check-reproducible.sh
+	@scripts/check-reproducible.sh $(GUEST_ARCH) $(IMAGE)

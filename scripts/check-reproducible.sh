@@ -1,7 +1,10 @@
 #!/bin/sh
 # Builds the image twice, with empty build caches and in different environments, and fails unless
 # both give the same image and the same manifest.
+# Usage: check-reproducible.sh ARCHITECTURE FOLDER    where `make` leaves that image
 set -eu
+
+arch=$1 image=$2
 
 top=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=scripts/package/common.sh
@@ -33,8 +36,8 @@ start() {
         cd "$folder/source"
         # Above level 0 the Makefile leaves -j alone.
         exec setsid env MAKEFLAGS= MAKELEVEL=1 CCACHE_DISABLE=1 PGBOOT_CACHE="$folder/cache" \
-            HOME="$folder" "$@" make "-j$jobs" output/initramfs.cpio.gz output/native.cpio.gz \
-            >"$folder/log" 2>&1
+            HOME="$folder" "$@" make "-j$jobs" "ARCH=$arch" "$image/initramfs.cpio.gz" \
+            "$image/native.cpio.gz" >"$folder/log" 2>&1
     ) &
     builds="$builds -$!"
 }
@@ -61,12 +64,12 @@ wait $first_pid || die "the first build failed: $(tail "$first/log")"
 builds=
 
 for folder in "$first" "$second"; do
-    sha256sum <"$folder/source/output/initramfs.cpio.gz" | cut -d ' ' -f 1
+    sha256sum <"$folder/source/$image/initramfs.cpio.gz" | cut -d ' ' -f 1
 done
 # The manifest has the hash of the image and of each file, so it also shows what differs.
-diff -U 4 "$first/source/output/manifest.json" "$second/source/output/manifest.json" ||
+diff -U 4 "$first/source/$image/manifest.json" "$second/source/$image/manifest.json" ||
     die "The image is not reproducible."
 for archive in initramfs.cpio.gz native.cpio.gz; do
-    cmp "$first/source/output/$archive" "$second/source/output/$archive"
+    cmp "$first/source/$image/$archive" "$second/source/$image/$archive"
 done
 echo "The image is reproducible."

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Installs the packages that are missing, through sudo when not root.
 # Usage: deps.sh GROUP...    where a group is the list GROUP.txt in scripts/deps, or in its fedora/
+# GROUP.MACHINE.txt adds what a host of that `uname -m` needs.
 set -eu
 
 lists=$(dirname "$0")/deps
@@ -33,6 +34,7 @@ esac
 wanted=$(for group in "$@"; do
     if [ -f "$lists/$group.txt" ]; then
         sed 's/#.*//' "$lists/$group.txt"
+        [ ! -f "$lists/$group.$(uname -m).txt" ] || sed 's/#.*//' "$lists/$group.$(uname -m).txt"
     else
         echo "There is no $lists/$group.txt, so install the packages for \"$group\" yourself." >&2
     fi

@@ -6,9 +6,10 @@ PREFIX ?= /usr/local
 release_fact = $(shell sed -n 's/^.define PGBOOT_$1 "\(.*\)"/\1/p' src/model/version.h)
 VERSION := $(call release_fact,VERSION)
 DIST_TARBALL := output/pgboot-$(VERSION).tar.gz
-DEB := output/pgboot_$(VERSION)_amd64.deb
+DEB := output/pgboot_$(VERSION)_$(call architecture,$(HOST_ARCH),debian).deb
 
-all: output/man/man1/pgboot.1
+# They need the host's own client.
+all: $(if $(FOREIGN),,output/man/man1/pgboot.1)
 
 $(BUILD)/pgboot-man: $(patsubst %.c,$(BUILD)/host/%.o,src/manual/main.c \
 		$(filter-out %/main.c,$(CLI_SOURCES))) $(BUILD)/host/libpgboot.a

@@ -49,7 +49,8 @@ remove() {
 
 case $action in
 install)
-    for file in pgboot initramfs.cpio.gz native.cpio.gz symbols.cpio.gz counter-1.so man/man1/pgboot.1; do
+    for file in pgboot depmod counter-1.so initramfs.cpio.gz native.cpio.gz symbols.cpio.gz \
+        man/man1/pgboot.1; do
         [ -f "output/$file" ] || die "output/$file is missing; run make first"
     done
     [ "$(realpath -m "$prefix/$data")" != "$(pwd -P)" ] ||
@@ -58,12 +59,19 @@ install)
     { mkdir -p "$prefix/$data" && touch "$list"; } ||
         die "cannot install into $prefix; use sudo, or a PREFIX such as ~/.local"
     put_tree output bin pgboot pgboot-bench
-    put_tree output "$data" initramfs.cpio.gz manifest.json native.cpio.gz symbols.cpio.gz
-    put_tree output "$data" counter-1.so counter-2.so counter-7.so
+    put_tree output "$data" depmod counter-1.so counter-2.so counter-7.so
+    put output/build/packages/kmod/host/COPYING "$data/licences/depmod/COPYING"
+    # The host's image, and that of any other architecture.
+    for image in output/initramfs.cpio.gz output/*/initramfs.cpio.gz; do
+        folder=${image%/*}
+        [ ! -f "$image" ] || put_tree "$folder" "$data${folder#output}" initramfs.cpio.gz \
+            manifest.json native.cpio.gz symbols.cpio.gz
+    done
     put_tree output/build "$data" licences
     put output/build/page/d3-licences "$data/licences/d3/LICENSES"
     put_tree . "$data" experiments kernel-configs rootfs/sources.txt rootfs/packages rootfs/support \
-        rootfs/sources-extra.txt rootfs/extra scripts/package.sh scripts/package
+        rootfs/sources-extra.txt rootfs/extra scripts/package.sh scripts/package \
+        src/model/architecture.c
     put_tree output share man
     put_tree . share/doc/pgboot README.md LICENSE docs
     ;;

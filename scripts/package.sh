@@ -4,6 +4,7 @@
 #        package.sh link NAME DIR  the same, but hard-links it as DIR/NAME, with DIR/NAME.stamp
 #        package.sh key NAME       prints the hash of all its inputs
 #        package.sh from NAME TREE OUT [ARGUMENT]...    builds a copy of TREE into the directory OUT
+# $PGBOOT_ARCH is the architecture, by default the host's.
 set -eu
 
 top=$(cd "$(dirname "$0")/.." && pwd)
@@ -23,6 +24,8 @@ recipe_file() {
 recipe=$(recipe_file "$name")
 [ -f "$recipe" ] || die "there is no recipe $recipe"
 cache=$(cache_folder)
+choose_architecture
+target_flags=$(architecture "$machine" cflags)
 tools=$(toolchain)
 
 # declared PACKAGE VARIABLE
@@ -32,7 +35,7 @@ declared() {
 
 # support_file NAME: its path. A version for the architecture comes first.
 support_file() {
-    path=$top/rootfs/support/x86_64/$1
+    path=$top/rootfs/support/$machine/$1
     [ -f "$path" ] || path=$top/rootfs/support/$1
     printf '%s\n' "$path"
 }
@@ -47,7 +50,7 @@ inputs() (
 
 key() {
     {
-        echo "x86-64 $tools"
+        echo "$machine $target_flags $tools"
         grep -hv '^ *#' "$top/scripts/package/steps.sh" "$top/scripts/package/guest-cc.sh"
         inputs "$name"
     } | sha256sum | cut -d ' ' -f 1
@@ -106,6 +109,7 @@ run_recipe() (
     exec env -i PATH="$work/bin:/usr/bin:/bin" HOME="$work" TMPDIR="$work" \
         MAKEFLAGS="${jobs:--j$(nproc)}" OUT="$work/out" SUPPORT="$work/support" \
         GUEST_SYSROOT="$work/sysroot" HOST_CCACHE="$ccache" \
+        MACHINE="$machine" TARGET_FLAGS="$target_flags" CROSS="$cross" EMULATOR="$emulator" \
         CCACHE_DIR="$work/ccache" CCACHE_BASEDIR="$work" CCACHE_MAXSIZE=1G \
         ${FAKETIME:+FAKETIME="$FAKETIME" LD_PRELOAD="$LD_PRELOAD" NO_FAKE_STAT=1} \
         sh "$top/scripts/package/steps.sh" "$recipe" "$@" </dev/null 9>&-
@@ -114,7 +118,7 @@ run_recipe() (
 build_into_cache() {
     open_tarball "$name"
     prepare
-    echo "  BUILD   $(pin "$name" | cut -d ' ' -f 1-2)" >&2
+    echo "  BUILD   $(pin "$name" | cut -d ' ' -f 1-2)${cross:+ for $PGBOOT_ARCH}" >&2
     tar -x --no-same-owner --no-same-permissions --strip-components=1 -C "$work/source" -f "$tarball"
     if ! run_recipe >"$entry.log" 2>&1; then
         grep -m 1 -E 'error[: ]|undefined reference|^make.*\*\*\*' "$entry.log" >&2 || tail -n 5 "$entry.log" >&2

@@ -9,5 +9,9 @@ int __wrap_epoll_wait(int fd, struct epoll_event *events, int count, int timeout
 
 int __wrap_epoll_wait(int fd, struct epoll_event *events, int count, int timeout)
 {
+#ifdef SYS_epoll_wait
     return (int)syscall(SYS_epoll_wait, fd, events, count, timeout);
+#else
+    return epoll_pwait(fd, events, count, timeout, NULL);
+#endif
 }

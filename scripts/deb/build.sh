@@ -20,7 +20,7 @@ doc=$root/usr/share/doc/pgboot
 
 scripts/install.sh install "$root/usr"
 rm "$root/usr/share/pgboot/installed-files" "$doc/LICENSE"
-strip -R .comment -R .note "$root/usr/bin/pgboot"
+strip -R .comment -R .note "$root/usr/bin/pgboot" "$root"/usr/share/pgboot/counter-*.so
 gzip -9n "$root"/usr/share/man/man*/*
 install -Dm 644 scripts/deb/lintian-overrides "$root/usr/share/lintian/overrides/pgboot"
 cat LICENSE scripts/deb/copyright >"$doc/copyright"
@@ -35,10 +35,12 @@ libraries=$(cd "$work" && dpkg-shlibdeps -O debian/pgboot/usr/bin/pgboot)
 {
     echo "Package: pgboot"
     echo "Version: $version"
+    echo "Architecture: $(dpkg --print-architecture)"
     echo "Maintainer: $maintainer"
     find "$root/usr" -printf '%s\n' |
         awk '{ kb += int(($1 + 1023) / 1024) } END { print "Installed-Size: " kb }'
-    sed -e '/^#/d' -e "s/@LIBRARIES@/${libraries#*=}/" scripts/deb/control
+    sed -e '/^#/d' -e "s/@LIBRARIES@/${libraries#*=}/" \
+        -e "s/@QEMU@/$(cat "scripts/deps/run.$(uname -m).txt")/" scripts/deb/control
 } >"$root/DEBIAN/control"
 (cd "$root" && find usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums)
 

@@ -1,5 +1,5 @@
 # What the scripts that build packages share. They set $top, the source tree, first.
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2034
 
 die() {
     printf '%s\n' "$*" >&2
@@ -60,10 +60,36 @@ pin() {
     grep -h "^$1 " "$top"/rootfs/sources*.txt || die "rootfs/sources.txt has no source \"$1\""
 }
 
-# The host's tools that affect a build, as NAME=VALUE lines.
-toolchain() {
-    echo "compiler=$(gcc --version | head -n 1)"
-    echo "linker=$(ld --version | head -n 1)"
-    printf 'kernel_headers=%s\n' "$(sed -n 's/^#define LINUX_VERSION_\(MAJOR\|PATCHLEVEL\) //p' \
-        /usr/include/linux/version.h | paste -sd .)"
+# architecture NAME COLUMN: a string of the program's table. The row is found by any of its names.
+architecture() {
+    awk -F '"' -v name="$1" -v column=".$2 = " '
+        /\.name = / { found = 0 }
+        /\.(name|machine|debian) = / && $2 == name { found = 1 }
+        index($1, column) { value = $2 }
+        /^    },/ && found { print value; exit }
+        END { exit !found }' "$top/src/model/architecture.c" ||
+        die "there is no architecture \"$1\"; see $top/src/model/architecture.c"
 }
+
+# Sets $machine for $PGBOOT_ARCH, which by default is the host's. For another than the host's, it
+# sets $cross, the prefix of the compiler and its tools, and $emulator, which runs its programs.
+choose_architecture() {
+    machine=$(architecture "${PGBOOT_ARCH:-$(uname -m)}" machine) || exit
+    cross='' emulator=''
+    [ "$machine" != "$(uname -m)" ] || return 0
+    cross=$machine-linux-gnu-
+    if ! emulator=$(command -v "qemu-$machine") || ! command -v "${cross}gcc" >/dev/null; then
+        die "a build for $PGBOOT_ARCH needs ${cross}gcc and qemu-$machine; on Debian: apt-get install" \
+            "gcc-$(echo "$machine" | tr _ -)-linux-gnu qemu-user" \
+            "linux-libc-dev-$(architecture "$machine" debian)-cross"
+    fi
+}
+
+# The host's tools that affect a build, as NAME=VALUE lines.
+toolchain() (
+    choose_architecture
+    echo "compiler=$("${cross}gcc" --version | head -n 1)"
+    echo "linker=$("${cross}ld" --version | head -n 1)"
+    printf '#include <linux/version.h>\nLINUX_VERSION_MAJOR LINUX_VERSION_PATCHLEVEL\n' |
+        "${cross}gcc" -E -P - | awk 'NF { print "kernel_headers=" $1 "." $2 }'
+)

@@ -14,6 +14,7 @@ setup() {
     TREE="$PWD/$ODD tree"
     mkdir -p "$TREE/rootfs/packages" mirror/pool/main/t/tool upstream apt/empty tool-1.0 tmp
     cp -R "$TOP/scripts" "$TREE"
+    install -D -t "$TREE/src/model" "$TOP/src/model/architecture.c"
     echo 'int answer = 42;' >tool-1.0/tool.c
     head -c 200000 /dev/zero >tool-1.0/ballast
     tar -cf genuine tool-1.0

@@ -29,16 +29,17 @@ prepare_apt() {
     own_apt update
 }
 
-# unpack VERSION: leaves what Kconfig needs in VERSION/, and the options of x86 in VERSION.options.
+# unpack VERSION: leaves what Kconfig needs in VERSION/, and the options of our architectures in VERSION.options.
 unpack() {
     own_apt download "linux-source-$1"
     mkdir "$1"
     dpkg-deb --fsys-tarfile "linux-source-$1"_*.deb | tar -xO --wildcards '*/linux-source-*.tar.xz' |
         tar -xJ -C "$1" --strip-components=1 --wildcards --no-wildcards-match-slash '*/Makefile' \
-            '*/scripts' '*/arch/x86/Makefile*' --wildcards-match-slash '*/Kconfig*'
+            '*/scripts' '*/arch/x86/Makefile*' '*/arch/arm64/Makefile' \
+            --wildcards-match-slash '*/Kconfig*'
     rm "linux-source-$1"_*.deb
     find "$1" -type f -name 'Kconfig*' -not -path '*/scripts/kconfig/*' \
-        \( -not -path "$1/arch/*/*" -o -path "$1/arch/x86/*" \) \
+        \( -not -path "$1/arch/*/*" -o -path "$1/arch/x86/*" -o -path "$1/arch/arm64/*" \) \
         -exec sed -nE 's/^\s*(menu)?config\s+(\w+).*/\2/p' {} + | sort -u >"$1.options"
 }
 
@@ -51,9 +52,10 @@ setup_file() {
     done
     cat >no-compile <<'END'
 #!/bin/bash
-[[ " $* " == *" bzImage "* ]] || exec "$@"
-cd pgboot-output && mkdir -p arch/x86/boot
+[[ " $* " == *" bzImage "* || " $* " == *" Image "* ]] || exec "$@"
+cd pgboot-output && mkdir -p arch/{x86,arm64}/boot
 release=$(sed -n 's/^# Linux\S* \(\S*\) Kernel Configuration/\1/p' .config)
+[[ " $* " == *" bzImage "* ]] || exec "$TOP/tests/e2e/stand-in-arm64-image.py" "$release" >arch/arm64/boot/Image
 "$TOP/tests/e2e/stand-in-bzimage.sh" "$release" .config >arch/x86/boot/bzImage
 END
     chmod +x no-compile
@@ -109,6 +111,13 @@ has_what_servers_run() {
     has PREEMPT_LAZY PREEMPT_DYNAMIC SCHED_CLUSTER SCHED_CACHE X86_AMD_PSTATE MITIGATION_RETPOLINE
 }
 
+@test "so does arm64, in every version" {
+    for version in "${VERSIONS[@]}"; do
+        configure "$version" --architecture arm64
+        has ARM64 NR_CPUS=1024 ACPI_NUMA ACPI_CPPC_CPUFREQ ARM_SBSA_WATCHDOG VIRTIO_BLK
+    done
+}
+
 @test "every pin takes effect, and leaves new features alone" {
     for version in 5.10 7.3; do
         configure $version --oldest-kernel 2.6.9
@@ -143,7 +152,7 @@ not_in() {
 
 @test "the options in fragments and tables exist, or are listed as retired" {
     {
-        grep -ohE '\bCONFIG_\w+' "$TOP"/kernel-configs/*.config | sed s/CONFIG_//
+        grep -ohE '\bCONFIG_\w+' "$TOP"/kernel-configs/{,arm64/}*.config | sed s/CONFIG_//
         grep -ohE '"[A-Z0-9_* ]+"' "$TOP"/src/kconfig/{needs,diff}.c | tr -d '"' | tr ' ' '\n' |
             grep -vx -e '' -e HAVE_ -e _HAS_ -e IOMMU -e '[0-9]*'
     } | not_in 7.3 >named
