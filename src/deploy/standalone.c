@@ -95,7 +95,9 @@ static struct error *add_artifacts(struct standalone *build)
         add_text(build, "object", script->value);
     FOR_EACH_FIELD (copy, &resolved->artifacts.copies) {
         TRY(file_read(copy->value, 1 << 30, &text));
-        if (strlen(buf_text(&text)) == text.length)
+        /* Encoded, a text may be three times as long. */
+        if (strlen(buf_text(&text)) == text.length &&
+            text.length < PARTITION_LOG_MAX_LINE_MB * MB / 4)
             add_text(build, "object", buf_text(&text));
     }
     return NULL;
