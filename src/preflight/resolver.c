@@ -3,6 +3,7 @@
 #include "box/qemu_count.h"
 #include "builds/kernel/kernel_fetch.h"
 #include "builds/kernel/kernel_recipe.h"
+#include "builds/kernel/kernel_reindex.h"
 #include "builds/postgres/postgres.h"
 #include "host/paths.h"
 #include "image/symbol_tables.h"
@@ -85,6 +86,8 @@ static struct error *obtain_kernel(const struct build_request *request)
         kernel_fetch_name_for(artifact->name, box_architecture(&request->resolved->box));
     TRY(request->recipe ? kernel_recipe_build(&recipe, request->base_dir, &kernel)
                         : kernel_find(name, request->base_dir, &kernel));
+    if (artifact->lost_sha256)
+        TRY(kernel_reindex_as(artifact->lost_sha256, &kernel));
     replace_string(&artifact->sha256, kernel.id.hex);
     replace_string(&artifact->architecture, architecture_to_store(kernel.architecture));
     replace_string(&artifact->release, kernel.release);
@@ -257,6 +260,8 @@ static void find_build(struct resolved_plan *resolved, enum artifact_kind kind, 
         return;
     bool use_stored = stored && files_exist(stored);
     AUTO(artifact) now = {.kind = kind, .name = xstrdup(name)};
+    if (stored && !use_stored)
+        replace_string(&now.lost_sha256, stored->sha256);
     AUTO(diagnostics) ignored = {0};
     struct build_request request = make_request(resolved, &now);
     request.is_stored = use_stored;
@@ -272,7 +277,6 @@ static void find_build(struct resolved_plan *resolved, enum artifact_kind kind, 
         return;
     }
     struct artifact *slot = stored ? stored : artifacts_add(&resolved->artifacts, kind, name);
-    now.lost_sha256 = TAKE(slot->sha256);
     artifact_free(slot);
     *slot = now;
     now = (struct artifact){0};

@@ -6,6 +6,7 @@
 #include "builds/kernel/modinfo.h"
 #include "builds/kernel/network_drivers.h"
 #include "builds/unpack.h"
+#include "host/paths.h"
 #include "image/cpio.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -245,7 +246,7 @@ void modules_filter_order(char *original, const char *installed, struct buf *ord
     }
 }
 
-static struct error *write_indexes(const struct module_set *set, const char *dir, const char *root)
+static struct error *write_lists(const struct module_set *set, const char *dir)
 {
     /* The order decides between drivers for one device: ata_piix must come before ata_generic. */
     AUTO_FREE char *original = file_read_value("%s/modules.order", dir);
@@ -263,10 +264,19 @@ static struct error *write_indexes(const struct module_set *set, const char *dir
             TRY(file_read(from, MAX_MODULE, &list));
         TRY(file_write(to, buf_text(&list), list.length));
     }
+    return NULL;
+}
+
+struct error *modules_index_and_pack(const char *depmod, const char *root, const char *release,
+                                     const char *archive)
+{
     /* Ignore the host's depmod.d. */
-    AUTO(strings) argv =
-        STRINGS("depmod", "--config", "/dev/null", "--basedir", root, set->image->release);
-    return build_run_tool((struct child_spec){.argv = &argv}, NULL);
+    AUTO(strings) argv = STRINGS(depmod, "--config", "/dev/null", "--basedir", root, release);
+    TRY(build_run_tool((struct child_spec){.argv = &argv}, NULL));
+    AUTO_FREE char *dir = xformat("%s/lib/modules/%s", root, release);
+    AUTO_PTR(cpio) cpio = cpio_new(KERNEL_MODULES_ARCHIVE);
+    TRY(cpio_add_tree(cpio, dir + strlen(root), dir));
+    return cpio_write(cpio, archive);
 }
 
 static struct error *find_sorted(struct module_set *set, const char *dir)
@@ -306,8 +316,10 @@ struct error *modules_pack(const char *dir, const struct kernel_image *image,
     if (set.chosen_count == others)
         return NULL;
     TRY(install_chosen(&set));
-    TRY(write_indexes(&set, dir, root.path));
-    AUTO_PTR(cpio) cpio = cpio_new(KERNEL_MODULES_ARCHIVE);
-    TRY(cpio_add_tree(cpio, set.target + strlen(root.path), set.target));
-    return cpio_write(cpio, archive);
+    TRY(write_lists(&set, dir));
+    /* The indexes are part of the kernel's id, so every host runs the same version of depmod. */
+    AUTO_FREE char *depmod = paths_built("depmod");
+    if (!file_exists(depmod))
+        return error_failed("%s is missing; run `make`", depmod);
+    return modules_index_and_pack(depmod, root.path, image->release, archive);
 }
