@@ -2,6 +2,7 @@
 
 #include "format/pg_conf.h"
 #include "util/file.h"
+#include "util/printable.h"
 #include "util/text.h"
 
 #include <string.h>
@@ -10,6 +11,7 @@
 #define MAX_DEPTH 10 /* as in the server */
 #define MAX_FILES 1000
 #define MAX_SETTINGS 1000
+#define NOT_FOUND_LINE "# not found: %s\n"
 
 struct reader {
     struct pg_conf_file *conf;
@@ -19,15 +21,8 @@ struct reader {
 
 static struct error *read_file(struct reader *reader, const char *path, int depth);
 
-/* A copy of Debian's file often comes without its empty conf.d, which the server would refuse. */
-static struct error *read_folder(struct reader *reader, const char *path, const char *place,
-                                 int depth)
+static struct error *read_folder(struct reader *reader, const char *path, int depth)
 {
-    if (!file_exists(path)) {
-        strings_addf(&reader->conf->missing_folders,
-                     "%s: there is no folder %s, so nothing is included from it", place, path);
-        return NULL;
-    }
     AUTO(strings) names = {0};
     TRY(error_as_input(dir_list(path, &names)));
     for (size_t i = 0; i < names.count; i++) {
@@ -47,8 +42,15 @@ static struct error *include(struct reader *reader, const struct field *line, co
         return error_input("the includes are nested more than %d deep", MAX_DEPTH);
     AUTO_FREE char *folder = path_parent(from);
     AUTO_FREE char *path = path_resolve(folder, line->value);
+    /* A copy of Debian's file often comes without its empty conf.d, which the server would refuse.
+     */
+    if (text_equal(line->name, "include_dir") && !file_exists(path)) {
+        AUTO_FREE char *name = printable_line(line->value);
+        fields_set(&reader->conf->missing_folders, name, place);
+        return NULL;
+    }
     if (text_equal(line->name, "include_dir"))
-        return read_folder(reader, path, place, depth);
+        return read_folder(reader, path, depth);
     bool skipped = text_equal(line->name, "include_if_exists") && !file_exists(path);
     return skipped ? NULL : read_file(reader, path, depth);
 }
@@ -120,6 +122,18 @@ void pg_conf_file_format(const struct pg_conf_file *conf, struct buf *text)
         pg_conf_format_line(setting->name + strlen("pg."), setting->value, text);
     for (size_t i = 0; i < conf->left_out.count; i++)
         buf_printf(text, "# left out: %s\n", conf->left_out.items[i]);
+    FOR_EACH_FIELD (folder, &conf->missing_folders)
+        buf_printf(text, NOT_FOUND_LINE, folder->name);
+}
+
+bool pg_conf_file_lost_folder(const struct pg_conf_file *conf, const char *text)
+{
+    FOR_EACH_FIELD (folder, &conf->missing_folders) {
+        AUTO_FREE char *line = xformat(NOT_FOUND_LINE, folder->name);
+        if (!strstr(text, line))
+            return true;
+    }
+    return false;
 }
 
 struct error *pg_conf_file_restore(struct pg_conf_file *conf, const char *text)
@@ -136,5 +150,5 @@ void pg_conf_file_free(struct pg_conf_file *conf)
     fields_free(&conf->settings);
     fields_free(&conf->places);
     strings_free(&conf->left_out);
-    strings_free(&conf->missing_folders);
+    fields_free(&conf->missing_folders);
 }

@@ -7,6 +7,7 @@
 #include "util/sha256.h"
 #include "util/text.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -71,7 +72,9 @@ static void warn_of_conf(const struct request *request, const struct pg_conf_fil
     if (conf->left_out.count)
         strings_addf(warnings, "pg_conf %s: left out, since pgboot sets up the server itself: %s",
                      request->name, names);
-    strings_append(warnings, &conf->missing_folders);
+    FOR_EACH_FIELD (folder, &conf->missing_folders)
+        strings_addf(warnings, "%s: there is no folder %s, so nothing is included from it",
+                     folder->value, folder->name);
 }
 
 static struct error *read_conf(const struct request *request, struct digest *digest)
@@ -81,15 +84,17 @@ static struct error *read_conf(const struct request *request, struct digest *dig
     AUTO(buf) text = {0};
     AUTO_PTR(error) error =
         request->path ? pg_conf_file_read(&conf, request->path, resolved->encoding) : NULL;
-    /* What it includes may be gone too. */
-    bool incomplete = error || conf.missing_folders.count;
-    if (request->copy && (!request->path || incomplete)) {
-        pg_conf_file_free(&conf);
+    if (request->copy)
         TRY(file_read_text(request->copy, ENCODING_RAW, SCRIPT_MAX_BYTES, &text));
+    bool lost_include =
+        error ? error->errnum == ENOENT : pg_conf_file_lost_folder(&conf, buf_text(&text));
+    if (request->copy && (!request->path || lost_include)) {
+        pg_conf_file_free(&conf);
         TRY(error_wrap(pg_conf_file_restore(&conf, buf_text(&text)), "%s", request->copy));
     } else if (error) {
         return TAKE(error);
     } else {
+        buf_truncate(&text, 0);
         pg_conf_file_format(&conf, &text);
     }
     keep_text(request, &text, digest);

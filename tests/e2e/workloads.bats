@@ -23,7 +23,7 @@ refused() {
     done
     refused '"w.sql" is not built in, and there is no file' --set workload=select-only@9+w.sql@1
     refused "each with its weight" --set workload=select-only+simple-update
-    echo 'SELECT :size;' >w.sql
+    printf '\\set n :size\nSELECT :n;\n' >w.sql
     refused "w.sql uses :size before it sets it" --set workload=select-only@9+w.sql@1
 }
 
