@@ -1,4 +1,5 @@
 /* pgboot plan */
+#include "box/qemu_count.h"
 #include "cli/run_options.h"
 #include "experiment/experiment_file.h"
 #include "preflight/accelerator.h"
@@ -49,7 +50,9 @@ static void print_text(const struct resolved_plan *resolved, const struct string
     AUTO_FREE char *span = text_from_span(expected_seconds(resolved, emulated));
     printf("\nconfigurations: %zu\nboots: %zu\nruns:  %zu\nloads: %zu\ntime:  about %s%s\n",
            plan->cell_count, plan->boot_count, plan->run_count, plan->load_count, span,
-           emulated ? ", emulated" : "");
+           box_counts(&resolved->box) ? ", counted"
+           : emulated                 ? ", emulated"
+                                      : "");
     const struct fields *box = &resolved->box.values;
     printf("box:   %s", fields_get(box, "name"));
     if (fields_get(box, "cpus"))
@@ -85,6 +88,7 @@ static void print_json(const struct resolved_plan *resolved, const struct string
         (json_int_t)expected_seconds(resolved, emulated), "emulated", emulated, "builds",
         json_texts(builds), "problems", json_texts(&resolved->diagnostics.problems), "warnings",
         json_texts(&resolved->diagnostics.warnings));
+    json_object_set_new(root, "counted", json_boolean(box_counts(&resolved->box)));
     json_object_set_new(root, "chosen", chosen);
     json_object_set_new(root, "oldest_kernel", json_text(resolved->oldest_kernel));
     json_dumpf(root, stdout, JSON_INDENT(2));

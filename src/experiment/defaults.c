@@ -80,9 +80,9 @@ static void choose_for_box(struct experiment *experiment, const struct plan *pla
     if (demand->auto_scale && sizes.clients > 1)
         choose(experiment, "scale", scale,
                sizes.scale < sizes.clients ? "the most that fits the box, though up to %" PRId64
-                                             " clients may write"
-                                           : "up to %" PRId64 " clients may write",
-               sizes.clients);
+                                             " clients may write%s"
+                                           : "up to %" PRId64 " clients may write%s",
+               sizes.clients, demand->counted ? ", and a count is steady only if few wait" : "");
     if (is_in_conf(plan, SHARED_BUFFERS))
         return;
     if (!sizes.holds_data)
@@ -112,7 +112,7 @@ static void choose_connections(struct experiment *experiment, const struct deman
 }
 
 void defaults_choose_sizes(struct experiment *experiment, const struct plan *plan,
-                           const struct capacity *box)
+                           const struct capacity *box, bool counted)
 {
     bool writes = false;
     bool own_tables = true;
@@ -129,6 +129,7 @@ void defaults_choose_sizes(struct experiment *experiment, const struct plan *pla
     if (own_tables)
         return;
     bool asked_for_auto = demand.auto_scale;
+    demand.counted = counted;
     demand.auto_scale |= writes && is_silent(experiment, "scale");
     struct capacity limits = *box;
     limits.disk = on_disk ? box->disk : 0;

@@ -8,7 +8,7 @@
 
 /* Leaves the sizes to the guests, as "auto", if they depend on what is unknown of the box. */
 void defaults_choose_sizes(struct experiment *experiment, const struct plan *plan,
-                           const struct capacity *box);
+                           const struct capacity *box, bool counted);
 /* For a box whose speed counts: a real machine, or KVM. */
 void defaults_choose_times(struct experiment *experiment, const struct plan *plan);
 /* For a box that counts instructions. Call it before the experiment is planned. */

@@ -218,11 +218,23 @@ void resource_estimate_check(const struct plan *plan, const struct capacity *box
     check_unused(plan, problems);
 }
 
+/* Each counted run loads its data. A fifth more transactions are its warm-up. */
+static double counting_seconds(const struct cell *cell, const struct run_settings *settings,
+                               bool boots)
+{
+    double transactions =
+        1.2 * (double)MAX_OF(settings->transactions, 0) * (double)settings->clients;
+    return (boots ? 10 : 0) + 3 + 4 * (double)settings->scale +
+           transactions / (cell->writes ? 80 : 500);
+}
+
 struct cost resource_estimate_cost(const struct planned_boot *boot, size_t run, int cpus,
                                    bool emulated)
 {
     AUTO(fields) merged = {0};
     struct run_settings settings = resolve(boot->runs[run].cell, cpus, &merged);
+    if (boot->runs[run].cell->typed.counted)
+        return (struct cost){0, counting_seconds(boot->runs[run].cell, &settings, run == 0)};
     double transactions = (double)MAX_OF(settings.transactions, 0) * (double)settings.clients;
     double overhead = 0.1 + transactions / 5000;
     /* What a query takes is unknown; this is about one pass over the data. */

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* Counts must not depend on the host, so there its memory is taken to be this. */
-#define COUNTING_MEMORY (INT64_C(2) << 30)
+#define COUNTING_MEMORY (INT64_C(4) << 30)
 
 /* A virtual machine is given the memory that it needs, so the host's is its limit. */
 static struct capacity capacity_of(const struct box *box)
@@ -49,7 +49,7 @@ void box_defaults_choose(struct resolved_plan *resolved)
     bool speed_counts = !box_is_virtual(box) || fields_equal(&box->values, "accelerator", "kvm");
     size_t before = count_choices(experiment);
     if (may_choose && !resolved->sized)
-        defaults_choose_sizes(experiment, &resolved->plan, &capacity);
+        defaults_choose_sizes(experiment, &resolved->plan, &capacity, box_counts(box));
     if (resolved->quick && !resolved->begun)
         defaults_cap_confs(experiment, &resolved->plan);
     if (may_choose && speed_counts)

@@ -51,7 +51,9 @@ void counting_check(struct resolved_plan *resolved)
 {
     if (!box_counts(&resolved->box))
         return;
+    resolved->plan.load_count = resolved->plan.run_count;
     FOR_EACH (cell, resolved->plan.cells, resolved->plan.cell_count) {
+        cell->typed.counted = true;
         if (run_settings_use_disks(&cell->typed))
             diagnostics_add(&resolved->diagnostics,
                             error_input("runs on a disk cannot be counted, since the count would "

@@ -5,5 +5,5 @@
 
 /* Before the experiment is planned. asked is whether --count was given. */
 void counting_adapt(struct resolved_plan *resolved, bool asked);
-/* Adds a problem for what cannot be counted. */
+/* Once it is planned: marks the configurations as counted, and adds a problem if one cannot be. */
 void counting_check(struct resolved_plan *resolved);

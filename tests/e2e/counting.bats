@@ -54,9 +54,9 @@ setup_file() {
 @test "a box file can ask for counting, and its defaults are one boot of a fixed length" {
     printf '[box]\naccelerator = count\n' >box.ini
     equals "$(pgboot plan --box box.ini)" "$(pgboot plan --count)"
-    equals "$(pgboot plan --count --format json | jq .boots)" 1
-    run -0 pgboot plan --count
-    [[ $output =~ transactions\ +1000 ]]
+    equals "$(pgboot plan --count --format json | jq -c '[.counted, .boots, .chosen.transactions.value]')" '[true,1,"1000"]'
+    equals "$(pgboot plan --count --set workload=tpcb-like --set clients=4 --format json |
+        jq -r .chosen.scale.value)" 16
 }
 
 @test "what cannot be counted is refused, with the reason" {
