@@ -2,6 +2,7 @@
 
 #include "builds/kernel/kernel.h"
 #include "builds/postgres/postgres.h"
+#include "preflight/architectures.h"
 #include "preflight/oldest_kernel.h"
 #include "util/interrupt.h"
 
@@ -33,9 +34,11 @@ static int build(void *context, int socket)
         dup2(nowhere, fd);
     const struct fields *lines = &recipe->section->lines;
     const char *base_dir = recipe->resolved->experiment.base_dir;
-    if (recipe->section->kind == SECTION_POSTGRES)
-        return postgres_recipe_build(lines, base_dir, &(struct postgres){0}) != NULL;
     AUTO(fields) complete = {0};
+    if (recipe->section->kind == SECTION_POSTGRES) {
+        architectures_complete_recipe(recipe->resolved, lines, &complete);
+        return postgres_recipe_build(&complete, base_dir, &(struct postgres){0}) != NULL;
+    }
     oldest_kernel_complete_recipe(recipe->resolved, lines, &complete);
     return kernel_recipe_build(&complete, base_dir, &(struct kernel){0}) != NULL;
 }
