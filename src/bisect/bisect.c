@@ -6,6 +6,7 @@
 #include "bisect/bisect_state.h"
 #include "bisect/bisect_step.h"
 #include "bisect/prebuild.h"
+#include "box/qemu_count.h"
 #include "format/rowfile.h"
 #include "host/notice.h"
 #include "model/metric.h"
@@ -83,13 +84,10 @@ static void add_older_candidates(struct bisect *bisect)
 
 static struct error *choose_metric(struct bisect *bisect, const struct experiment *experiment)
 {
-    const struct axis *query = experiment_axis(experiment, "query");
-    bisect->counted =
-        fields_equal(&bisect->campaign.resolved.box.values, "accelerator", ACCELERATOR_COUNT);
-    enum run_kind kind = bisect->counted ? RUN_KIND_COUNTED
-                         : query && query->values.count && *query->values.items[0]
-                             ? RUN_KIND_STATEMENT
-                             : RUN_KIND_THROUGHPUT;
+    bisect->counted = box_counts(&bisect->campaign.resolved.box);
+    enum run_kind kind = bisect->counted                    ? RUN_KIND_COUNTED
+                         : experiment_has_query(experiment) ? RUN_KIND_STATEMENT
+                                                            : RUN_KIND_THROUGHPUT;
     bisect->metric = bisect->options->metric ? bisect->options->metric : run_kind_metric(kind);
     if (metric_is_count(bisect->metric) == bisect->counted)
         return NULL;

@@ -3,19 +3,22 @@
 #include "analysis/compare/wording.h"
 #include "report/comparison_json.h"
 #include "report/json_values.h"
-#include "util/text.h"
+
+#include <string.h>
 
 #define FUNCTIONS_SHOWN 20
-#define NAME_COLUMNS 30
-#define SIDE_COLUMNS 10
+#define NAME_COLUMNS 34
+#define SIDE_COLUMNS 9
 
 static void add_header(const struct explanation *explanation, const char *first, const char *second,
                        struct table *table)
 {
     struct strings *row = table_add_row(table);
     strings_add_all(row, first, second, NULL);
+    const char *names[] = {explanation_side(explanation, 0), explanation_side(explanation, 1)};
+    bool fit = MAX_OF(strlen(names[0]), strlen(names[1])) <= SIDE_COLUMNS;
     for (size_t side = 0; side < explanation_count_sides(explanation); side++)
-        strings_add_owned(row, wording_cut(explanation_side(explanation, side), SIDE_COLUMNS));
+        strings_add(row, fit ? names[side] : side ? "candidate" : "baseline");
     if (explanation_count_sides(explanation) == 2)
         strings_add(row, "change");
 }

@@ -10,6 +10,12 @@ use_box() {
     chmod +x lab/tps
 }
 
+use_counting_qemu() {
+    mkdir bin
+    ln -s "$TOP/tests/box/counting-qemu.sh" bin/qemu-system-x86_64
+    export PGBOOT_CACHE=$PWD/cache PATH=$PWD/bin:$PATH
+}
+
 # use_kernels RELEASE...    imports them under their releases
 use_kernels() {
     local release

@@ -36,7 +36,7 @@ static const struct {
     {"clock", WEIGHT_MATTERS, "clock.source clock.vdso clock.resolution_ns", 0},
     {"clock", WEIGHT_MATTERS, "clock.read_ns", 3},
     {"hardware", WEIGHT_MATTERS,
-     "cpu.microcode cpu.stepping cpu.smt cpu.isolated numa.* dmi.* cpufreq.* cpuidle.*", 0},
+     "cpu.microcode cpu.stepping cpu.smt cpu.isolated numa.* dmi.* cpufreq.* cpuidle.* qemu", 0},
     {"compiler", WEIGHT_MATTERS, "compiler", 0},
     {"kernel config", WEIGHT_MATTERS, FACT_RULE_CONFIG, 0},
     {"huge pages", WEIGHT_MATTERS, "thp.* memory.Huge*", 0},
