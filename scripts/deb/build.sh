@@ -21,6 +21,7 @@ doc=$root/usr/share/doc/pgboot
 scripts/install.sh install "$root/usr"
 rm "$root/usr/share/pgboot/installed-files" "$doc/LICENSE"
 strip -R .comment -R .note "$root/usr/bin/pgboot" "$root"/usr/share/pgboot/counter-*.so
+chmod 644 "$root"/usr/share/pgboot/counter-*.so
 gzip -9n "$root"/usr/share/man/man*/*
 install -Dm 644 scripts/deb/lintian-overrides "$root/usr/share/lintian/overrides/pgboot"
 cat LICENSE scripts/deb/copyright >"$doc/copyright"

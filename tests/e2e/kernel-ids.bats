@@ -2,9 +2,9 @@
 # A kernel's id does not depend on the host's depmod, but a campaign keeps an id that did.
 
 load helpers
-load box
 load kernel
 load kernel-packages
+load box
 load stand-ins
 
 # Puts first in the PATH a depmod that writes one more index, as Debian 13's does.
@@ -18,6 +18,7 @@ use_newer_depmod() {
 
 @test "a kernel has one id whatever depmod the host has" {
     installed root 5.4.9
+    use_box
     pgboot kernel import root --name before
     use_newer_depmod
     pgboot kernel import root --name after
@@ -32,7 +33,7 @@ use_newer_depmod() {
     ln -s "$TOP/rootfs" former
     ln -s "$TOP"/output/*.{json,gz} "$PWD/bin/depmod" former/output
     cp "$TOP/output/pgboot" former/output
-    former/output/pgboot run --box box.ini --set kernel=./root --set boots=1 -o results
+    former/output/pgboot run --box box.ini --set "kernel=$PWD/root" --set boots=1 -o results
     rm -r cache/v1/kernel
 
     pgboot run --set boots=2 -o results
