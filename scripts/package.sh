@@ -133,7 +133,8 @@ build_into_cache() {
 }
 
 ensure() {
-    entry=$cache/packages/$name-$(key | cut -c 1-24)
+    # A trim keeps the latest build under each name.
+    entry=$cache/packages/$name${cross:+_$machine}-$(key | cut -c 1-24)
     # A read-only cache is enough if it has the package.
     [ ! -d "$entry" ] || [ -w "${entry%/*}" ] || return 0
     lock "$entry"

@@ -165,7 +165,8 @@ builders_work() {
         grep -qw "$name" licences/README
         grep -qi "$name" "$SITE/deb/usr/share/doc/pgboot/copyright"
     done
-    diff -r --exclude=d3 licences "$PREFIX/share/pgboot/licences"
+    grep -q 'GNU GENERAL' "$PREFIX/share/pgboot/licences/depmod/COPYING"
+    diff -r --exclude=d3 --exclude=depmod licences "$PREFIX/share/pgboot/licences"
     grep -q "Mike Bostock" "$PREFIX/share/pgboot/licences/d3/LICENSES"
 }
 

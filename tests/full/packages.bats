@@ -189,6 +189,19 @@ END
     equals "$(wc -l <count)" 3
 }
 
+@test "a package for another architecture gets its own tools, and a trim keeps both builds" {
+    recipe 'echo "$MACHINE ${CROSS}gcc" >target; provide lib target'
+    PGBOOT_ARCH=riscv run -1 "$PACKAGE" path tool
+    contains "$output" 'there is no architecture "riscv"'
+    mkdir bin
+    for tool in gcc ld; do ln -s "$(command -v $tool)" bin/aarch64-linux-gnu-$tool; done
+    ln -s /bin/true bin/qemu-aarch64
+    equals "$(cat "$(PATH=$PWD/bin:$PATH PGBOOT_ARCH=arm64 "$PACKAGE" path tool)/lib/target")" \
+        "aarch64 aarch64-linux-gnu-gcc"
+    equals "$(cat "$("$PACKAGE" path tool)/lib/target")" "x86_64 gcc"
+    equals "$(states package)" "kept kept"
+}
+
 @test "a build gets the packages that it needs, and a link changes only with its package" {
     sed -n 's/^tool /user /p' "$TREE/rootfs/sources.txt" >pin
     cat pin >>"$TREE/rootfs/sources.txt"
