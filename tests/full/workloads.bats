@@ -19,7 +19,8 @@ load ../e2e/quick
         and .["script.select-only.latency_p50_ms"] > 0 and .["script.simple-update.latency_p99_ms"] > 0)
         | @text')" "[true,true]"
     equals "$(fact results pg.cluster_name)" "$(sed -n "s/^cluster_name = '\([^']*\)'.*/\1/p" "${confs[0]}")"
-    contains "$(pgboot compare results --metric script.select-only.latency_p99_ms)" "lower is better"
+    contains "$(pgboot compare results --metric script.select-only.latency_p99_ms | tr '\n' ' ')" \
+        "lower is better"
 }
 
 @test "a query's plan explains it, a failed statement has no figure, and the folder resumes alone" {
