@@ -82,6 +82,13 @@ static struct error *keep_as_template(const char *template)
     return rename(part, template) == 0 ? NULL : error_system("cannot create %s", template);
 }
 
+/* A native server is alone in its folder, inside the installation whose other files it borrows. */
+static char *find_initdb(const char *bindir)
+{
+    AUTO_FREE char *beside = xformat("%s/initdb", bindir);
+    return file_exists(beside) ? TAKE(beside) : xformat("%s/../../bin/initdb", bindir);
+}
+
 /* Where initdb lacks that option, it makes no checksums anyway. */
 static struct error *adapt_options(const char *initdb, struct fields *options)
 {
@@ -111,7 +118,7 @@ static struct error *run_initdb(const char *initdb, const struct fields *options
 struct error *cluster_create(const char *bindir, const struct run_settings *settings, bool lowmem)
 {
     AUTO_FREE char *template = xformat("%s/../template", bindir);
-    AUTO_FREE char *initdb = xformat("%s/initdb", bindir);
+    AUTO_FREE char *initdb = find_initdb(bindir);
     AUTO(fields) options = {0};
     TRY(initdb_options_parse(settings->initdb ? settings->initdb : "", &options));
     TRY(adapt_options(initdb, &options));
