@@ -80,9 +80,9 @@ static void choose_for_box(struct experiment *experiment, const struct plan *pla
     if (demand->auto_scale && sizes.clients > 1)
         choose(experiment, "scale", scale,
                sizes.scale < sizes.clients ? "the most that fits the box, though up to %" PRId64
-                                             " clients may write%s"
-                                           : "up to %" PRId64 " clients may write%s",
-               sizes.clients, demand->counted ? ", and a count is steady only if few wait" : "");
+                                             " clients may write"
+                                           : "up to %" PRId64 " clients may write",
+               sizes.clients);
     if (is_in_conf(plan, SHARED_BUFFERS))
         return;
     if (!sizes.holds_data)
@@ -112,7 +112,7 @@ static void choose_connections(struct experiment *experiment, const struct deman
 }
 
 void defaults_choose_sizes(struct experiment *experiment, const struct plan *plan,
-                           const struct capacity *box, bool counted)
+                           const struct capacity *box)
 {
     bool writes = false;
     bool own_tables = true;
@@ -129,7 +129,6 @@ void defaults_choose_sizes(struct experiment *experiment, const struct plan *pla
     if (own_tables)
         return;
     bool asked_for_auto = demand.auto_scale;
-    demand.counted = counted;
     demand.auto_scale |= writes && is_silent(experiment, "scale");
     struct capacity limits = *box;
     limits.disk = on_disk ? box->disk : 0;
@@ -170,6 +169,17 @@ void defaults_choose_counts(struct experiment *experiment)
     if (!experiment_has_query(experiment))
         choose(experiment, "transactions", COUNTED_TRANSACTIONS,
                "all counted runs do the same work");
+}
+
+/* Chance decides which writers wait and when a page is pruned. Several runs show how much. */
+void defaults_choose_counted_runs(struct experiment *experiment, const struct plan *plan, int cpus)
+{
+    struct demand writers = {0};
+    FOR_EACH (cell, plan->cells, plan->cell_count)
+        if (cell->writes && !cell->typed.query)
+            demand_add(&writers, &cell->settings, true, cpus);
+    if (writers.clients.fixed > 1)
+        choose(experiment, "runs", "3", "the counts of clients that write at the same time vary");
 }
 
 void defaults_cap_confs(struct experiment *experiment, const struct plan *plan)

@@ -124,9 +124,7 @@ static bool fits_scale(const struct demand *demand, const struct capacity *box, 
 struct sizes sizing_choose(const struct demand *demand, const struct capacity *box)
 {
     int64_t clients = clients_on(demand->clients, box->cpus);
-    int64_t wanted =
-        clients * (demand->counted && clients > 1 ? SIZING_COUNTED_SCALE_PER_CLIENT : 1);
-    int64_t scale = demand->auto_scale ? MIN_OF(MAX_OF(wanted, 1), setting_find("scale")->max) : 1;
+    int64_t scale = demand->auto_scale ? MIN_OF(MAX_OF(clients, 1), setting_find("scale")->max) : 1;
     while (scale > 1 && !fits_scale(demand, box, clients, scale))
         scale--;
     int64_t largest = MAX_OF(scale, demand->scale);

@@ -9,9 +9,6 @@
 #define SIZING_AUTO "auto"
 #define SIZING_BYTES_PER_SCALE (INT64_C(15) << 20)
 
-/* Which transactions wait for a row lock varies by chance. This many rows keep a count steady. */
-#define SIZING_COUNTED_SCALE_PER_CLIENT 4
-
 /* The larger of two numbers of clients. */
 struct client_count {
     int64_t fixed;
@@ -28,7 +25,6 @@ struct demand {
     int64_t wal;            /* bytes, where a workload writes */
     int64_t unfilled;       /* the percentage of a page that fillfactor leaves empty */
     int64_t on_tmpfs;       /* 1 or 0 */
-    bool counted;
 };
 
 /* What a box has, or what a plan needs. Sizes are in bytes; 0 is unknown. */

@@ -49,7 +49,9 @@ void box_defaults_choose(struct resolved_plan *resolved)
     bool speed_counts = !box_is_virtual(box) || fields_equal(&box->values, "accelerator", "kvm");
     size_t before = count_choices(experiment);
     if (may_choose && !resolved->sized)
-        defaults_choose_sizes(experiment, &resolved->plan, &capacity, box_counts(box));
+        defaults_choose_sizes(experiment, &resolved->plan, &capacity);
+    if (may_choose && box_counts(box))
+        defaults_choose_counted_runs(experiment, &resolved->plan, capacity.cpus);
     if (resolved->quick && !resolved->begun)
         defaults_cap_confs(experiment, &resolved->plan);
     if (may_choose && speed_counts)

@@ -55,8 +55,9 @@ setup_file() {
     printf '[box]\naccelerator = count\n' >box.ini
     equals "$(pgboot plan --box box.ini)" "$(pgboot plan --count)"
     equals "$(pgboot plan --count --format json | jq -c '[.counted, .boots, .chosen.transactions.value]')" '[true,1,"1000"]'
-    equals "$(pgboot plan --count --set workload=tpcb-like --set clients=4 --format json |
-        jq -r .chosen.scale.value)" 16
+    equals "$(for clients in 1 4; do
+        pgboot plan --count --set workload=tpcb-like --set clients=$clients --format json | jq .runs
+    done | xargs)" '1 3'
 }
 
 @test "what cannot be counted is refused, with the reason" {

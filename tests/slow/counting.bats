@@ -20,7 +20,10 @@ check_spread() {
     done
     "${run[@]}" -o overloaded
 
-    counts=$(for folder in quiet overloaded; do query $folder '.[].instructions_per_tx'; done)
+    # A boot's count is the mean of its runs.
+    counts=$(for folder in quiet overloaded; do
+        query $folder 'group_by(.boot)[] | map(.instructions_per_tx) | add / length'
+    done)
     spread=$(jq -s '(max / min - 1) * 100' <<<"$counts")
     echo "# ${counts//$'\n'/ }; spread $spread%" >&3
     equals "$(jq -s length <<<"$counts") $(jq -n "$spread <= $2")" "10 true"
