@@ -322,7 +322,11 @@ static struct error *check_results(struct check *check)
 
 static void start_decision(struct check *check)
 {
-    const struct resolved_plan *resolved = &check->campaign.resolved;
+    struct resolved_plan *resolved = &check->campaign.resolved;
+    /* The planned rounds have every version in every configuration, which anchors do not need. */
+    FOR_EACH (boot, resolved->plan.boots, resolved->plan.boot_count)
+        free(boot->runs);
+    resolved->plan.boot_count = resolved->plan.run_count = resolved->plan.load_count = 0;
     FOR_EACH (cell, resolved->plan.cells, resolved->plan.cell_count) {
         AUTO_FREE char *label = label_of(check, cell);
         strings_add_once(&check->cells, label);

@@ -15,8 +15,8 @@ static char *version_of(const char *tag)
     struct buf version = {0};
     for (const char *c = lower; *c; c++)
         if (*c != '_' || (c[1] >= '0' && c[1] <= '9'))
-            buf_add_char(&version, *c == '_' ? '.' : *c);
-    return buf_take(&version);
+            buf_add_char(&version, *c);
+    return text_replace_char(buf_take(&version), '_', '.');
 }
 
 int git_source_compare_tags(const char *a, const char *b)
@@ -140,6 +140,19 @@ static struct error *add_tag(struct watch_dir *dir, const struct watch_options *
     return add_commit(dir, options->git, tag->name, tag->name, tag->value);
 }
 
+static bool is_later_release(const struct watch_history *history, const char *tag)
+{
+    bool later = false;
+    FOR_EACH (entry, history->entries, history->count) {
+        if (!entry->tag)
+            continue;
+        later = text_equal(tag, entry->tag) || git_source_compare_tags(tag, entry->tag) > 0;
+        if (!later)
+            break;
+    }
+    return later;
+}
+
 /*
  * A tag is new if it descends from the last candidate. So is a later release on another line, as
  * linux-next's are. An earlier one, as of a stable branch, would bring back every old step.
@@ -158,12 +171,10 @@ static struct error *add_new_tags(struct watch_dir *dir, const struct watch_opti
         TRY(list_tags(options, "--merged", last->commit, &earlier));
         TRY(list_tags(options, "--contains", last->commit, &later));
     }
-    FOR_EACH_FIELD (tag, tags) {
-        bool later_release = last->tag && (text_equal(tag->name, last->tag) ||
-                                           git_source_compare_tags(tag->name, last->tag) > 0);
-        if (!fields_get(&earlier, tag->name) && (later_release || fields_get(&later, tag->name)))
+    FOR_EACH_FIELD (tag, tags)
+        if (!fields_get(&earlier, tag->name) &&
+            (fields_get(&later, tag->name) || is_later_release(&dir->history, tag->name)))
             fields_add(&fresh, tag->name, tag->value);
-    }
     FOR_EACH_FIELD (tag, &fresh)
         TRY(add_tag(dir, options, &fresh, tag));
     return NULL;

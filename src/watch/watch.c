@@ -51,9 +51,14 @@ static struct error *tell(struct watch *watch, const struct entry *entry)
     return NULL;
 }
 
-/* In order. A mail that cannot be handed over holds up later mails, but no measurement. */
-static void tell_all(struct watch *watch)
+/*
+ * In order. A mail that cannot be handed over holds up later mails, but no measurement. Without a
+ * command, the output and the exit status do the telling, so mails stay due until the pass ends.
+ */
+static void tell_all(struct watch *watch, bool pass_ends)
 {
+    if (watch->options->notify->count ? interrupted() : !pass_ends)
+        return;
     FOR_EACH (entry, watch->dir.history.entries, watch->dir.history.count)
         if (!watch->undelivered && watch_dir_is_untold(&watch->dir, entry))
             watch->undelivered = tell(watch, entry);
@@ -124,7 +129,7 @@ static struct error *measure_all(struct watch *watch)
     for (struct entry *entry; (entry = next_pending(watch));) {
         TRY(index_page_write(&watch->dir));
         TRY(interrupted() ? error_failed("interrupted") : measure(watch, entry));
-        tell_all(watch);
+        tell_all(watch, false);
         TRY(pruning_run(&watch->dir, watch->options->keep));
     }
     if (!watch->doubts.count)
@@ -163,10 +168,11 @@ struct error *watch_run(const struct watch_options *options, struct watch_outcom
     TRY(watch_dir_open(&watch.dir, options->output));
     AUTO_FREE char *journal = watch_dir_path(&watch.dir, WATCH_BUILT);
     cache_set_journal(journal);
-    tell_all(&watch);
+    tell_all(&watch, false);
     AUTO_PTR(error) error = scan(&watch);
     if (!error)
         error = measure_all(&watch);
+    tell_all(&watch, true);
     AUTO_PTR(error) unwritten = index_page_write(&watch.dir);
     if (error && watch.undelivered)
         notice_warning("%s", watch.undelivered->message);

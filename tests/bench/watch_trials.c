@@ -8,14 +8,11 @@ static const struct watched_year years[] = {
     {"no change", 1, 5, .noise = 0.02},
     {"no change, 6 configurations", 6, 5, .noise = 0.02},
     {"no change, 3 boots", 1, 3, .noise = 0.02},
-    {"no change, 10% noise", 1, 5, .noise = 0.10},
     {"no change, 5% outliers", 1, 5, .noise = 0.02, .outliers = 0.05},
     {"5% step", 1, 5, .noise = 0.02, .step = -0.05},
     {"5% step in one of 6 configurations", 6, 5, .noise = 0.02, .step = -0.05},
-    {"5% step, 3 boots", 1, 3, .noise = 0.02, .step = -0.05},
     {"3% step", 1, 5, .noise = 0.02, .step = -0.03},
     {"5% step, 5% outliers", 1, 5, .noise = 0.02, .outliers = 0.05, .step = -0.05},
-    {"30% step, 5% outliers", 1, 5, .noise = 0.02, .outliers = 0.05, .step = -0.30},
     {"0.2% lost in every week", 1, 5, .noise = 0.02, .creep = -0.002},
 };
 

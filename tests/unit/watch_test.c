@@ -8,7 +8,7 @@
 #include "watch/package_source.h"
 #include "watch/pruning.h"
 
-#define YEARS 40
+#define YEARS 60
 
 TEST(at_most_5_percent_of_quiet_years_send_a_mail)
 {
@@ -78,6 +78,47 @@ TEST(a_gain_is_a_recovery_only_while_a_regression_stands)
     assert_news("2.1 regression from 1; 3.1 regression from 2; 4.1 recovery from 3; answers 3; "
                 "5.1 recovery from 4; answers 2; 6.1 improvement from 5; 6.2 regression from 5; ",
                 {0, 0}, {-10, 0}, {-20, 0}, {-10, 0}, {0, 0}, {10, -5});
+}
+
+/* Decides a candidate with this count beside the last good one's. Returns its number of rounds. */
+static size_t decide_count(struct watch_history *history, double before, double after)
+{
+    struct entry *candidate = watch_history_add(history, "v");
+    AUTO(strings) cells = STRINGS("clients=1");
+    struct decision_rules rules = {
+        {.by = "postgres", .metric = "instructions_per_tx", .threshold = 0.002}, 1, true};
+    AUTO(decision) decision = {0};
+    AUTO(result_set) results = {0};
+    decision_start(&decision, &rules, history, candidate, &cells);
+    while (!decision.done) {
+        for (size_t i = 0; i <= decision.reference_count; i++) {
+            AUTO(fields) run = {0};
+            fields_set(&run, "postgres", i ? decision.references[i - 1]->name : candidate->name);
+            fields_set(&run, "accelerator", ACCELERATOR_COUNT);
+            fields_set(&run, DECISION_CELL_COLUMN, cells.items[0]);
+            fields_setf(&run, "boot", "%zu", decision.rounds);
+            fields_setf(&run, "round", "%zu", decision.rounds);
+            fields_setf(&run, "instructions_per_tx", "%f", i ? before : after);
+            dataframe_add_fields(&results.runs, &run);
+        }
+        dataframe_column(&results.runs, "postgres")->setting = true;
+        assert_ok(decision_look(&decision, &results));
+    }
+    decision_record(&decision, &results, candidate);
+    candidate->state = ENTRY_MEASURED;
+    return decision.rounds;
+}
+
+TEST(a_count_takes_one_round_and_its_step_one_more)
+{
+    AUTO(watch_history) history = {0};
+    assert_int_equal(decide_count(&history, 0, 100000), 1);
+    assert_int_equal(decide_count(&history, 100000, 100030), 1);
+    assert_null(entry_headline(&history.entries[1]));
+    assert_int_equal(decide_count(&history, 100030, 100530), 2);
+    assert_int_equal(history.entries[2].points[0].news, NEWS_REGRESSION);
+    assert_int_equal(decide_count(&history, 100530, 100030), 2);
+    assert_int_equal(history.entries[3].points[0].news, NEWS_RECOVERY);
 }
 
 TEST(tags_and_releases_are_in_the_order_of_their_projects)
@@ -174,6 +215,7 @@ int main(void)
         cmocka_unit_test(news_in_one_configuration_does_not_hide_small_steps_in_another),
         cmocka_unit_test(the_small_part_of_a_told_step_is_not_counted_again),
         cmocka_unit_test(a_gain_is_a_recovery_only_while_a_regression_stands),
+        cmocka_unit_test(a_count_takes_one_round_and_its_step_one_more),
         cmocka_unit_test(tags_and_releases_are_in_the_order_of_their_projects),
         cmocka_unit_test(the_packages_of_one_kernel_are_one_group),
         cmocka_unit_test(names_are_plain_and_unique),

@@ -7,7 +7,7 @@
 
 /* The box's speed takes a random step between weeks, and has a random trend within each. */
 #define WEEKLY_DRIFT 0.05
-#define TREND_PER_BOOT 0.001
+#define TREND_PER_BOOT 0.05 /* times the noise */
 
 static void add_boot(struct watched_box *box, const struct decision *decision,
                      const struct entry *side, size_t round, struct dataframe *runs)
@@ -54,7 +54,7 @@ const struct entry *watched_box_add(struct watched_box *box, const double *total
         *ARRAY_PUSH(box->levels, box->level_count) = log1p(totals[i]);
     }
     box->speed += WEEKLY_DRIFT * draw_normal(&box->rng);
-    box->trend = TREND_PER_BOOT * draw_normal(&box->rng);
+    box->trend = TREND_PER_BOOT * box->year->noise * draw_normal(&box->rng);
     AUTO_FREE char *name = xformat("v%zu", box->history.count);
     struct entry *candidate = watch_history_add(&box->history, name);
     struct decision_rules rules = {
