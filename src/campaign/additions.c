@@ -26,6 +26,11 @@ void additions_keep_ids(struct plan *plan, const struct fields *campaign)
 static void add_symbols(struct resolved_plan *resolved, const char *objects)
 {
     struct artifacts *artifacts = &resolved->artifacts;
+    if (artifacts_image(artifacts)->bundled) {
+        strings_add(&resolved->diagnostics.problems,
+                    "profiles cannot be added to a campaign that came in a bundle");
+        return;
+    }
     AUTO(artifacts) used = {0};
     FOR_EACH_ARTIFACT (artifact, artifacts)
         if (artifact->sha256 &&

@@ -7,6 +7,7 @@
 #include "host/notice.h"
 #include "model/run_columns.h"
 #include "model/run_status.h"
+#include "preflight/origin.h"
 #include "util/file.h"
 #include "util/interrupt.h"
 #include "util/sha256.h"
@@ -22,6 +23,7 @@ void campaign_free(struct campaign *campaign)
     results_dir_free(&campaign->folder);
     resolved_plan_free(&campaign->resolved);
     free(campaign->image);
+    free(campaign->origin);
 }
 
 static struct error *check_image(struct campaign *campaign)
@@ -40,6 +42,7 @@ struct error *campaign_plan(struct campaign *campaign, const struct run_options 
 {
     TRY(results_dir_plan(&campaign->folder, folder, options, &campaign->resolved));
     until_sure_check(options->until_sure, &campaign->resolved);
+    campaign->origin = campaign->folder.resumed ? NULL : origin_of(options->experiment);
     campaign->jobs = options->jobs;
     if (options->jobs > 1 && !box_counts(&campaign->resolved.box))
         diagnostics_add(&campaign->resolved.diagnostics,
@@ -52,6 +55,8 @@ struct error *campaign_claim(struct campaign *campaign)
     struct resolved_plan *resolved = &campaign->resolved;
     TRY(preflight_build(resolved));
     results_dir_compare_box(&campaign->folder, resolved);
+    if (campaign->origin)
+        origin_compare(resolved, campaign->origin);
     TRY(preflight_report(resolved));
     TRY(results_dir_claim(&campaign->folder));
     /* Before the campaign's files are rewritten, since a log may be of a newer format. */
@@ -61,6 +66,8 @@ struct error *campaign_claim(struct campaign *campaign)
 struct error *campaign_open(struct campaign *campaign)
 {
     struct resolved_plan *resolved = &campaign->resolved;
+    if (campaign->origin)
+        origin_move(&resolved->artifacts, campaign->origin, campaign->folder.objects);
     TRY(results_dir_store(&campaign->folder, resolved));
     TRY(check_image(campaign));
     preflight_show_defaults(resolved);

@@ -15,8 +15,9 @@ struct campaign {
     struct resolved_plan resolved;
     struct results_dir folder;
     struct database *database;
-    char *image; /* the path of its copy in objects/ */
-    int jobs;    /* see struct scheduler */
+    char *image;  /* the path of its copy in objects/ */
+    char *origin; /* of a new campaign, or NULL; see preflight/origin.h */
+    int jobs;     /* see struct scheduler */
     struct scheduler scheduler;
 };
 

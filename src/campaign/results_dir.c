@@ -13,6 +13,7 @@
 #include "host/shell_word.h"
 #include "preflight/box_reader.h"
 #include "preflight/oldest_kernel.h"
+#include "preflight/origin.h"
 #include "results/load.h"
 #include "store/database.h"
 #include "util/file.h"
@@ -133,9 +134,8 @@ struct error *results_dir_plan(struct results_dir *folder, const char *path,
     }
 
     TRY(lock(folder));
-    AUTO(rows) artifacts = {0};
-    TRY(campaign_file_read(campaign, &folder->campaign, &artifacts));
-    TRY(artifacts_decode(&resolved->artifacts, &artifacts, campaign));
+    TRY(origin_read(path, &folder->campaign, &resolved->artifacts));
+    origin_point_into(&resolved->artifacts, folder->objects);
     restore_choices(&folder->campaign, resolved);
     AUTO_FREE char *experiment = path_resolve(path, EXPERIMENT_FILE);
     AUTO_FREE char *box = path_resolve(path, BOX_FILE);
@@ -235,14 +235,6 @@ static void format_box(const struct fields *values, struct buf *text)
         buf_printf(text, "\n[%s]\n%s", section->name, section->value);
 }
 
-static bool is_same_file(const char *path, const char *other)
-{
-    struct stat first;
-    struct stat second;
-    return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 /* 1.0.0 copied the commands, and not where they came from, so this may be their only copy. */
 static struct error *keep_private(const char *path)
 {
@@ -259,7 +251,7 @@ static struct error *store_box(struct results_dir *folder, const struct box *box
     fields_merge_prefixed(&folder->campaign, PINNED_BOX, &values);
     AUTO_FREE char *path = path_resolve(folder->path, BOX_FILE);
     bool private = box_may_hold_secret(box);
-    if (private && is_same_file(box->path, path))
+    if (private && origin_is_same_file(box->path, path))
         return keep_private(path);
     if (private)
         fields_set(&values, BOX_ACCESS_FILE, box->path);
@@ -291,6 +283,7 @@ struct error *results_dir_store_artifacts(const struct results_dir *folder,
 {
     TRY(store_objects(folder, &resolved->artifacts.copies, true));
     TRY(store_objects(folder, &resolved->artifacts.texts, false));
+    TRY(origin_link_kernels(&resolved->artifacts, folder->objects));
     AUTO_FREE char *path = path_resolve(folder->path, CAMPAIGN_FILE);
     AUTO(rows) artifacts = {0};
     artifacts_encode(&resolved->artifacts, &artifacts);
@@ -318,8 +311,7 @@ static bool is_temporary(const char *name)
         return false;
     AUTO_FREE char *target = xstrndup(name, strlen(name) - strlen(".tmp"));
     *strrchr(target, '.') = '\0';
-    return text_has_word(ours, target) ||
-           strspn(target, "0123456789abcdef") == sizeof((struct digest){0}.hex) - 1;
+    return text_has_word(ours, target) || origin_is_hash(target);
 }
 
 static struct error *remove_temporaries(const char *folder)

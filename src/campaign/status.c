@@ -108,8 +108,10 @@ static struct error *compare_with_plan(struct campaign_status *status, const cha
     AUTO(plan) plan = {0};
     TRY(results_dir_read_experiment(folder, campaign, &experiment));
     TRY(plan_expand(&plan, &experiment));
-    FOR_EACH (cell, plan.cells, plan.cell_count)
+    FOR_EACH (cell, plan.cells, plan.cell_count) {
         cell->writes = !text_equal(cell->typed.workload, "select-only");
+        cell->typed.counted = fields_equal(campaign, PINNED_BOX "accelerator", ACCELERATOR_COUNT);
+    }
     additions_keep_ids(&plan, campaign);
     plan_order(&plan, &experiment);
     status->seconds_left = count_open(status, &plan, campaign);

@@ -9,7 +9,7 @@
 extern const struct command run_command, disk_command, compare_command, report_command,
     explain_command, pxe_command, plan_command, collect_command, export_command, import_command,
     shell_command, box_command, bisect_command, watch_command, kernel_command, postgres_command,
-    cache_command, settings_command, status_command;
+    cache_command, settings_command, status_command, bundle_command;
 
 static struct error *run_pgboot(const struct call *call)
 {
@@ -37,10 +37,12 @@ const struct command pgboot_command = {
     .end_help = print_paths,
     .subcommands =
         (const struct command *const[]){
-            &run_command,     &plan_command,     &status_command,  &collect_command,
-            &import_command,  &export_command,   &compare_command, &report_command,
-            &explain_command, &bisect_command,   &watch_command,   &pxe_command,
-            &box_command,     &disk_command,     &shell_command,   &settings_command,
-            &kernel_command,  &postgres_command, &cache_command,   NULL,
+            &run_command,      &plan_command,     &status_command,
+            &collect_command,  &import_command,   &export_command,
+            &compare_command,  &report_command,   &explain_command,
+            &bisect_command,   &watch_command,    &bundle_command,
+            &pxe_command,      &box_command,      &disk_command,
+            &shell_command,    &settings_command, &kernel_command,
+            &postgres_command, &cache_command,    NULL,
         },
 };

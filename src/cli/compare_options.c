@@ -1,13 +1,13 @@
 #include "cli/compare_options.h"
 
-#include "results/load.h"
+#include "bundle/open.h"
 
 struct error *compare_options_load(const struct call *call, const struct strings *paths,
                                    const char *records, struct result_set *results)
 {
     struct result_options options = {
         .boots = true, .records = records, .encoding = call_encoding(call)};
-    return load_results(paths, &options, results);
+    return bundle_load_results(paths, &options, results);
 }
 
 struct error *compare_options_apply(const struct call *call, const char *records, bool allow_empty,

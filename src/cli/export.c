@@ -1,6 +1,7 @@
 /* pgboot export */
 #include "results/export.h"
 #include "analysis/compare/wording.h"
+#include "bundle/open.h"
 #include "cli/compare_options.h"
 #include "host/notice.h"
 #include "results/folded.h"
@@ -29,7 +30,7 @@ static struct error *run_export(const struct call *call)
     AUTO(result_set) results = {0};
     struct result_options options = *export_needs((enum export_table)table);
     options.encoding = call_encoding(call);
-    TRY(load_results(&call->arguments, &options, &results));
+    TRY(bundle_load_results(&call->arguments, &options, &results));
     TRY(where_apply(&results, &conditions));
     if (folded)
         TRY(folded_write(&results, stdout));
@@ -46,8 +47,8 @@ const struct command export_command = {
     .name = "export",
     .summary = "write results as CSV or JSON, or profiles as folded stacks",
     .arguments = "RESULTS [--format csv|json|folded] [--table TABLE] [--where NAME=VALUE]...",
-    .description = "RESULTS is a results folder, a table or pgbench's output. The table of runs\n"
-                   "has a row for each run: its settings, then its outcome.",
+    .description = "RESULTS is a results folder, a bundle, a table or pgbench's output. The table\n"
+                   "of runs has a row for each run: its settings, then its outcome.",
     .example =
         "pgboot export results > runs.csv\npgboot export results --table facts --format json\n"
         "pgboot export results --format folded --where kernel=4.3.0 | flamegraph.pl > 4.3.0.svg",

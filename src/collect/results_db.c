@@ -234,18 +234,30 @@ bool results_db_is_live(const char *folder)
     return lock >= 0 && flock(lock, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
+static struct error *collect_logs(const char *folder, struct database *database)
+{
+    AUTO(strings) logs = {0};
+    TRY(list_logs(folder, &logs));
+    AUTO(collector) collector = {.database = database};
+    TRY(collector_begin(&collector));
+    for (size_t i = 0; i < logs.count; i++)
+        TRY(read_log(logs.items[i], &collector));
+    return collector_commit(&collector);
+}
+
+struct error *results_db_create(const char *folder)
+{
+    AUTO_PTR(database) database = NULL;
+    TRY(database_open(folder, true, &database));
+    return collect_logs(folder, database);
+}
+
 /* A reader of results.db would keep the campaign from committing, and from reading its console. */
 static struct error *read_live(const char *folder, struct database **database)
 {
     AUTO_PTR(database) opened = NULL;
-    AUTO(strings) logs = {0};
     TRY(database_open_empty(folder, &opened));
-    TRY(list_logs(folder, &logs));
-    AUTO(collector) collector = {.database = opened};
-    TRY(collector_begin(&collector));
-    for (size_t i = 0; i < logs.count; i++)
-        TRY(read_log(logs.items[i], &collector));
-    TRY(collector_commit(&collector));
+    TRY(collect_logs(folder, opened));
     *database = TAKE(opened);
     return NULL;
 }

@@ -18,5 +18,8 @@ bool results_db_is_live(const char *folder);
 struct error *results_db_open(const char *folder, enum results_db_use use,
                               struct database **database);
 
+/* For a folder that has only logs. */
+struct error *results_db_create(const char *folder);
+
 /* Feeds the records of a folder's database to a collector unchecked, for when its logs are lost. */
 struct error *results_db_salvage(const char *folder, struct collector *collector);

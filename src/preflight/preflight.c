@@ -11,10 +11,12 @@
 #include "preflight/box_reader.h"
 #include "preflight/counting.h"
 #include "preflight/oldest_kernel.h"
+#include "preflight/origin.h"
 #include "preflight/resolver.h"
 #include "preflight/server_check.h"
 #include "preflight/setting_names.h"
 #include "preflight/shared_toolchain.h"
+#include "util/file.h"
 #include "util/text.h"
 
 #include <string.h>
@@ -30,6 +32,10 @@ void preflight_plan(struct resolved_plan *resolved, const struct run_options *op
                     options->stored_experiment ? ENCODING_RAW : options->encoding, problems);
     resolved->encoding = options->encoding;
     experiment_set(&resolved->experiment, &options->sets, problems);
+    AUTO_FREE char *origin = resolved->experiment.unread ? NULL : origin_of(options->experiment);
+    AUTO_FREE char *borrowed = origin ? path_resolve(origin, "objects") : NULL;
+    if (origin)
+        diagnostics_add(&resolved->diagnostics, origin_borrow(resolved, origin, objects));
     defaults_restore(&resolved->experiment, &resolved->kept_defaults);
     counting_adapt(resolved, options->count);
     resolved->quick = options->quick;
@@ -47,7 +53,7 @@ void preflight_plan(struct resolved_plan *resolved, const struct run_options *op
         if (found)
             box_default_architecture(&resolved->box, found);
     }
-    resolver_find(resolved, objects);
+    resolver_find(resolved, objects ? objects : borrowed);
     if (!error)
         plan_order(&resolved->plan, &resolved->experiment);
 }
@@ -246,6 +252,9 @@ struct error *preflight_build(struct resolved_plan *resolved)
 
 struct error *preflight_complete(struct resolved_plan *resolved)
 {
+    /* Its callers boot this pgboot's own image. */
+    if (artifacts_image(&resolved->artifacts)->bundled)
+        return error_input("this experiment came in a bundle, whose image only `pgboot run` boots");
     TRY(preflight_check(resolved));
     return preflight_build(resolved);
 }

@@ -1,5 +1,5 @@
 /* The time left of simulated campaigns, and the share of the host that boots may use. */
-#include "support.h"
+#include "tests/unit/support.h"
 
 #include "campaign/time_left.h"
 #include "host/resources.h"
