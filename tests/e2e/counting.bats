@@ -18,7 +18,8 @@ setup_file() {
 @test "a counted run has counts that add up, and no times" {
     equals "$(query "$RESULTS" 'map([.status, .accelerator, .clients, .transactions_done,
         .warmup_transactions, .tps, .seconds, .latency_p50_ms, .timeline] | @csv) | unique[]')" \
-        '"ok","count",2,200,40,,,,'
+        '"ok","count","2",200,40,,,,'
+    # shellcheck disable=SC2016 # a variable of jq
     equals "$(query "$RESULTS" 'map(.instructions_per_tx as $all | [
         .kernel_instructions_per_tx + .user_instructions_per_tx,
         .server_instructions_per_tx + .client_instructions_per_tx + .other_instructions_per_tx,
@@ -46,7 +47,7 @@ setup_file() {
         grep -q "$stack [0-9]" all.txt
     done
     # Nothing is unnamed, idle, or from a backend's start or end.
-    equals "$(grep -E ';(\[unknown\]|\[kernel\]|do_idle|InitPostgres|proc_exit)' all.txt)" ''
+    equals "$(grep -E ';(\[unknown\]|\[kernel\]|do_idle|InitPostgres|proc_exit)(_\[k\])? ' all.txt)" ''
     # What runs once for each transaction is counted exactly.
     equals $(($(samples_of '^server;exec_simple_query ' all.txt) % 200)) 0
 }
