@@ -139,8 +139,8 @@ static void take_progress(struct campaign_status *status, const char *folder, bo
     int64_t known = fields_get_int(&head, "runs_left", 0);
     double seconds = (double)fields_get_int(&head, "seconds_left", 0);
     double age = (double)time(NULL) - (double)fields_get_int(&head, "written", 0);
-    if (seconds > 0 && status->under_way.count)
-        status->seconds_left = MAX_OF(seconds - MAX_OF(age, 0), 1);
+    if (status->under_way.count)
+        status->seconds_left = seconds > 0 ? MAX_OF(seconds - MAX_OF(age, 0), 1) : NAN;
     else if (seconds > 0 && known > 0)
         status->seconds_left = seconds * (double)open / (double)known;
     else if (open && !(status->seconds_left > 0))

@@ -38,7 +38,7 @@ static void write_progress(const struct campaign_status *status, const char *fol
                          status->adds_rounds ? "; --until-sure may add rounds" : "");
     }
     FOR_EACH (boot, status->under_way.items, status->under_way.count)
-        text_writer_item(writer, "Now: boot %s, %s %s", fields_get_or(boot, "boot", "?"),
+        text_writer_item(writer, "Now: boot %s, step %s: %s", fields_get_or(boot, "boot", "?"),
                          fields_get_or(boot, "step", ""), fields_get_or(boot, "settings", ""));
     if (status->state == CAMPAIGN_STOPPED)
         text_writer_item(writer, "`pgboot run -o %s` resumes it%s", word,

@@ -32,9 +32,11 @@ static void add_head(const struct reproduction *reproduction, struct text_writer
                               "The original has %s, and the repeat %s; only their verdicts "
                               "can be compared.",
                               sides[0]->metric->name, sides[1]->metric->name);
-    for (size_t i = 0; i < COUNT_OF(sides); i++)
+    bool alike = sides[0]->counted == sides[1]->counted && sides[0]->emulated == sides[1]->emulated;
+    for (size_t i = alike; i < COUNT_OF(sides); i++)
         if (sides[i]->counted || sides[i]->emulated)
-            text_writer_paragraph(writer, "%s: %s", path_of(sides[i]),
+            text_writer_paragraph(writer, "%s%s%s", alike ? "" : path_of(sides[i]),
+                                  alike ? "" : ": ",
                                   wording_caveat(sides[i]->counted, sides[i]->emulated));
 }
 
@@ -72,7 +74,14 @@ static void add_verdicts(const struct reproduction *reproduction, struct text_wr
         add_verdict(reproduction->repeat, contrast->repeat, row);
         strings_add(row, reproduced_name(contrast->outcome));
     }
-    text_writer_table(writer, &table);
+    if (text_writer_fits(writer, &table)) {
+        text_writer_table(writer, &table);
+        return;
+    }
+    FOR_EACH (row, table.rows + 1, table.count - 1)
+        text_writer_item(writer, "(%s) %s: %s %s%s%s %s", row->items[5], row->items[0],
+                         row->items[1], row->items[2], *row->items[4] ? ", then " : "",
+                         row->items[3], row->items[4]);
 }
 
 void reproduction_text(const struct reproduction *reproduction, struct text_writer *writer)
