@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define DEFAULT_SEGMENT_MB 16
-#define LOCALES "C POSIX C.UTF-8 C.utf8"
+#define LOCALES "C POSIX C.UTF-8"
 
 static const struct option {
     const char *name;

@@ -126,9 +126,11 @@ static struct error *check_data(const struct artifact *build, const struct run_s
     AUTO(fields) options = {0};
     TRY(initdb_options_parse(settings->initdb ? settings->initdb : "", &options));
     TRY(initdb_options_check_version(&options, build->version));
-    if (fields_equal(&options, "--locale-provider", "icu") && build->libc &&
-        text_after(build->libc, "musl"))
+    bool on_musl = build->libc && text_after(build->libc, "musl");
+    if (on_musl && fields_equal(&options, "--locale-provider", "icu"))
         return error_input("it has no ICU for initdb; import an installation that has");
+    if (on_musl && fields_equal(&options, "--lc-collate", "C.UTF-8"))
+        return error_input("musl would turn initdb's --lc-collate=C.UTF-8 into C");
     if (settings->partitions > 0 && !settings->schema && strtol(build->version, NULL, 10) < 11)
         return error_input("partitions needs PostgreSQL 11 or later");
     return NULL;

@@ -52,6 +52,7 @@ refused() {
     refused "files has no effect without a psql script" --set files=q.sql
     refused "partition_method has no effect without partitions" --set partition_method=hash
     refused "needs PostgreSQL 17 or later" --set initdb=--locale-provider=builtin
+    refused "into C" --set initdb=--lc-collate=C.UTF-8
     refused "has no ICU" --set initdb=--locale-provider=icu
     refused "pg.min_wal_size must be at least 128MB" --set initdb=--wal-segsize=64 --set pg.min_wal_size=80MB
     run -0 pgboot plan --set query=q.sql --quick

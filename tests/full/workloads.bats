@@ -105,7 +105,7 @@ END
     equals "$(query results 'sort_by(.before) | map("\(.status) \(.error)") | join(", ")')" \
         "setup-failed before bad.sql: bad.sql:2: ERROR:  division by zero, ok null"
     equals "$(query results 'map(.["script.pid.sql.transactions_done"] // 0) | max > 2')" true
-    equals "$(fact results pg.data_checksums) $(fact results pg.wal_segment_size) $(fact results pg.lc_collate)" \
+    equals "$(fact results pg.data_checksums) $(fact results pg.wal_segment_size) $(fact results pg.lc_ctype)" \
         "on 1MB C.UTF-8"
 }
 
