@@ -21,13 +21,11 @@ static void run(struct strings argv, struct buf *output)
 
 TEST(the_build_scripts_read_the_same_table)
 {
+    const char *script = "top=.; . scripts/package/common.sh; architecture $0 cflags; "
+                         "architecture $1 machine; architecture $2 name";
     FOR_EACH (row, architectures, ARCHITECTURE_COUNT) {
         AUTO(buf) output = {0};
-        run(STRINGS("sh", "-c",
-                    "top=.; . scripts/package/common.sh; "
-                    "architecture $0 cflags; architecture $1 machine; architecture $2 name",
-                    row->name, row->debian, row->machine),
-            &output);
+        run(STRINGS("sh", "-c", script, row->name, row->debian, row->machine), &output);
         AUTO_FREE char *expected = xformat("%s\n%s\n%s\n", row->cflags, row->machine, row->name);
         assert_string_equal(output.data, expected);
     }

@@ -131,15 +131,14 @@ static struct error *read_architecture(struct recipe_reader *reader)
     FOR_EACH_FIELD (key, reader->keys)
         if (text_equal(key->name, "make") && text_after(key->value, "ARCH="))
             name = text_after(key->value, "ARCH=");
-    const struct architecture *stated = NULL;
-    reader->recipe->architecture = architecture_host();
     FOR_EACH (row, architectures, ARCHITECTURE_COUNT)
-        stated = text_equal(name, row->kernel_folder) ? row : stated;
-    if (name && !stated)
-        TRY(architecture_parse(name, &stated));
+        if (text_equal(name, row->kernel_folder))
+            name = row->name;
+    const struct architecture *stated = NULL;
+    struct error *unknown = name ? architecture_parse(name, &stated) : NULL;
     reader->recipe->architecture = stated ? stated : architecture_host();
     reader->states_architecture = stated;
-    return NULL;
+    return unknown;
 }
 
 /* kbuild would silently convert the config of another architecture. */
