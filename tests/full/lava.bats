@@ -3,27 +3,7 @@
 
 load ../e2e/helpers
 load ../e2e/guest
-
-setup() {
-    cd "$BATS_TEST_TMPDIR" || return
-    export LAVA_TOKEN=the-secret-token no_proxy=127.0.0.1
-    mkdir root
-    setsid "$TOP/tests/box/lava.py" "$LAVA_TOKEN" 3>&- &
-    SERVER=$!
-    wait_for test -s port
-}
-
-teardown() {
-    kill -- -"$SERVER"
-}
-
-# write_box LINE...    for [lava]
-write_box() {
-    local address
-    address=http://127.0.0.1:$(cat port)
-    printf '%s\n' '[box]' 'kind = lava' 'root = root' "url = $address" 'cpus = 1' 'memory = 512MB' \
-        '[lava]' "url = $address" 'poll = 200ms' "$@" >box.ini
-}
+load lava
 
 @test "two boots run at once, past a flaky proxy, and each result names its device" {
     write_box 'device_type = qemu' 'kvm = no'

@@ -1,12 +1,14 @@
 #!/usr/bin/env bats
 # An arm64 machine, played by QEMU's virt, boots from pgboot's dnsmasq through GRUB.
-# It needs `make ARCH=arm64`, and gets Debian's arm64 GRUB from the host's apt sources.
+# It gets Debian's arm64 GRUB from the host's apt sources.
 
 load ../e2e/helpers
 load ../e2e/netboot
 load ../full/dnsmasq
 
 setup_file() {
+    "$TOP/scripts/deps.sh" arm64
+    make -C "$TOP" ARCH=arm64
     cd "$BATS_FILE_TMPDIR" || return
     mkdir -p lists/partial
     local apt=(apt-get -qq -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD"
