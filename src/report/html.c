@@ -5,6 +5,7 @@
 #include "report/comparison_text.h"
 #include "report/html_data.h"
 #include "report/json_values.h"
+#include "report/what_ran.h"
 #include "util/text.h"
 
 #include <stdlib.h>
@@ -84,6 +85,27 @@ static size_t count_boots(const struct comparison *comparison)
     return boots.count;
 }
 
+static json_t *what_ran_json(const struct comparison *comparison)
+{
+    AUTO(fields) ran = {0};
+    what_ran_list(comparison, NULL, &ran);
+    json_t *object = json_object();
+    FOR_EACH_FIELD (topic, &ran)
+        json_object_set_new(object, topic->name, json_text(topic->value));
+    return object;
+}
+
+static json_t *findings_json(const struct comparison *comparison)
+{
+    json_t *findings = comparison_json_findings(comparison);
+    for (size_t i = 0; i < comparison->finding_count; i++) {
+        json_t *groups = json_add_array(json_array_get(findings, i), "groups");
+        FOR_EACH (group, comparison->findings[i].groups, comparison->findings[i].group_count)
+            json_array_append_new(groups, json_integer((json_int_t)*group));
+    }
+    return findings;
+}
+
 static json_t *overview_json(const struct comparison *comparison, const char *quantity,
                              const char *title, const char *note)
 {
@@ -92,7 +114,7 @@ static json_t *overview_json(const struct comparison *comparison, const char *qu
                                ? BASELINE_PREVIOUS
                                : comparison->by.values.items[comparison->baseline];
     /* clang-format off */
-    return json_pack("{si so so so so so so so so sI so so so}",
+    return json_pack("{si so so so so so so so so sI so so so so}",
         "version", HTML_VERSION,
         "title", json_text(title),
         "note", json_text(note ? note : ""),
@@ -104,7 +126,8 @@ static json_t *overview_json(const struct comparison *comparison, const char *qu
         "threshold", json_finite(comparison->threshold),
         "boots", (json_int_t)count_boots(comparison),
         "summary", json_text(comparison->summary),
-        "findings", comparison_json_findings(comparison),
+        "ran", what_ran_json(comparison),
+        "findings", findings_json(comparison),
         "warnings", json_texts(&comparison->warnings));
     /* clang-format on */
 }

@@ -4,6 +4,7 @@
 #include "report/count_tables.h"
 #include "report/explanation.h"
 #include "report/json_values.h"
+#include "report/plans.h"
 
 #include <stdlib.h>
 
@@ -53,10 +54,11 @@ static json_t *shown_json(const struct explanation *explanation)
                              (json_int_t)(explanation->groups[i] - explanation->comparison->groups),
                              "bottleneck", json_text(explanation->bottlenecks[i].text), "separator",
                              json_text(explanation->cluster_texts[i])));
-    return json_pack("{so so so so so so so}", "sides", sides, "conclusion",
+    return json_pack("{so so so so so so so so}", "sides", sides, "conclusion",
                      json_text(explanation->conclusion), "warnings",
                      json_texts(&explanation->warnings), "ranking", ranking, "metrics", diffs,
-                     "functions", explanation_json_functions(explanation), "counts",
+                     "plans", plans_json(explanation), "functions",
+                     explanation_json_functions(explanation), "counts",
                      explanation->comparison->counted
                          ? count_tables_json(&explanation->counts, MAX_COUNTED_FUNCTIONS)
                          : json_null());
@@ -108,7 +110,7 @@ void html_add_explanations(struct html_data *data)
         AUTO(explanation) explanation = {0};
         explanation_make(data->comparison, pairs[i].groups[0], pairs[i].groups[1], &explanation);
         if (explanation.metric_diff_count || explanation.function_count ||
-            data->comparison->counted)
+            explanation.plans.count || data->comparison->counted)
             json_array_append_new(list, shown_json(&explanation));
         for (size_t side = 0; side < 2; side++)
             data->explained[pairs[i].groups[side] - data->comparison->groups] = true;

@@ -11,8 +11,8 @@ D3_LICENCES := $(foreach name,$(D3_MODULES),$(if $(filter /usr/share/nodejs,$(D3
 	/usr/share/doc/node-$(name)/copyright,$(D3_DIR)/$(name)/LICENSE))
 
 # In the order in which they run.
-PAGE_SCRIPTS := $(patsubst %,src/report/page/%.js,basics theme figure plot points timelines flame \
-	verdicts details explain main)
+PAGE_SCRIPTS := $(patsubst %,src/report/page/%.js,basics view theme tooltip figure plot steps points \
+	timelines flame verdicts map details findings explain print main)
 PAGE_ASSETS := $(BUILD)/page/assets.html
 PAGE_LICENCES := $(BUILD)/page/d3-licences
 

@@ -22,7 +22,8 @@ static char *describe_postgres(const struct result_set *results, size_t row, con
     const char *version = fields_get(&facts, "pg.server_version");
     if (!version || text_equal(name, version))
         return xstrdup(name);
-    return text_equal(name, "default") ? xstrdup(version) : xformat("%s (%s)", name, version);
+    return !*name || text_equal(name, "default") ? xstrdup(version)
+                                                 : xformat("%s (%s)", name, version);
 }
 
 /* A number of transactions overrides the duration. */
@@ -44,6 +45,7 @@ static const struct topic {
     describer *describe;
 } topics[] = {
     {"Workload", {"workload", "workload"}, NULL},
+    {"Query", {"query", "query"}, NULL},
     {"PostgreSQL", {"postgres", "postgres_sha256"}, describe_postgres},
     {"Scale", {"scale", "scale"}, NULL},
     {"Duration", {"duration", "transactions"}, describe_duration},
@@ -51,7 +53,7 @@ static const struct topic {
 };
 
 static void add_topic(const struct comparison *comparison, const struct group *const *pair,
-                      const struct topic *topic, struct buf *text)
+                      const struct topic *topic, struct fields *ran)
 {
     const struct result_set *results = comparison->results;
     const struct dataframe_column *first = dataframe_find(&results->runs, topic->columns[0]);
@@ -77,16 +79,24 @@ static void add_topic(const struct comparison *comparison, const struct group *c
     }
     AUTO_FREE char *list = wording_list(&values, values.count);
     if (values.count)
-        buf_printf(text, "%s%s: %s%s.", text->length ? " " : "", topic->label, list,
-                   lacking ? " (where recorded)" : "");
+        fields_setf(ran, topic->label, "%s%s", list, lacking ? " (where recorded)" : "");
+}
+
+void what_ran_list(const struct comparison *comparison, const struct group *const *pair,
+                   struct fields *ran)
+{
+    FOR_EACH (topic, topics, COUNT_OF(topics))
+        add_topic(comparison, pair, topic, ran);
 }
 
 void what_ran_text(const struct comparison *comparison, const struct group *const *pair,
                    struct text_writer *writer)
 {
+    AUTO(fields) ran = {0};
     AUTO(buf) text = {0};
-    for (size_t i = 0; i < COUNT_OF(topics); i++)
-        add_topic(comparison, pair, &topics[i], &text);
+    what_ran_list(comparison, pair, &ran);
+    FOR_EACH_FIELD (topic, &ran)
+        buf_printf(&text, "%s%s: %s.", text.length ? " " : "", topic->name, topic->value);
     if (text.length)
         text_writer_paragraph(writer, "%s", text.data);
 }

@@ -7,3 +7,6 @@
 /* Describes a pair of groups, or all of the comparison's if pair is NULL. */
 void what_ran_text(const struct comparison *comparison, const struct group *const *pair,
                    struct text_writer *writer);
+/* The same as fields, such as "PostgreSQL" with "17.2". It adds none for what is not recorded. */
+void what_ran_list(const struct comparison *comparison, const struct group *const *pair,
+                   struct fields *ran);

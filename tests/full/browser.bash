@@ -82,6 +82,24 @@ click() {
         {\"type\": \"pointerDown\", \"button\": 0}, {\"type\": \"pointerUp\", \"button\": 0}]}]}" >/dev/null
 }
 
+# press KEY...    each a letter or one of the names below
+press() {
+    local -A codes=([Tab]=4 [Enter]=7 [Escape]=c [End]=10 [Left]=12 [Up]=13 [Right]=14 [Down]=15)
+    local key actions=()
+    for key; do
+        [[ -z ${codes[$key]-} ]] || key=$(printf '\\ue%03x' "0x${codes[$key]}")
+        actions+=("{\"type\": \"keyDown\", \"value\": \"$key\"}" "{\"type\": \"keyUp\", \"value\": \"$key\"}")
+    done
+    webdriver POST /actions \
+        "{\"actions\": [{\"type\": \"key\", \"id\": \"keys\", \"actions\": [$(IFS=,; echo "${actions[*]}")]}]}" >/dev/null
+}
+
+# Prints the page to printed.pdf, and then the text of that, with single spaces.
+print_page() {
+    devtools Page.printToPDF '{}' | jq --raw-output .data | base64 -d >printed.pdf
+    pdftotext -layout printed.pdf - | tr -s ' '
+}
+
 # choose LABEL CHOICE    in a menu
 choose() {
     page "all('label').filter((label) => label.firstChild.data === '$1').map(({lastChild: menu}) => {

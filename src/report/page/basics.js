@@ -5,6 +5,10 @@
 /** @type {ReportData} */
 const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
+/** How many of a list are printed, unless more are shown. All findings are. */
+const PRINTED_ITEMS = 500;
+const PRINTED_CHARTS = 24;
+
 /** @typedef {Node | string | null | false | undefined} Child */
 
 /**
@@ -45,6 +49,12 @@ function menu(label, choices, chosen, action) {
 }
 
 /**
+ * For each line of paged(): adds the items that only print shows.
+ * @type {WeakMap<Element, () => void>}
+ */
+const printRest = new WeakMap();
+
+/**
  * Shows the first items, and a button that doubles their number. This is what keeps a page of
  * thousands of configurations fast.
  * @template Item
@@ -52,21 +62,39 @@ function menu(label, choices, chosen, action) {
  * @param {Item[]} items
  * @param {number} first
  * @param {string} noun
- * @param {(item: Item) => Node} render
+ * @param {(item: Item) => HTMLElement} render
  * @returns {HTMLElement} the line with the button, for the caller to place
  */
 function paged(parent, items, first, noun, render) {
-    const line = make("p.more");
+    /** @param {number} count */
+    const tally = (count) => `${whole(count)} of ${whole(items.length)} ${noun} `;
+    const count = make("span");
+    const line = make("p.more.screen-only", count, button("Show more", showMore));
     let shown = 0;
-    const grow = () => {
-        const end = Math.min(items.length, Math.max(first, 2 * shown));
-        for (; shown < end; shown++) parent.append(render(items[shown]));
+    function grow() {
+        const added = items.slice(shown, Math.max(first, 2 * shown)).map(render);
+        for (const element of added) parent.append(element);
+        shown += added.length;
         line.hidden = shown === items.length;
-        line.replaceChildren(
-            `${whole(shown)} of ${whole(items.length)} ${noun} `,
-            button("Show more", () => (grow(), drawFigures())),
-        );
-    };
+        count.textContent = tally(shown);
+        return added;
+    }
+    function showMore() {
+        const [next] = grow();
+        fitPage();
+        if (!line.hidden) return;
+        // The button has gone, and would take the focus with it.
+        next.tabIndex = -1;
+        next.focus({ preventScroll: true });
+    }
+    printRest.set(line, () => {
+        const end = Math.max(shown, noun === "charts" ? PRINTED_CHARTS : PRINTED_ITEMS);
+        for (const element of items.slice(shown, end).map(render)) {
+            element.classList.add("print-only");
+            parent.append(element);
+        }
+        if (end < items.length) line.after(make("p.more.print-only", tally(end)));
+    });
     grow();
     return line;
 }
@@ -80,19 +108,31 @@ function paged(parent, items, first, noun, render) {
  */
 function table(columns, items, cells, first = 30) {
     const kinds = columns.map((name) => (name.startsWith(">") ? ".number" : ""));
-    const head = columns.map((name, i) => make(`th${kinds[i]}`, name.replace(/^[<>]/, "")));
+    const titles = columns.map((name) => name.replace(/^[<>]/, ""));
+    const head = titles.map((title, i) => make(`th${kinds[i]}`, title));
+    /** @type {(content: Child, column: number) => HTMLElement} */
+    const cell = (content, column) => {
+        const element = make(`td${kinds[column]}`, content);
+        element.dataset.title = titles[column];
+        return element;
+    };
     const body = make("tbody");
-    const more = paged(body, items, first, "rows", (item) =>
-        make(
-            "tr",
-            cells(item).map((cell, i) => make(`td${kinds[i]}`, cell)),
-        ),
-    );
+    const more = paged(body, items, first, "rows", (item) => make("tr", cells(item).map(cell)));
     return make(
         "div",
-        make("div.scroll", make("table", make("thead", make("tr", head)), body)),
+        make("div.table", make("table", make("thead", make("tr", head)), body)),
         more,
     );
+}
+
+/** Fits what is new to the window. A table that is too wide gets a block for each row. */
+function fitPage() {
+    if (document.querySelector(".print-only")) return;
+    const tables = [...document.querySelectorAll(".table")];
+    for (const each of tables) each.classList.remove("stacked");
+    const wide = tables.filter((each) => each.scrollWidth > each.clientWidth);
+    for (const each of wide) each.classList.add("stacked");
+    drawFigures();
 }
 
 /**
@@ -146,7 +186,7 @@ function varies(axis) {
 }
 
 /**
- * @param {Group} group
+ * @param {{at: number[]}} group
  * @param {number} axis
  */
 function valueOf(group, axis) {
@@ -155,7 +195,7 @@ function valueOf(group, axis) {
 
 /**
  * "workload select-only, 32 clients"
- * @param {Group} group
+ * @param {{at: number[]}} group
  * @param {number[]} axes
  */
 function describe(group, axes) {

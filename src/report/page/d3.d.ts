@@ -27,6 +27,7 @@ declare namespace d3 {
     function range(count: number): number[];
     function group<Item, Key>(items: Iterable<Item>, key: (item: Item) => Key): Map<Key, Item[]>;
     function format(specifier: string): (value: number) => string;
+    function lab(colour: string): { l: number };
     function interpolateRgb(from: string, to: string): (share: number) => string;
     function interpolateRgbBasis(colours: string[]): (share: number) => string;
 

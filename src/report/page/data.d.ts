@@ -47,6 +47,13 @@ interface Comparison {
     too_few_boots: boolean;
 }
 
+interface Finding {
+    kind: string;
+    text: string;
+    /** Indexes into ReportData.groups; none if it is about all. */
+    groups: number[];
+}
+
 /** One sampled metric on the baseline and the candidate, formatted. */
 interface MetricDiff {
     topic: string;
@@ -67,6 +74,15 @@ interface Explanation {
     metrics: MetricDiff[];
     functions: { name: string; self: (number | null)[]; inclusive: (number | null)[] }[];
     counts: Counts | null;
+    /** Of each statement whose plan differs. */
+    plans: Record<"baseline" | "candidate", Plan>[];
+}
+
+interface Plan {
+    source: string;
+    plan: string;
+    runs: number;
+    of_runs: number;
 }
 
 /** Instructions per transaction. Each pair is baseline and candidate. */
@@ -127,7 +143,7 @@ interface ReportData {
     /** 0 for a table that names none. */
     boots: number;
     summary: string;
-    findings: { kind: string; text: string }[];
+    findings: Finding[];
     warnings: string[];
 
     /** The first is the one that is compared. */
@@ -143,6 +159,7 @@ interface ReportData {
     /** The tree of calls in all profiles. The first is its root. */
     frames: [caller: number, name: number][];
 
+    ran: Partial<Record<"Workload" | "Query" | "PostgreSQL" | "Machine", string>>;
     settings: [name: string, value: string][];
     machines: string[];
     differences: Differences[];

@@ -1,4 +1,4 @@
-// The sections that are text: findings, what else differs, what failed, and how to repeat it all.
+// The sections that are text: what else differs, what failed, and how to repeat it all.
 "use strict";
 
 /**
@@ -9,6 +9,7 @@
 function folded(summary, open, ...children) {
     const details = make("details", make("summary", summary), ...children);
     details.toggleAttribute("open", open);
+    details.addEventListener("toggle", fitPage);
     return details;
 }
 
@@ -17,7 +18,7 @@ function folded(summary, open, ...children) {
  * @param {Item[]} items
  * @param {number} first
  * @param {string} noun
- * @param {(item: Item) => Node} render
+ * @param {(item: Item) => HTMLElement} render
  */
 function stack(items, first, noun, render) {
     const list = make("div");
@@ -51,17 +52,27 @@ function warningList(warnings) {
     return warnings.length > 0 && make("div.warnings", stack(warnings, 5, "warnings", render));
 }
 
-function findingsPart() {
-    // Many findings of one kind must not push the other kinds out of sight.
-    const kinds = [...d3.group(report.findings, (finding) => finding.kind).values()];
-    const few = report.findings.length > 8 ? Math.max(2, Math.floor(8 / kinds.length)) : 8;
-    const first = kinds.flatMap((list) => list.slice(0, few));
-    const findings = [...first, ...kinds.flatMap((list) => list.slice(few))];
-    return [
-        stack(findings, first.length, "findings", ({ kind, text }) => statement(kind, text)),
-        make(report.findings.length ? "p.summary" : "p.summary.alone", report.summary),
-        warningList(report.warnings),
-    ];
+/**
+ * Of two long values with words in common, such as two lists of features, only the other words.
+ * @param {string | null} value
+ * @param {string | null} other
+ */
+function differingValue(value, other) {
+    if (value === null) return make("small", "absent");
+    const [mine, theirs] = [value, other ?? ""].map((text) => text.split(/\s+/).filter(Boolean));
+    /** @type {(words: string[], others: string[]) => string[]} */
+    const without = (words, others) => {
+        const known = new Set(others);
+        return words.filter((word) => !known.has(word));
+    };
+    const own = without(mine, theirs);
+    const common = mine.length - own.length;
+    const isShort = Math.max(value.length, other?.length ?? 0) <= 40;
+    // The same words may differ in their order.
+    if (isShort || !common || !(own.length + without(theirs, mine).length))
+        return make("code", value);
+    const rest = `${own.length ? "and" : "only"} ${counted(common, "word")} that both have`;
+    return make("div", own.length > 0 && make("code", own.join(" ")), make("small", rest));
 }
 
 function differencesPart() {
@@ -75,8 +86,6 @@ function differencesPart() {
         const important = rows.filter(([, , , matters]) => matters).length;
         const tally =
             counted(count, "difference") + (important ? `, ${important} known to matter` : "");
-        /** @param {string | null} value */
-        const shown = (value) => (value === null ? make("small", "absent") : make("code", value));
         return folded(
             [make("strong", names.join(" → ")), make("small", ` ${tally}`)],
             report.differences.length <= 2,
@@ -86,8 +95,8 @@ function differencesPart() {
                 ([name, a, b, matters, topic]) => [
                     topic,
                     matters ? make("strong", `● ${name}`) : name,
-                    shown(a),
-                    shown(b),
+                    differingValue(a, b),
+                    differingValue(b, a),
                 ],
                 Math.max(8, Math.min(important, 25)),
             ),

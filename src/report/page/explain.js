@@ -108,7 +108,7 @@ function countTables({ total, parts, functions, rest }, names) {
 
 /** @param {Explanation} explanation */
 function explanationView(explanation) {
-    const { conclusion, warnings, ranking, metrics, functions, counts } = explanation;
+    const { conclusion, warnings, ranking, metrics, functions, counts, plans } = explanation;
     const sides = explainedSides(explanation);
     const names = sides.map((side) => valueOf(report.groups[side.group], BY));
     const limits = sides.flatMap(({ bottleneck, separator }, i) => [
@@ -125,6 +125,12 @@ function explanationView(explanation) {
         ),
         limits,
         warningList(warnings),
+        plans.flatMap(({ baseline, candidate }) =>
+            [baseline, candidate].flatMap(({ source, plan, runs, of_runs }, i) => [
+                make("p.note", `${source} with ${names[i]}, in ${runs} of ${of_runs} runs`),
+                make("pre", plan),
+            ]),
+        ),
         counts && countTables(counts, names),
         functions.length > 0 && functionsTable(explanation, names),
         metrics.length > 0 &&

@@ -1,5 +1,5 @@
-// What every chart shares: its title and emulation label, text that fits, the tooltip, drawing
-// for the window or for print, and saving.
+// What every chart shares: its title and emulation label, text that fits, drawing for the window
+// or for print, and saving.
 "use strict";
 
 /**
@@ -10,14 +10,22 @@
  * @property {number} top where the next part starts; each part moves it on
  * @property {Target[]} targets the places that have a tooltip
  *
- * @typedef {{x: number, y: number, tip: () => string[], width?: number, height?: number,
- *            click?: () => void}} Target a point, or with width and height a rectangle
+ * @typedef {object} Target a point, or with width and height a rectangle
+ * @property {number} x
+ * @property {number} y
+ * @property {number} [width]
+ * @property {number} [height]
+ * @property {() => string[]} tip
+ * @property {() => void} [click]
+ * @property {boolean} [minor] the arrow keys pass over it, unless Shift is held
+ * @property {boolean} [start] the keyboard starts here
  *
  * @typedef {object} Chart
  * @property {string} title
  * @property {string} subtitle
  * @property {string} note how to read it, for a saved copy, which has no page around it
- * @property {number} [minWidth] below which it scrolls
+ * @property {Group[]} [groups] those that it shows
+ * @property {() => void} [back] what Escape does
  * @property {(canvas: Canvas) => void} draw
  */
 
@@ -113,7 +121,6 @@ function paragraph(canvas, text, { size, fill, bold, room = canvas.width - 2 * P
  * @returns {Canvas}
  */
 function drawChart(chart, width, theme, alone) {
-    width = Math.max(width, chart.minWidth ?? 0);
     const svg = d3.create("svg").attr("font-family", FONT).attr("font-size", 12);
     svg.attr("role", "img").attr("aria-label", `${chart.title}. ${chart.subtitle}`);
     const paper = shape(svg, "rect", { width, fill: theme.paper });
@@ -183,50 +190,7 @@ async function saveChart(chart, format) {
     bitmap.toBlob((blob) => blob && download(blob, name));
 }
 
-const tooltip = make("div.tooltip");
-tooltip.hidden = true;
-
-/**
- * @param {Canvas} canvas
- * @param {MouseEvent} event
- */
-function targetAt(canvas, event) {
-    const box = canvas.svg.node().getBoundingClientRect();
-    const x = ((event.clientX - box.left) * canvas.width) / box.width;
-    const y = ((event.clientY - box.top) * canvas.width) / box.width;
-    let nearest = null;
-    let minDistance = 24;
-    for (const target of canvas.targets) {
-        const [dx, dy] = [x - target.x, y - target.y];
-        if (target.width && target.height) {
-            if (dx >= 0 && dx < target.width && dy >= 0 && dy < target.height) return target;
-        } else if (Math.hypot(dx, dy) < minDistance) {
-            minDistance = Math.hypot(dx, dy);
-            nearest = target;
-        }
-    }
-    return nearest;
-}
-
-/** @param {Canvas} canvas */
-function followPointer(canvas) {
-    const svg = canvas.svg.node();
-    svg.addEventListener("mouseleave", () => (tooltip.hidden = true));
-    svg.addEventListener("click", (event) => targetAt(canvas, event)?.click?.());
-    svg.addEventListener("mousemove", (event) => {
-        const target = targetAt(canvas, event);
-        tooltip.hidden = !target;
-        svg.style.cursor = target?.click ? "pointer" : "";
-        if (!target) return;
-        tooltip.replaceChildren(...target.tip().map((line) => make("div", line)));
-        const right = document.documentElement.clientWidth - tooltip.offsetWidth - 8;
-        const above = event.clientY - tooltip.offsetHeight - 12;
-        tooltip.style.left = `${Math.max(0, Math.min(event.clientX + 12, right))}px`;
-        tooltip.style.top = `${above < 0 ? event.clientY + 20 : above}px`;
-    });
-}
-
-/** @type {WeakMap<Element, {chart: Chart, width?: number, theme?: Theme}>} */
+/** @type {WeakMap<Element, {chart: Chart, width?: number, theme?: Theme, canvas?: Canvas}>} */
 const drawings = new WeakMap();
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
@@ -237,12 +201,25 @@ const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 function figure(chart) {
     const holder = make("div.drawing");
     drawings.set(holder, { chart });
+    followKeyboard(holder);
     const buttons = ["svg", "png"].map((format) => {
-        const element = button(format.toUpperCase(), () => saveChart(chart, format));
+        const element = button(format.toUpperCase(), () =>
+            saveChart(drawings.get(holder)?.chart ?? chart, format),
+        );
         element.title = `Save this chart as ${format.toUpperCase()}`;
         return element;
     });
     return make("figure", holder, make("div.save", buttons));
+}
+
+/**
+ * Draws another chart in a figure, which keeps the focus.
+ * @param {HTMLElement} element
+ * @param {Chart} chart
+ */
+function redraw(element, chart) {
+    drawings.set(element.children[0], { chart });
+    drawFigures();
 }
 
 /** Draws each figure that is new, or whose width or theme has changed. */
@@ -253,12 +230,13 @@ function drawFigures(forPrint = false) {
     holders.forEach((holder, i) => {
         const drawing = drawings.get(holder);
         if (!drawing || (drawing.width === widths[i] && drawing.theme === theme)) return;
-        Object.assign(drawing, { width: widths[i], theme });
-        const canvas = drawChart(drawing.chart, Math.max(widths[i], 310), theme, false);
+        const canvas = drawChart(drawing.chart, Math.max(widths[i], 280), theme, false);
+        Object.assign(drawing, { width: widths[i], theme, canvas });
         followPointer(canvas);
+        holder.setAttribute("aria-label", `${drawing.chart.title}. ${HOW_TO_MOVE}`);
         holder.replaceChildren(canvas.svg.node());
     });
-    tooltip.hidden = true;
+    hideTip();
 }
 
 /**

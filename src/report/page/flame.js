@@ -18,6 +18,8 @@
  */
 
 const FRAME_HEIGHT = 17;
+const HOW_TO_ZOOM = " Click one, or use the arrow keys and Enter, to zoom in. Escape zooms out.";
+const NO_STACKS = "One of the two has no call stacks, so the changes mean nothing.";
 const HOW_TO_READ_FLAMES =
     "A function's width is its share of the samples. It is drawn on top of its caller.";
 
@@ -173,10 +175,11 @@ function drawFlame(canvas, flame, zoom) {
         .range([PAD, canvas.width - PAD])
         .clamp(true);
     const callers = focus.ancestors().slice(1);
+    // Row by row from the root, which is the order in which the arrow keys take them.
     const nodes = [
         ...callers,
         ...focus.descendants().filter((node) => x(node.x1) - x(node.x0) >= 1),
-    ];
+    ].sort((a, b) => a.depth - b.depth || a.x0 - b.x0);
     const depth = d3.max(nodes.map((node) => node.depth)) ?? 0;
     // At least a point, so that noise between equal profiles stays pale.
     const maxMove = Math.max(
@@ -210,6 +213,7 @@ function drawFlame(canvas, flame, zoom) {
             ...box,
             tip: () => frameTip(flame, node.data),
             click: () => zoom(node),
+            start: node === focus,
         });
         if (box.width < 28) continue;
         const change =
@@ -240,6 +244,7 @@ function flameChart(flame, zoom) {
             (against
                 ? " The number before it is the change of that share, in percentage points."
                 : ""),
+        back: zoomed ? () => zoom(root) : undefined,
         draw: (canvas) => drawFlame(canvas, flame, zoom),
     };
 }
@@ -265,62 +270,86 @@ function isFlat({ profile = [] }) {
 }
 
 /**
- * The profiles of one configuration, with the controls that choose among them.
+ * The frame at the end of a path of functions, or the last on the way that this profile has.
+ * @param {d3.Node<Frame>} node
+ * @param {string[]} path
+ * @returns {d3.Node<Frame>}
+ */
+function frameAlong(node, [name, ...rest]) {
+    const next = node.children?.find((child) => child.data.name === name);
+    return next ? frameAlong(next, rest) : node;
+}
+
+/**
+ * @param {Group} group
+ * @param {Group | undefined} against
+ */
+function areUnlike(group, against) {
+    return against !== undefined && isFlat(group) !== isFlat(against);
+}
+
+/**
+ * Which of the sides is shown at first, and against which (or -1): those that the reader chose
+ * last, or else those of the largest change.
+ * @param {Group[]} sides
+ */
+function firstSides(sides) {
+    const places = sides.map((side) => side.at[BY]);
+    const chosen = view.flame.sides?.map((place) => places.indexOf(place));
+    if (chosen && chosen[0] >= 0) return chosen;
+    const largest = profiledComparisons(sides)[0]?.map((side) => sides.indexOf(side));
+    const [shown, against] = largest ?? [sides.length - 1, sides.length > 1 ? 0 : -1];
+    return [shown, areUnlike(sides[shown], sides[against]) ? -1 : against];
+}
+
+/**
+ * The profiles of one configuration, with the controls that choose among them. The controls and the
+ * figure are made once, so that they keep the focus.
  * @param {Group[]} sides
  */
 function flameViewer(sides) {
-    const viewer = make("div");
+    let [shown, against] = firstSides(sides);
+    let root = flameTree(sides[shown], sides[against]);
     const names = sides.map((side) => valueOf(side, BY));
+    const menus = [
+        menu(report.axes[BY].name, names, 0, (i) => choose(i, i === against ? shown : against)),
+        menu("against", ["nothing", ...names], 0, (i) => choose(shown, i - 1)),
+    ];
+    const swap = button("Swap", () => choose(against, shown));
+    const reset = button("Zoom out", () => (zoom(root), search.focus()));
+    const warning = make("p.warnings", NO_STACKS);
     const search = document.createElement("input");
-    search.type = "search";
+    Object.assign(search, { type: "search", value: view.flame.search });
+    search.oninput = () => ((view.flame.search = search.value), redraw(picture, update()));
 
-    /** @type {(shown: number, against: number) => boolean} */
-    const unlike = (shown, against) =>
-        against >= 0 && isFlat(sides[shown]) !== isFlat(sides[against]);
-
-    /** @type {(shown: number, against: number) => void} */
-    const choose = (shown, against) => {
-        const root = flameTree(sides[shown], sides[against]);
-        /** @type {Flame} */
-        const flame = {
-            group: sides[shown],
-            against: sides[against],
-            root,
-            focus: root,
-            search: "",
-        };
-        const holder = make("div.gallery");
-        const reset = button("Zoom out", () => zoom(root));
-        /** @param {d3.Node<Frame>} node */
-        const zoom = (node) => {
-            Object.assign(flame, { focus: node, search: search.value });
-            reset.hidden = node === root;
-            holder.replaceChildren(figure(flameChart(flame, zoom)));
-            drawFigures();
-        };
-        search.oninput = () => zoom(flame.focus);
-        const controls = make(
-            "div.controls",
-            sides.length > 1 && [
-                menu(report.axes[BY].name, names, shown, (i) =>
-                    choose(i, i === against ? shown : against),
-                ),
-                menu("against", ["nothing", ...names], against + 1, (i) => choose(shown, i - 1)),
-            ],
-            against >= 0 && button("Swap", () => choose(against, shown)),
-            make("label", "find", search),
-            reset,
+    /** Sets the controls, and returns the chart. */
+    function update() {
+        const focus = frameAlong(root, view.flame.zoom);
+        [shown, against + 1].forEach((selectedIndex, i) =>
+            Object.assign(menus[i].children[0], { selectedIndex }),
         );
-        viewer.replaceChildren(controls, holder);
-        if (unlike(shown, against))
-            controls.after(
-                make("p.warnings", "One of the two has no call stacks, so the changes mean nothing."),
-            );
-        zoom(root);
-    };
+        swap.hidden = against < 0;
+        reset.hidden = !view.flame.zoom.length;
+        warning.hidden = !areUnlike(sides[shown], sides[against]);
+        const pair = { group: sides[shown], against: sides[against] };
+        return flameChart({ ...pair, root, focus, search: view.flame.search }, zoom);
+    }
+    /** @param {d3.Node<Frame>} node */
+    function zoom(node) {
+        const path = node.ancestors().reverse().slice(1);
+        view.flame.zoom = path.map((each) => each.data.name);
+        redraw(picture, update());
+    }
+    /** @param {number[]} pair */
+    function choose(...pair) {
+        [shown, against] = pair;
+        view.flame.sides = pair.map((index) => sides[index]?.at[BY] ?? -1);
+        root = flameTree(sides[shown], sides[against]);
+        redraw(picture, update());
+    }
 
-    const largest = profiledComparisons(sides)[0]?.map((side) => sides.indexOf(side));
-    const [shown, against] = largest ?? [sides.length - 1, sides.length > 1 ? 0 : -1];
-    choose(shown, unlike(shown, against) ? -1 : against);
-    return viewer;
+    const picture = figure(update());
+    const find = make("label", "find", search);
+    const controls = make("div.controls", sides.length > 1 && menus, swap, find, reset);
+    return make("div", controls, warning, make("div.gallery", picture));
 }

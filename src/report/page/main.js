@@ -2,22 +2,6 @@
 "use strict";
 
 /**
- * Whether a group is among those chosen at the top of the page.
- * @param {Group} group
- * @param {number} [along] the chart's horizontal axis, which is not filtered
- */
-function isChosen(group, along) {
-    return view.where.every(
-        (index, axis) => index < 0 || axis === along || group.at[axis] === index,
-    );
-}
-
-/** @param {number} [along] */
-function chosenGroups(along) {
-    return report.groups.filter((group) => isChosen(group, along));
-}
-
-/**
  * @param {string} note
  * @param {Chart[]} charts
  * @param {number} first
@@ -31,7 +15,7 @@ function chartsPart(note, charts, first, narrow) {
 const FEW_SIDES = report.axes[BY].values.length <= 10;
 
 function verdictsPart() {
-    const chosen = report.comparisons.filter((one) => isChosen(report.groups[one.candidate]));
+    const chosen = chosenComparisons();
     if (!chosen.length) return [];
     const maps = changeMaps(chosen);
     return [
@@ -41,18 +25,24 @@ function verdictsPart() {
     ];
 }
 
-function bySidePart() {
+function sideCharts() {
     if (!varies(BY) && varies(CLIENTS)) return [];
     const lines = [CLIENTS, ...[...CELL_AXES].reverse()].find((axis) => axis > BY && varies(axis));
-    const charts = metricCharts(chosenGroups(), BY, lines);
-    return chartsPart(howToReadPoints(), charts, FEW_SIDES ? 6 : 3, FEW_SIDES);
+    return metricCharts(chosenGroups(), BY, lines);
+}
+
+function clientCharts() {
+    if (CLIENTS === BY || !varies(CLIENTS)) return [];
+    const lines = [BY, ...CELL_AXES].find((axis) => axis !== CLIENTS && varies(axis));
+    return metricCharts(chosenGroups(CLIENTS), CLIENTS, lines);
+}
+
+function bySidePart() {
+    return chartsPart(howToReadPoints(), sideCharts(), FEW_SIDES ? 6 : 3, FEW_SIDES);
 }
 
 function byClientsPart() {
-    if (CLIENTS === BY || !varies(CLIENTS)) return [];
-    const lines = [BY, ...CELL_AXES].find((axis) => axis !== CLIENTS && varies(axis));
-    const charts = metricCharts(chosenGroups(CLIENTS), CLIENTS, lines);
-    return chartsPart(varies(BY) ? "" : howToReadPoints(), charts, FEW_SIDES ? 6 : 2, true);
+    return chartsPart(varies(BY) ? "" : howToReadPoints(), clientCharts(), FEW_SIDES ? 6 : 2, true);
 }
 
 function latencyPart() {
@@ -74,14 +64,18 @@ function latencyPart() {
  */
 function chooser(verb, items, name, render, first = 0) {
     if (!items.length) return [];
+    const names = items.map(name);
+    const last = names.indexOf(view.choices.get(verb) ?? "");
+    if (last >= 0) first = last;
     const holder = make("div", render(items[first]));
     /** @param {number} index */
     const show = (index) => {
+        view.choices.set(verb, names[index]);
         holder.replaceChildren(render(items[index]));
-        drawFigures();
+        fitPage();
     };
     return [
-        items.length > 1 && make("div.controls", menu(verb, items.map(name), first, show)),
+        items.length > 1 && make("div.controls", menu(verb, names, first, show)),
         holder,
     ];
 }
@@ -121,14 +115,15 @@ function profilesPart() {
     /** @param {Group[]} cell */
     const name = ([group]) => describe(group, CELL_AXES);
     return [
-        cells.length > 0 && make("p.note", `${HOW_TO_READ_FLAMES} Click one to zoom in.`),
+        cells.length > 0 &&
+            make("p.note", HOW_TO_READ_FLAMES, make("span.screen-only", HOW_TO_ZOOM)),
         ...chooser("configuration", cells, name, flameViewer, first),
     ];
 }
 
 /** Sections with measurements follow the filters at the top, and say if emulated or counted. */
 const SECTIONS = [
-    { id: "findings", title: "Findings", part: findingsPart, measured: false },
+    { id: "findings", title: "Findings", part: findingsPart, measured: true },
     { id: "verdicts", title: "Verdicts", part: verdictsPart, measured: true },
     { id: "by-side", title: `By ${report.axes[BY].name}`, part: bySidePart, measured: true },
     { id: "by-clients", title: "By clients", part: byClientsPart, measured: true },
@@ -146,13 +141,26 @@ function fill(sections) {
     for (const { id, title, part, measured, element, link } of sections) {
         const children = part().filter(Boolean);
         const method = report.counted ? "counted" : report.emulated && "emulated";
-        const tag = method && (measured || id === "findings") && make("span.emulated", method);
+        const tag = method && measured && make("span.emulated", method);
         element.id = id;
         link.setAttribute("href", `#${id}`);
         element.hidden = link.hidden = !children.length;
         element.replaceChildren(make("div", make("h2", title, tag), children));
     }
-    drawFigures();
+    fitPage();
+}
+
+/** The lines of the head after the first, which has the sides. */
+function whatRan() {
+    const { PostgreSQL, Workload, Query, Machine } = report.ran;
+    const machines = report.machines.length ? report.machines : [Machine];
+    return [
+        ["PostgreSQL", PostgreSQL ?? "version not recorded"],
+        ["workload", Workload],
+        ["query", Query],
+        ...report.settings.filter(([name]) => !["postgres", "workload", "query"].includes(name)),
+        ...machines.map((machine) => ["machine", machine]),
+    ].filter(([name, value]) => value && name !== report.axes[BY].name);
 }
 
 function pageHeader() {
@@ -164,8 +172,7 @@ function pageHeader() {
             : `${values[0]} … ${values[values.length - 1]} (${values.length})`;
     const facts = [
         [name, sides],
-        ...report.settings,
-        ...report.machines.map((machine) => ["machine", machine]),
+        ...whatRan(),
         [
             "from",
             counted(runs, SINGLE_VALUES && !report.boots ? "value" : "run") +
@@ -178,21 +185,25 @@ function pageHeader() {
         report.note && make("p.credit", report.note),
         make(
             "dl",
-            facts.map(([term, value]) => make("div", make("dt", term), make("dd", value))),
+            facts.map(([term, value]) => make("div", make("dt", `${term}: `), make("dd", value))),
         ),
         report.caveat && make("p.banner", report.caveat),
     );
 }
 
 function navigation() {
-    const refill = () => fill(SECTIONS.filter((section) => section.measured));
-    const filters = CELL_AXES.filter(varies).map((axis) =>
-        menu(report.axes[axis].name, ["all", ...report.axes[axis].values], 0, (index) => {
+    const refill = () => {
+        fill(SECTIONS.filter((section) => section.measured));
+        saveView();
+    };
+    const filters = CELL_AXES.filter(varies).map((axis) => {
+        const { name, values } = report.axes[axis];
+        return menu(name, ["all", ...values], view.where[axis] + 1, (index) => {
             view.where[axis] = index - 1;
             refill();
-        }),
-    );
-    const zero = menu("axes", ["from zero", "fitted"], 0, (index) => {
+        });
+    });
+    const zero = menu("axes", ["from zero", "fitted"], view.fromZero ? 0 : 1, (index) => {
         view.fromZero = index === 0;
         refill();
     });
@@ -218,7 +229,5 @@ document.body.append(
     tooltip,
 );
 fill(SECTIONS);
-addEventListener("resize", () => drawFigures());
+addEventListener("resize", fitPage);
 prefersDark.addEventListener("change", () => drawFigures());
-addEventListener("beforeprint", () => drawFigures(true));
-addEventListener("afterprint", () => drawFigures());

@@ -5,6 +5,9 @@
  * @typedef {{label: string, look: Look, layer: d3.Selection, end?: number[]}} Entry
  *     a series in the legend; end is the point at which its line ends
  *
+ * @typedef {{x: number, text: string, weight?: number}} Tick
+ *     a value on the bottom axis; weight is the size of a step that begins or ends there
+ *
  * @typedef {object} Plot
  * @property {number} left
  * @property {number} right
@@ -16,9 +19,9 @@
 
 const LEGEND_LINE = 14;
 const LEGEND_ROOM = 170;
-
-/** The choices of the bar at the top of the page. where[axis] is a value's index, or -1. */
-const view = { fromZero: true, where: report.axes.map(() => -1) };
+/** Of a slanted name on the bottom axis. */
+const NAME_ROOM = 11;
+const NAME_LENGTH = 220;
 
 /**
  * @param {number} low
@@ -80,32 +83,60 @@ function startPlot(canvas, { unit, low, high, log = false, names }) {
 }
 
 /**
+ * Where each name stands. Those with a weight come first, the heaviest first, and move aside for
+ * each other; the others are left out if their place is taken.
+ * @param {Tick[]} ticks
+ * @param {(tick: Tick) => number} half the room that a name takes on either side
+ * @param {number} width
+ */
+function placeNames(ticks, half, width) {
+    const heaviest = ticks
+        .filter((tick) => tick.weight)
+        .sort((a, b) => (b.weight ?? 0) - (a.weight ?? 0))
+        .slice(0, Math.floor((width - PAD) / NAME_ROOM))
+        .sort((a, b) => a.x - b.x);
+    const xs = heaviest.map((tick) => tick.x);
+    const places = new Map(
+        spread(xs, PAD / 2, width - PAD / 2, NAME_ROOM).map((x, i) => [heaviest[i], x]),
+    );
+    for (const tick of ticks.filter((one) => !places.has(one)))
+        if ([...places].every(([other, x]) => Math.abs(tick.x - x) >= half(tick) + half(other)))
+            places.set(tick, tick.x);
+    return places;
+}
+
+/**
  * Names along the bottom: level if they fit, else slanted, and fewer if even that is too tight.
  * @param {Canvas} canvas
  * @param {string} title
- * @param {{x: number, text: string}[]} ticks
+ * @param {Tick[]} ticks
  * @param {boolean} numeric whether a reader can do without some of them
  */
 function drawBottomAxis(canvas, title, ticks, numeric) {
     const { svg, theme, top } = canvas;
     const widest = d3.max(ticks.map((tick) => widthOf(tick.text))) ?? 0;
     const gap = d3.min(ticks.slice(1).map((tick, i) => tick.x - ticks[i].x)) ?? canvas.width / 2;
-    const slant = numeric || widest + 8 <= gap ? 0 : gap < 19 ? 90 : 45;
-    const length = Math.min(widest, 150);
-    let free = -Infinity;
-    for (const { x, text } of ticks) {
-        shape(svg, "path", { d: `M${Math.round(x) + 0.5},${top}v5`, stroke: theme.rule });
-        const half = slant ? 5 : widthOf(text) / 2 + 2;
-        if (x - half < free) continue;
-        free = x + half;
-        const room = slant === 45 ? Math.min(length, (x - 4) * Math.SQRT2) : length;
-        label(svg, slant ? fitted(text, room) : text, 0, 0, theme.ink, {
+    const length = Math.min(widest, NAME_LENGTH);
+    const upright =
+        gap < 19 || ticks.some(({ x, text }) => Math.min(length, widthOf(text)) > x * Math.SQRT2);
+    const slant = numeric || widest + 8 <= gap ? 0 : upright ? 90 : 45;
+    /** @param {Tick} tick */
+    const half = (tick) => (slant ? NAME_ROOM / 2 : widthOf(tick.text) / 2 + 2);
+    const places = placeNames(ticks, half, canvas.width);
+    for (const tick of ticks) {
+        const [from, x] = [Math.round(tick.x) + 0.5, places.get(tick)];
+        const end = x === undefined ? "" : `l${(x - tick.x).toFixed(1)},5`;
+        shape(svg, "path", { d: `M${from},${top}v3${end}`, stroke: theme.rule, fill: "none" });
+        if (x === undefined) continue;
+        label(svg, fitted(tick.text, slant ? length : Infinity), 0, 0, theme.ink, {
+            class: "tick",
             "text-anchor": slant ? "end" : "middle",
             "font-size": slant === 90 ? 11 : null,
-            transform: `translate(${x.toFixed(1)},${top + (slant ? 11 : 16)}) rotate(${-slant})`,
+            "font-weight": tick.weight && slant ? "bold" : null,
+            transform: `translate(${x.toFixed(1)},${top + (slant ? 11 : 17)}) rotate(${-slant})`,
         });
     }
-    canvas.top += slant ? 24 + length * Math.sin((slant * Math.PI) / 180) : 33;
+    canvas.top += slant ? 24 + length * Math.sin((slant * Math.PI) / 180) : 34;
     const middle = (ticks[0].x + ticks[ticks.length - 1].x) / 2;
     label(svg, title, middle, canvas.top, theme.muted, {
         "text-anchor": "middle",
@@ -157,14 +188,15 @@ function drawLine(parent, look, path, width) {
  * @param {number[]} wanted
  * @param {number} top
  * @param {number} bottom
+ * @param {number} gap
  */
-function spread(wanted, top, bottom) {
+function spread(wanted, top, bottom, gap) {
     /** @type {{start: number, count: number}[]} */
     const blocks = [];
     for (const position of wanted) {
         let block = { start: position, count: 1 };
         for (let last; (last = blocks[blocks.length - 1]); blocks.pop()) {
-            const joined = block.start - last.count * LEGEND_LINE;
+            const joined = block.start - last.count * gap;
             if (joined >= last.start) break;
             const count = last.count + block.count;
             block = { start: (last.start * last.count + joined * block.count) / count, count };
@@ -172,9 +204,9 @@ function spread(wanted, top, bottom) {
         blocks.push(block);
     }
     return blocks
-        .flatMap(({ start, count }) => d3.range(count).map((i) => start + i * LEGEND_LINE))
-        .map((y, i) => Math.max(y, top + i * LEGEND_LINE))
-        .map((y, i) => Math.min(y, bottom - (wanted.length - 1 - i) * LEGEND_LINE));
+        .flatMap(({ start, count }) => d3.range(count).map((i) => start + i * gap))
+        .map((y, i) => Math.max(y, top + i * gap))
+        .map((y, i) => Math.min(y, bottom - (wanted.length - 1 - i) * gap));
 }
 
 /**
@@ -203,7 +235,7 @@ function drawLegend(canvas, plot, entries) {
         /** @param {Entry} entry */
         const height = (entry) => entry.end?.[1] ?? plot.top;
         const sorted = [...entries].reverse().sort((a, b) => height(a) - height(b));
-        spread(sorted.map(height), plot.top, plot.bottom).forEach((y, i) => {
+        spread(sorted.map(height), plot.top, plot.bottom, LEGEND_LINE).forEach((y, i) => {
             const { end, look, layer } = sorted[i];
             // A leader from the middle of the plot would look like data.
             if (end && end[0] > (plot.left + 2 * plot.right) / 3) {

@@ -5,7 +5,6 @@
  * @typedef {{group: Group, levels: Level[], runs: number[][]}} Point
  * @typedef {{label: string, index: number, of: number, points: Point[]}} Series
  * @typedef {{axis: number, unit: string, log?: boolean, steps?: boolean, series: Series[]}} Points
- * @typedef {{change: number, from: number[], to: number[], look: Look}} Step
  */
 
 /**
@@ -74,7 +73,8 @@ function drawRuns(canvas, entry, { group, runs }, { x, y, room }) {
                 `One run: ${amount(value)} ${report.unit}`,
             ];
             // Dots next to the marker use the marker's tooltip.
-            if (Math.abs(column - x) > 6) canvas.targets.push({ x: column, y: y(value), tip });
+            if (Math.abs(column - x) > 6)
+                canvas.targets.push({ x: column, y: y(value), tip, minor: true });
         }
     });
     const r = dots.size > 60 || room < 8 ? 1.3 : room < 20 ? 1.7 : 2.2;
@@ -97,34 +97,6 @@ function drawInterval({ layer, look }, { low, high }, x, y) {
     const top = high > ceiling ? `M${x - 3},${y(high) + 5}l3,-5l3,5` : `M${x - 4},${y(high)}h8`;
     const path = `M${x},${y(low)}V${y(high)}${bottom}${top}`;
     drawLine(layer, { ...look, dash: null }, path, 1.3).attr("class", "interval");
-}
-
-/**
- * Writes changes on their lines, the largest first, wherever there is room.
- * @param {Canvas} canvas
- * @param {Step[]} steps
- */
-function drawSteps({ svg, theme }, steps) {
-    /** @type {number[][]} */
-    const taken = [];
-    for (const { change, from, to, look } of steps.sort(
-        (a, b) => Math.abs(b.change) - Math.abs(a.change),
-    )) {
-        const length = Math.hypot((to[0] - from[0]) / 2, to[1] - from[1]);
-        const spot = (length > 90 ? [0.5, 0.3, 0.7] : length > 30 ? [0.5] : [])
-            .map((share) => from.map((start, k) => start + share * (to[k] - start)))
-            .find(([x, y]) =>
-                taken.every((other) => Math.abs(x - other[0]) > 46 || Math.abs(y - other[1]) > 17),
-            );
-        if (!spot) continue;
-        taken.push(spot);
-        const text = percent(change);
-        const width = widthOf(text, 11) + 10;
-        const box = { x: spot[0] - width / 2, y: spot[1] - 8, width, height: 16, rx: 8 };
-        shape(svg, "rect", { ...box, fill: theme.paper, stroke: look.colour });
-        const font = { "text-anchor": "middle", "font-size": 11, "font-weight": "bold" };
-        label(svg, text, spot[0], spot[1], theme.ink, font);
-    }
 }
 
 /**
@@ -170,7 +142,7 @@ function isCrowded(points, axis, y) {
 }
 
 /**
- * Draws one series, and returns the changes that could be written on its line.
+ * Draws one series, and returns the changes to write beside its line.
  * @param {Canvas} canvas
  * @param {Entry} entry
  * @param {Point[]} points
@@ -206,11 +178,17 @@ function drawSeries(canvas, entry, points, { xs, y, room, fine, unit }) {
     entry.end = spots[spots.length - 1].slice(-1)[0];
     return points
         .slice(1)
-        .flatMap(({ group: { step } }, i) =>
+        .flatMap(({ group: { step, at } }, i) =>
             step &&
             report.groups[step.from] === points[i].group &&
             spots[i].length + spots[i + 1].length === 2
-                ? { change: step.change, from: spots[i][0], to: spots[i + 1][0], look }
+                ? {
+                      side: at[BY],
+                      change: step.change,
+                      from: spots[i][0],
+                      to: spots[i + 1][0],
+                      look,
+                  }
                 : [],
         );
 }
@@ -230,7 +208,9 @@ function drawPoints(canvas, { axis, unit, log, steps: labelled, series }) {
     });
     const used = [...new Set(all.map((point) => point.group.at[axis]))].sort((a, b) => a - b);
     const { x, gap, title, ticks, numeric } = placeValues(plot, axis, used);
-    drawBottomAxis(canvas, title, ticks, numeric);
+    const weights = axis === BY ? stepWeights(all.map((point) => point.group)) : new Map();
+    const weighted = ticks.map((tick, i) => ({ ...tick, weight: weights.get(used[i]) }));
+    drawBottomAxis(canvas, title, weighted, numeric && !weights.size);
 
     const space = Math.min(
         numeric ? 11 : 18,
@@ -244,6 +224,8 @@ function drawPoints(canvas, { axis, unit, log, steps: labelled, series }) {
     const fine = gap < 22 || series.length > 8;
     /** @type {Entry[]} */
     const entries = [];
+    /** @type {Box[]} */
+    const marks = [];
     const steps = series.flatMap(({ label: name, index, of, points }, order) => {
         entries.push({
             label: name,
@@ -252,9 +234,10 @@ function drawPoints(canvas, { axis, unit, log, steps: labelled, series }) {
         });
         const offset = dodge ? space * (order - (series.length - 1) / 2) : 0;
         const xs = points.map((point) => (x.get(point.group.at[axis]) ?? 0) + offset);
+        marks.push(...points.flatMap((point, i) => marksOf(point, xs[i], plot.y, room)));
         return drawSeries(canvas, entries[order], points, { xs, y: plot.y, room, fine, unit });
     });
-    if (labelled) drawSteps(canvas, steps);
+    if (labelled) drawSteps(canvas, plot, steps, marks);
     if (names.length) drawLegend(canvas, plot, entries);
 }
 
@@ -309,6 +292,7 @@ function metricCharts(groups, axis, lines) {
             title: `${report.quantity} by ${report.axes[axis].name}`,
             subtitle: describe(panel[0], rest),
             note,
+            groups: panel,
             draw: (canvas) =>
                 drawPoints(canvas, { axis, unit: report.unit, steps: axis === BY, series }),
         };

@@ -1,9 +1,8 @@
-// The comparisons: a map of all of them at a glance, and their table.
+// The table of comparisons.
 "use strict";
 
-const MAP_ROWS = 40;
-const MAP_ROW_HEIGHT = 22;
-const MAP_NAME_ROOM = 340;
+/** The rows of a single configuration are shown at once, up to this many. */
+const CELL_ROWS = 60;
 /** @type {Verdict[]} */
 const VERDICTS = ["slower", "faster", "lower", "higher", "same", "unsure"];
 
@@ -36,118 +35,9 @@ function intervalText({ low, high, too_few_boots }) {
     return low === null || high === null ? "" : `${percent(low)} to ${percent(high)}`;
 }
 
-/**
- * @param {Canvas} canvas
- * @param {Comparison} comparison
- * @param {{x: number, y: number, width: number, height: number}} box
- */
-function drawTile({ svg, theme, targets }, comparison, box) {
-    const { verdict, change } = comparison;
-    const sure = verdict !== "same" && verdict !== "unsure";
-    const directed = change > 0 === report.higher_is_better ? theme.faster : theme.slower;
-    const colour = report.higher_is_better === null ? theme.ink : directed;
-    const tint = d3.interpolateRgb(theme.paper, colour)(Math.min(0.3, Math.abs(change)));
-    shape(svg, "rect", {
-        ...box,
-        width: box.width - 2,
-        height: box.height - 2,
-        rx: 3,
-        fill: sure ? colour : verdict === "same" ? theme.grid : tint,
-        stroke: verdict === "unsure" ? theme.rule : null,
-        "stroke-dasharray": verdict === "unsure" ? "2 2" : null,
-    });
-    const mark = hasClusters(comparison) ? "*" : "";
-    const number = signed(100 * change, report.counted ? 1 : 0) + mark;
-    const choices = [
-        `${VERDICT_SIGNS[verdict]} ${percent(change)}${mark}`,
-        verdict === "same" ? "=" : number,
-    ];
-    const text =
-        choices.find((choice) => widthOf(choice, 11) < box.width - 3) ?? VERDICT_SIGNS[verdict];
-    label(
-        svg,
-        text,
-        box.x + box.width / 2 - 1,
-        box.y + box.height / 2 - 1,
-        sure ? theme.paper : theme.ink,
-        {
-            "text-anchor": "middle",
-            "font-size": 11,
-            "font-weight": sure ? "bold" : null,
-        },
-    );
-    const tip = () => [
-        stepName(comparison),
-        describe(sidesOf(comparison)[1], CELL_AXES),
-        `${percent(change)}: ${verdict}`,
-        intervalText(comparison),
-        remarkOn(comparison),
-    ];
-    targets.push({ ...box, tip });
-}
-
-/**
- * @param {Canvas} canvas
- * @param {{rows: Comparison[][], names: string[], across: number, columns: number[], left: number}} map
- */
-function drawMap(canvas, { rows, names, across, columns, left }) {
-    const { svg, theme } = canvas;
-    const width = Math.min(130, (canvas.width - PAD - left) / columns.length);
-    rows.forEach((row, i) => {
-        const y = canvas.top;
-        const font = { "text-anchor": "end", "font-size": 11 };
-        label(svg, fitted(names[i], MAP_NAME_ROOM, 11), left - 10, y + 10, theme.ink, font);
-        for (const comparison of row) {
-            const x = left + columns.indexOf(sidesOf(comparison)[1].at[across]) * width;
-            drawTile(canvas, comparison, { x, y, width, height: MAP_ROW_HEIGHT });
-        }
-        canvas.top += MAP_ROW_HEIGHT;
-    });
-    const { name, values } = report.axes[across];
-    const ticks = columns.map((index, i) => ({
-        x: left + (i + 0.5) * width - 1,
-        text: values[index],
-    }));
-    drawBottomAxis(canvas, name, ticks, false);
-    const clusters = rows.flat().some(hasClusters) ? " * A side has two clusters." : "";
-    const solid = report.higher_is_better === null ? "↓ lower or ↑ higher" : "▼ slower or ▲ faster";
-    const key = `Solid: ${solid}. Grey: = the same. Dashed: ? unsure.${clusters}`;
-    paragraph(canvas, key, { size: 11, fill: theme.muted });
-}
-
-/**
- * A tile for each comparison. The columns are the candidates, or the clients if those are more.
- * @param {Comparison[]} comparisons
- * @returns {Chart[]}
- */
-function changeMaps(comparisons) {
-    const byCandidate = new Map(comparisons.map((one) => [sidesOf(one)[1], one]));
-    const candidates = [...byCandidate.keys()];
-    /** @param {number} axis */
-    const used = (axis) => split(candidates, [axis]).map(([group]) => group.at[axis]);
-    const across = varies(CLIENTS) && used(CLIENTS).length > used(BY).length ? CLIENTS : BY;
-    const columns = used(across);
-    if (columns.length < 2 || comparisons.length <= 12) return [];
-
-    const down = [BY, ...CELL_AXES].filter((axis) => axis !== across);
-    const lines = split(candidates, down);
-    const baseline = valueOf(sidesOf(comparisons[0])[0], BY);
-    const against =
-        report.baseline === "previous" ? `the ${report.axes[BY].name} before` : baseline;
-    return d3.range(Math.ceil(lines.length / MAP_ROWS)).map((part) => {
-        const some = lines.slice(part * MAP_ROWS, (part + 1) * MAP_ROWS);
-        const rows = some.map((line) => line.flatMap((group) => byCandidate.get(group) ?? []));
-        const names = some.map(([group]) => describe(group, down));
-        const left =
-            PAD + Math.min(MAP_NAME_ROOM, d3.max(names.map((text) => widthOf(text, 11))) ?? 0) + 10;
-        return {
-            title: `${report.quantity}: change in percent`,
-            subtitle: `against ${against}`,
-            note: howToReadVerdicts(),
-            minWidth: left + columns.length * 26 + PAD,
-            draw: (canvas) => drawMap(canvas, { rows, names, across, columns, left }),
-        };
-    });
+/** @param {Comparison} comparison */
+function isChange({ verdict }) {
+    return verdict !== "same" && verdict !== "unsure";
 }
 
 function howToReadVerdicts() {
@@ -181,8 +71,7 @@ function changeBar({ change, low, high, verdict }, x) {
  * @param {number} first how many are shown at first
  */
 function verdictTable(comparisons, first) {
-    // By ratio, so that a half and a double lie equally far out.
-    const largest = d3.max(comparisons.map((one) => Math.abs(Math.log1p(one.change)))) ?? 0;
+    const largest = d3.max(comparisons.map(sizeOf)) ?? 0;
     const reach = Math.min(10, Math.max(1.3 * largest, 4 * report.threshold, 0.01));
     const scale = d3.scaleLinear().domain([-reach, reach]).range([5, 135]).clamp(true);
     /** @param {number} change */
@@ -223,18 +112,42 @@ function verdictTable(comparisons, first) {
 }
 
 /**
+ * Each configuration's comparisons in the axis's order.
+ * @param {Comparison[]} comparisons
+ */
+function byCell(comparisons) {
+    /** @param {Comparison} one */
+    const place = (one) => sidesOf(one)[1].at;
+    const cells = d3.group(comparisons, (one) => place(one).slice(1).join());
+    return [...cells.values()].map((cell) => cell.sort((a, b) => place(a)[BY] - place(b)[BY]));
+}
+
+/**
+ * What does not fit at first is cut from the end, so changes go to the front, and among them the
+ * configuration with the largest.
+ * @param {Comparison[]} comparisons
+ */
+function changesFirst(comparisons) {
+    /** @param {Comparison[]} cell */
+    const largest = (cell) => d3.max(cell.map(sizeOf)) ?? 0;
+    return [comparisons.filter(isChange), comparisons.filter((one) => !isChange(one))].flatMap(
+        (some) =>
+            byCell(some)
+                .sort((a, b) => largest(b) - largest(a))
+                .flat(),
+    );
+}
+
+/**
  * The table, with a button for each verdict that narrows it.
  * @param {Comparison[]} comparisons
  * @param {number} first
  */
 function verdictBrowser(comparisons, first) {
-    // What does not fit at first is cut from the end, so changes go to the front.
-    const rank = { slower: 0, faster: 1, lower: 1, higher: 1, unsure: 2, same: 3 };
-    const sorted = [...comparisons];
-    if (sorted.length > first)
-        sorted.sort(
-            (a, b) => rank[a.verdict] - rank[b.verdict] || Math.abs(b.change) - Math.abs(a.change),
-        );
+    const cells = byCell(comparisons);
+    if (cells.length === 1 && comparisons.length <= CELL_ROWS) first = CELL_ROWS;
+    const sorted =
+        cells.length > 1 && comparisons.length > first ? changesFirst(comparisons) : cells.flat();
     const lists = VERDICTS.map((verdict) => ({
         name: `${VERDICT_SIGNS[verdict]} ${verdict}`,
         items: sorted.filter((one) => one.verdict === verdict),
@@ -242,12 +155,19 @@ function verdictBrowser(comparisons, first) {
     if (lists.length < 2 || sorted.length <= 6) return verdictTable(sorted, first);
 
     const holder = make("div");
-    const buttons = [{ name: "all", items: sorted }, ...lists].map(({ name, items }, i) =>
+    const choices = [{ name: "all", items: sorted }, ...lists];
+    /** @param {number} index */
+    const show = (index) => {
+        buttons.forEach((each, i) => each.setAttribute("aria-pressed", String(i === index)));
+        holder.replaceChildren(verdictTable(choices[index].items, first));
+    };
+    const buttons = choices.map(({ name, items }, i) =>
         button(`${name} ${whole(items.length)}`, () => {
-            buttons.forEach((other, k) => other.setAttribute("aria-pressed", String(k === i)));
-            holder.replaceChildren(verdictTable(items, first));
+            view.choices.set("verdict", name);
+            show(i);
+            fitPage();
         }),
     );
-    buttons[0].click();
+    show(Math.max(0, choices.map(({ name }) => name).indexOf(view.choices.get("verdict") ?? "")));
     return make("div", make("div.controls", buttons), holder);
 }
