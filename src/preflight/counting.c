@@ -6,8 +6,7 @@
 #include "model/settings.h"
 #include "util/text.h"
 
-/* With these, what a run does would depend on how fast it is. It has every function's count anyway.
- */
+/* Times would make a run's work depend on its speed, and each run has its functions anyway. */
 static const char *const unused_settings[] = {"duration", "warmup", "profile"};
 
 static void drop_unused_settings(struct resolved_plan *resolved)
@@ -15,11 +14,13 @@ static void drop_unused_settings(struct resolved_plan *resolved)
     AUTO(strings) dropped = {0};
     for (size_t i = 0; i < COUNT_OF(unused_settings); i++) {
         struct axis *axis = experiment_axis(&resolved->experiment, unused_settings[i]);
-        if (!axis || !axis->where)
+        const char *otherwise = setting_find(unused_settings[i])->otherwise;
+        /* A results folder's experiment spells out the defaults. */
+        if (!axis || (axis->values.count == 1 && text_equal(axis->values.items[0], otherwise)))
             continue;
         strings_add(&dropped, axis->name);
         strings_free(&axis->values);
-        strings_add(&axis->values, setting_find(axis->name)->otherwise);
+        strings_add(&axis->values, otherwise);
     }
     AUTO_FREE char *names = strings_join(&dropped, ", ");
     if (dropped.count && !resolved->begun)

@@ -27,6 +27,7 @@ setup_file() {
     equals "$(query "$RESULTS" 'map(.other_instructions_per_tx < .client_instructions_per_tx / 20 and
         .client_instructions_per_tx < .server_instructions_per_tx / 5) | all')" true
     contains "$(cat "$BATS_FILE_TMPDIR/errors")" "counted runs ignore duration"
+    equals "$(pgboot plan "$RESULTS/experiment.ini" --count 2>&1 | grep -c ignore)" 0
 }
 
 @test "sched_schedstats costs kernel instructions, and leaves user instructions the same" {
