@@ -44,9 +44,10 @@ struct estimate counts_estimate(const struct comparison *comparison, const struc
 {
     /* Boots that repeat each other share their luck, so more of them do not lower this. */
     struct estimate method = {group->logs.mean, method_noise(comparison, group), KNOWN_DF};
-    if (!counts_disagree(comparison, group))
+    if (group->row_count < 2)
         return method;
-    double error = spread_of_runs(comparison, group) / sqrt((double)group->sample_count);
+    /* Each run starts from a new cluster, so those of one boot differ as much as boots do. */
+    double error = spread_of_runs(comparison, group) / sqrt((double)group->row_count);
     return estimate_subtract(method, (struct estimate){0, error, (double)group->row_count - 1});
 }
 
