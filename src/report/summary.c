@@ -73,7 +73,8 @@ static char *given_value(const struct dataframe *runs, const struct dataframe_co
 static bool is_shown(const struct dataframe *runs, const struct dataframe_column *setting)
 {
     AUTO_FREE char *first = given_value(runs, setting, 0);
-    if (*first && text_has_word("kernel workload query clients", setting->name))
+    if (*dataframe_text(setting, 0) &&
+        text_has_word("kernel workload query clients", setting->name))
         return true;
     for (size_t row = 1; row < runs->rows; row++) {
         AUTO_FREE char *value = given_value(runs, setting, row);
