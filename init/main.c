@@ -9,6 +9,7 @@
 #include "init/pid1/console.h"
 #include "init/pid1/partition_writer.h"
 #include "init/pid1/supervisor.h"
+#include "init/ssh/host_link.h"
 #include "init/worker/early_setup.h"
 #include "init/worker/worker.h"
 #include "model/run_columns.h"
@@ -66,6 +67,22 @@ static void send_boot_record(struct boot *boot, struct record_log *records, stru
     error_free(error);
 }
 
+static void send_text(const char *text)
+{
+    console_write(text);
+    host_link_write(text);
+}
+
+/* The command line counts even if the job is lost: a rented machine must not power off. */
+static enum shutdown_kind choose_end(const struct boot *boot)
+{
+    enum shutdown_kind after = SHUTDOWN_POWEROFF;
+    system_parse_shutdown(fields_get(&boot->job.boot, "after"), &after);
+    for (size_t i = 0; i < boot->cmdline.count; i++)
+        system_parse_shutdown(text_after(boot->cmdline.items[i], "pgboot.after="), &after);
+    return host_link_is_open() ? host_link_await_end() : after;
+}
+
 /* Returns what to do with the machine afterwards. */
 static enum shutdown_kind run_boot(struct boot *boot)
 {
@@ -75,16 +92,19 @@ static enum shutdown_kind run_boot(struct boot *boot)
     watchdog_reboot_on_panic(&boot->cmdline);
     console_open(&boot->cmdline);
     console_write("\n");
+    host_link_open();
 
     struct error *error = job_load("", &boot->cmdline, &boot->job);
     const struct fields *options = &boot->job.boot;
     AUTO_FREE char *id = record_new_boot_id(fields_get(options, "launch"));
-    AUTO(record_log) records = {.boot = id, .send = console_write, .show = console_show};
+    AUTO(record_log) records = {.boot = id, .send = send_text, .show = console_show};
     send_boot_record(boot, &records, error);
     partition_writer_start(fields_get(options, "results"));
     watchdog_set_limit(job_load_watchdog_ms(&boot->job));
     enum guest_status status = supervisor_run(&records, work, boot);
     status = boot->refusal != GUEST_OK ? boot->refusal : status;
+    if (status == GUEST_OK)
+        host_link_offer_kexec();
 
     /* Writing to the partition can add a record of its own, which should precede the end record. */
     partition_writer_sync(&records);
@@ -95,9 +115,8 @@ static enum shutdown_kind run_boot(struct boot *boot)
     console_drain();
     if (fields_get(options, "position") && status != GUEST_OK)
         clock_sleep_ms(SHOW_ERROR_MS);
-    enum shutdown_kind after = SHUTDOWN_POWEROFF;
-    system_parse_shutdown(fields_get(options, "after"), &after);
-    watchdog_release(after == SHUTDOWN_REBOOT);
+    enum shutdown_kind after = choose_end(boot);
+    watchdog_release(after);
     return after;
 }
 

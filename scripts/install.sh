@@ -65,7 +65,7 @@ install)
     for image in output/initramfs.cpio.gz output/*/initramfs.cpio.gz; do
         folder=${image%/*}
         [ ! -f "$image" ] || put_tree "$folder" "$data${folder#output}" initramfs.cpio.gz \
-            manifest.json native.cpio.gz symbols.cpio.gz
+            manifest.json native.cpio.gz symbols.cpio.gz ssh
     done
     put_tree output/build "$data" licences
     put output/build/page/d3-licences "$data/licences/d3/LICENSES"

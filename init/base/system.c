@@ -75,6 +75,7 @@ static const struct {
     [SHUTDOWN_POWEROFF] = {"poweroff", RB_POWER_OFF},
     [SHUTDOWN_REBOOT] = {"reboot", RB_AUTOBOOT},
     [SHUTDOWN_HALT] = {"halt", (int)RB_HALT_SYSTEM},
+    [SHUTDOWN_KEXEC] = {"kexec", RB_KEXEC},
 };
 
 /* Each call has arguments that make it fail harmlessly, and with ENOSYS only if it is absent. */
@@ -237,7 +238,7 @@ static void signal_all(int number, int64_t timeout_ms)
 
 bool system_parse_shutdown(const char *name, enum shutdown_kind *kind)
 {
-    for (enum shutdown_kind each = 0; each < COUNT_OF(shutdowns); each++) {
+    for (enum shutdown_kind each = 0; each < SHUTDOWN_KEXEC; each++) {
         if (text_equal(name, shutdowns[each].name)) {
             *kind = each;
             return true;

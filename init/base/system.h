@@ -30,6 +30,7 @@ enum shutdown_kind {
     SHUTDOWN_POWEROFF,
     SHUTDOWN_REBOOT,
     SHUTDOWN_HALT,
+    SHUTDOWN_KEXEC, /* only the host asks for it, once it has loaded a kernel */
 };
 /* Parses a value of the job's "after". Returns false, and leaves *kind alone, if it is unknown. */
 bool system_parse_shutdown(const char *name, enum shutdown_kind *kind);

@@ -134,14 +134,14 @@ static void limit_reboot(void)
     alarm((unsigned)watchdog.wanted_s);
 }
 
-void watchdog_release(bool rebooting)
+void watchdog_release(enum shutdown_kind after)
 {
-    if (rebooting)
+    if (after == SHUTDOWN_REBOOT || after == SHUTDOWN_KEXEC)
         limit_reboot();
     if (watchdog.fd < 0)
         return;
     /* A BMC's timer keeps running through a reboot, and would interrupt a long POST. */
-    bool keep = rebooting && !strstr(watchdog.info.identity, "IPMI");
+    bool keep = after == SHUTDOWN_REBOOT && !strstr(watchdog.info.identity, "IPMI");
     write_command(keep ? "." : "V");
     if (!keep)
         auto_close(&watchdog.fd);

@@ -1,6 +1,7 @@
 /* Restarts a box whose kernel has stopped, through a watchdog that PID 1 feeds and panic=. */
 #pragma once
 
+#include "init/base/system.h"
 #include "util/fields.h"
 #include "util/strings.h"
 
@@ -15,5 +16,5 @@ void watchdog_set_limit(int64_t ms);
 void watchdog_arm(struct fields *facts);
 /* Feeds it if that is due. Returns the milliseconds until the next feeding. */
 int watchdog_feed(void);
-/* Disarms it before a halt or a power-off. A reboot gets the same timeout, and is then forced. */
-void watchdog_release(bool rebooting);
+/* Disarms it, except before a reboot. That and a kexec get its timeout; then a reboot is forced. */
+void watchdog_release(enum shutdown_kind after);

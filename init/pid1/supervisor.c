@@ -1,8 +1,10 @@
 #include "init/pid1/supervisor.h"
 
+#include "init/base/step.h"
 #include "init/base/watchdog.h"
 #include "init/pid1/console.h"
 #include "init/pid1/partition_writer.h"
+#include "init/ssh/host_link.h"
 #include "util/text.h"
 
 #include <errno.h>
@@ -15,6 +17,7 @@
 
 /* The worker enforces a step's limit itself; this much later it counts as stuck. */
 #define GRACE_MS 20000
+#define ARM_POLL_MS 50
 
 struct watch {
     struct record_log *records;
@@ -22,6 +25,7 @@ struct watch {
     struct child worker;
     struct buf pending;
     struct fields step; /* the latest */
+    bool run_begins;    /* once the worker is answered */
     struct deadline deadline;
 };
 
@@ -32,14 +36,19 @@ static void watch_free(struct watch *watch)
     fields_free(&watch->step);
 }
 
-/* PID 1 does all its output here, while the worker waits, and so never during a measurement. */
-static void flush_output(struct watch *watch)
+static void send_facts(struct record_log *records, void (*add)(struct fields *facts))
 {
     AUTO(fields) facts = {0};
     fields_set(&facts, "set", "0");
-    watchdog_arm(&facts);
+    add(&facts);
     if (facts.count > 1)
-        record_log_add(watch->records, "facts", &facts);
+        record_log_add(records, "facts", &facts);
+}
+
+/* PID 1 does all its output here, while the worker waits, and so never during a measurement. */
+static void flush_output(struct watch *watch)
+{
+    send_facts(watch->records, watchdog_arm);
     console_drain();
     size_t lines = watch->records->lines.count;
     partition_writer_sync(watch->records);
@@ -52,8 +61,11 @@ static void take_line(struct watch *watch, char *line)
     char *body = strchr(line, ' ');
     if (!body) {
         flush_output(watch);
-        watch->deadline =
-            deadline_in_ms(fields_get_int(&watch->step, "limit_s", 0) * 1000 + GRACE_MS);
+        int64_t limit_ms = fields_get_int(&watch->step, "limit_s", 0) * 1000;
+        if (watch->run_begins)
+            host_link_fall_silent(limit_ms);
+        watch->run_begins = false;
+        watch->deadline = deadline_in_ms(limit_ms + GRACE_MS);
         send(watch->fd, "", 1, MSG_NOSIGNAL);
         return;
     }
@@ -64,6 +76,7 @@ static void take_line(struct watch *watch, char *line)
     if (text_equal(line, "step")) {
         fields_free(&watch->step);
         fields_merge(&watch->step, &fields);
+        watch->run_begins = fields_equal(&fields, "name", step_name(STEP_RUN));
     }
 }
 
@@ -105,6 +118,19 @@ static enum guest_status give_up(const struct watch *watch, enum guest_status st
     return status;
 }
 
+/*
+ * Returns the milliseconds until the next call. A driver stops the watchdog that ran through a
+ * kexec, so that is armed again at once: the next driver may hang the kernel.
+ */
+static int tend_watchdog(const struct watch *watch)
+{
+    if (!host_link_is_open() || !fields_equal(&watch->step, "name", step_name(STEP_DRIVERS)))
+        return watchdog_feed();
+    send_facts(watch->records, watchdog_arm);
+    watchdog_feed();
+    return ARM_POLL_MS;
+}
+
 static void wake_up(int number)
 {
     (void)number;
@@ -113,6 +139,7 @@ static void wake_up(int number)
 enum guest_status supervisor_run(struct record_log *records, child_work *work, void *context)
 {
     AUTO(watch) watch = {.records = records, .fd = -1, .deadline = deadline_in_ms(GRACE_MS)};
+    send_facts(records, host_link_add_facts);
     AUTO_PTR(error) error = child_fork(&watch.worker, work, context, &watch.fd);
     if (error && (error->errnum == ENOMEM || error->errnum == EAGAIN))
         return give_up(&watch, GUEST_OUT_OF_MEMORY, "could not be started");
@@ -123,8 +150,11 @@ enum guest_status supervisor_run(struct record_log *records, child_work *work, v
     for (bool open = true; open || watch.worker.pid; reap(&watch)) {
         if (deadline_passed(watch.deadline))
             return give_up(&watch, GUEST_TIMEOUT, "is stuck past its deadline");
+        if (host_link_stop_cause())
+            return give_up(&watch, GUEST_TIMEOUT, host_link_stop_cause());
         struct pollfd input = {.fd = open ? watch.fd : -1, .events = POLLIN};
-        if (poll(&input, 1, deadline_left_ms(watch.deadline, open ? watchdog_feed() : 5)) > 0)
+        int wait_ms = deadline_left_ms(watch.deadline, open ? tend_watchdog(&watch) : 5);
+        if (host_link_poll(&input, wait_ms) > 0)
             open = take_input(&watch);
     }
     if (WIFEXITED(watch.worker.status))

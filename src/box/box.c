@@ -2,7 +2,8 @@
 
 #include "util/text.h"
 
-static const struct box_kind *const kinds[] = {&qemu_kind, &pxe_kind, &lava_kind, &manual_kind};
+static const struct box_kind *const kinds[] = {&qemu_kind, &pxe_kind, &lava_kind, &ssh_kind,
+                                               &manual_kind};
 
 const struct box_kind *box_kind(const struct box *box)
 {

@@ -15,7 +15,7 @@
 #define MAX_SIZE_BYTES (INT64_C(1) << 50)
 
 const struct box_key box_keys[] = {
-    {"kind", KEYS_COMMON, KEY_CHOICE, false, "qemu", "qemu pxe lava"},
+    {"kind", KEYS_COMMON, KEY_CHOICE, false, "qemu", "qemu pxe lava ssh"},
     {"name", KEYS_COMMON, KEY_TEXT, false, NULL, NULL},
     {"architecture", KEYS_COMMON, KEY_ARCHITECTURE, false, NULL, NULL},
     {"cpus", KEYS_COMMON, KEY_NUMBER, false, NULL, NULL},
@@ -48,6 +48,14 @@ const struct box_key box_keys[] = {
     {"root", KEYS_REAL, KEY_PATH, true, NULL, NULL},
     {"url", KEYS_REAL, KEY_URL, true, NULL, NULL},
     {"console.device", KEYS_REAL, KEY_TTY, false, NULL, NULL},
+
+    {"host", KEYS_SSH, KEY_TEXT, true, NULL, NULL},
+    {"ssh_options", KEYS_SSH, KEY_COMMAND, true, NULL, NULL},
+    {"stop_services", KEYS_SSH, KEY_BOOL, true, NULL, NULL},
+    {"between_boots", KEYS_SSH, KEY_CHOICE, false, "kexec", "kexec reboot"},
+    {"kexec_call", KEYS_SSH, KEY_CHOICE, true, "auto", "auto kexec_file_load kexec_load"},
+    {"kexec_watchdog", KEYS_SSH, KEY_BOOL, true, "yes", NULL},
+    {"return_after", KEYS_SSH, KEY_DURATION, true, "5min", NULL},
 
     {"mac", KEYS_PXE, KEY_MAC, false, NULL, NULL},
     {"loader", KEYS_PXE, KEY_CHOICE, true, "pxelinux", "pxelinux ipxe grub"},

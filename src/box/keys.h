@@ -35,6 +35,7 @@ enum key_group {
     KEYS_REAL = 1 << 3,
     KEYS_PXE = 1 << 4,
     KEYS_LAVA = 1 << 5,
+    KEYS_SSH = 1 << 6,
 };
 
 struct box_key {

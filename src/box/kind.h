@@ -38,10 +38,12 @@ struct box_kind {
     const struct architecture *(*find_architecture)(const struct box *box);
     void (*complete)(struct box *box, const char *oldest_kernel);
     void (*check)(const struct box *box, const char *oldest_kernel, struct strings *problems);
-    /* These two may be NULL. */
+    /* These three may be NULL. */
     void (*check_boot)(const struct box *box, const char *release, const char *cmdline,
                        struct strings *problems);
     bool (*try_parts)(const struct box *box, const char *work_dir, part_reporter *report);
+    /* For parts that can only be tried with a kernel. It does not start that. */
+    bool (*try_launch)(const struct box *box, const struct launch *launch, part_reporter *report);
 
     /* Both may be NULL. close is called even after a failed open. */
     struct error *(*open)(struct driver *driver);
@@ -57,7 +59,7 @@ struct box_kind {
 };
 
 /* A manual box is a real machine that the user starts; pgboot only prepares its boots. */
-extern const struct box_kind qemu_kind, pxe_kind, lava_kind, manual_kind;
+extern const struct box_kind qemu_kind, pxe_kind, lava_kind, ssh_kind, manual_kind;
 
 /* Reports a part with the error, which it frees, or else with success. Returns whether it works. */
 bool box_report_part(part_reporter *report, const char *part, struct error *error,

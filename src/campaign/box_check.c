@@ -165,15 +165,28 @@ static struct error *try_boot(const struct resolved_plan *resolved, const char *
     return watch(resolved, &attempt, &trial);
 }
 
+static struct error *try_launch(const struct resolved_plan *resolved, const char *work_dir,
+                                part_reporter *report, bool *ok)
+{
+    AUTO(payload) payload = {0};
+    TRY(payload_pack_first_run(&payload, resolved, "check", "reboot", work_dir));
+    struct launch launch = payload_launch(&payload);
+    *ok = box_kind(&resolved->box)->try_launch(&resolved->box, &launch, report);
+    return NULL;
+}
+
 struct error *box_check_run(const struct run_options *options, bool boot, part_reporter *report)
 {
     AUTO(resolved_plan) resolved = {0};
     interrupt_catch();
-    if (boot) {
-        preflight_plan(&resolved, options, NULL);
+    box_read(&resolved.box, options->box, options->encoding, &resolved.diagnostics.problems);
+    bool needs_launch = box_kind(&resolved.box)->try_launch;
+    if (boot || needs_launch) {
+        struct run_options rest = *options;
+        rest.box = NULL;
+        preflight_plan(&resolved, &rest, NULL);
         TRY(preflight_complete(&resolved));
     } else {
-        box_read(&resolved.box, options->box, options->encoding, &resolved.diagnostics.problems);
         box_complete(&resolved.box, NULL);
         box_check(&resolved.box, NULL, &resolved.diagnostics.problems);
         TRY(preflight_report(&resolved));
@@ -182,7 +195,10 @@ struct error *box_check_run(const struct run_options *options, bool boot, part_r
     report("box file", true, kind);
     AUTO(workdir) work = {0};
     TRY(workdir_open(&work));
-    if (!box_try_parts(&resolved.box, work.path, report))
+    bool ok = box_try_parts(&resolved.box, work.path, report);
+    if (needs_launch)
+        TRY(try_launch(&resolved, work.path, report, &ok));
+    if (!ok)
         return error_failed("a part of the box has failed");
     if (!boot)
         return NULL;

@@ -24,8 +24,9 @@ static const struct command check_command = {
     .name = "check",
     .summary = "test each part of a box, and report which is misconfigured",
     .arguments = "FILE [--no-boot] [--set NAME=VALUE]...",
-    .description = "Tests the power switch, the console and the boot root. Then it RESETS the\n"
-                   "box, runs a short benchmark on it, and returns it to its own disk.",
+    .description = "Tests the power switch, the console and the boot root; over SSH, the login,\n"
+                   "kexec and the drivers. Then it RESETS the box, runs a short benchmark on it,\n"
+                   "and returns it to its own disk.",
     .example = "pgboot box check box7.ini --no-boot\n"
                "pgboot box check box7.ini --set kernel=4.3.0 --set storage=disk",
     .min_arguments = 1,

@@ -77,6 +77,8 @@ static void read_file(struct box *box, const char *path, const char *encoding, i
     AUTO_FREE char *base = realpath(folder, NULL);
     struct box_reader reader = {box, folder, NULL};
     ini_read(path, encoding, take_line, &reader, problems);
+    if (fields_get(&box->values, "host"))
+        box_default(box, "kind", "ssh");
     AUTO_FREE char *access_line = reader.access_line;
     box->path = path_resolve(base ? base : folder, path_name(path));
     replace_string(&box->encoding, encoding && *encoding ? encoding : NULL);

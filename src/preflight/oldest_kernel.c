@@ -95,6 +95,9 @@ void oldest_kernel_choose(struct resolved_plan *resolved)
 void oldest_kernel_complete_recipe(const struct resolved_plan *resolved, const struct fields *lines,
                                    struct fields *recipe)
 {
+    /* First, so that the user's fragments win. */
+    if (box_kind(&resolved->box) == &ssh_kind && !fields_get(lines, "config"))
+        fields_add(recipe, "fragment", "ssh");
     architectures_complete_recipe(resolved, lines, recipe);
     kernel_recipe_complete(recipe, resolved->oldest_kernel, resolved->from_1_0);
     shared_toolchain_apply(resolved, recipe);
