@@ -282,7 +282,7 @@ static void check_lava_job(const char *method, const char *cmdline)
     box_complete(&box, NULL);
     if (!fuzz_accepts(lava_check_cmdline(&box, cmdline, CMDLINE_MAX)))
         return;
-    struct lava_boot boot = {{.url = SERVER}, {.url = SERVER}, cmdline, 60};
+    struct lava_boot boot = {{.url = SERVER}, {.url = SERVER}, cmdline, 60, NULL};
     AUTO_FREE char *text = lava_job_format(&box, &boot);
     json_auto_t *job = json_loads(text, 0, NULL);
     FUZZ_CHECK(json_array_size(json_object_get(job, "actions")) == 3);
