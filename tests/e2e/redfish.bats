@@ -38,7 +38,8 @@ overrides() {
     equals "$(overrides)" '204 Pxe UEFI'
     run_with '--mode UEFI' 'firmware = bios'
     equals "$(overrides)" '204 Pxe Legacy'
-    run -2 run_with '--mode UEFI'
+    describe_box '--mode UEFI'
+    run -2 pgboot run --quick --box box.ini -o results
     contains "$output" 'the BMC boots the box by UEFI; set firmware = uefi'
     equals "$(overrides)" ''
 }
@@ -48,7 +49,8 @@ overrides() {
     equals "$(overrides)" '400 204 Pxe UEFI'
     run_with '--mode absent' 'firmware = bios'
     equals "$(overrides)" '400 204 Pxe absent'
-    run -1 run_with '--fixed-mode 200' 'loader = grub' 'firmware = uefi'
+    describe_box '--fixed-mode 200' 'loader = grub' 'firmware = uefi'
+    run -1 pgboot run --quick --box box.ini -o results
     contains "$output" 'its mode is Legacy, and firmware asks for UEFI'
     equals "$(overrides)" 200
 }
@@ -61,7 +63,8 @@ overrides() {
 }
 
 @test "a box whose override is accepted and ignored is not switched on" {
-    run -1 run_with --ignores-override
+    describe_box --ignores-override
+    run -1 pgboot run --quick --box box.ini -o results
     contains "$output" 'Redfish accepted it, but /redfish/v1/Systems/Node.1 does not show it'
     equals "$(overrides)" 204
 }
