@@ -195,6 +195,8 @@ static void describe_cell(struct bisect *bisect)
     const struct experiment *experiment = &bisect->campaign.resolved.experiment;
     FOR_EACH_FIELD (field, &bisect->cells.cells[bisect->cell].settings) {
         const struct axis *axis = experiment_axis(experiment, field->name);
+        if (bisect->counted && text_has_word("duration warmup", field->name))
+            continue;
         if (axis && !text_equal(field->name, bisect->candidates.axis) &&
             (axis->where || axis->reason ||
              text_has_word("workload scale clients duration", field->name)))

@@ -30,7 +30,7 @@ setup() {
     contains "$text" "$BLIND"
     contains "$text" "pgboot bisect --count --by kernel"
     # shellcheck disable=SC2154
-    [[ $output$stderr != *tps* ]]
+    [[ $output$stderr != *tps* && $output != *duration* ]]
     (($(query results length boots) <= 14))
 
     # Repeating it boots nothing.
