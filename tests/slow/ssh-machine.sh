@@ -72,6 +72,8 @@ add_network() {
 add_users() {
     ssh-keygen -q -t ed25519 -N '' -f key
     useradd --root "$PWD/root" -m admin
+    # Debian's sudo leaves this at a user's first command.
+    touch root/home/admin/.sudo_as_admin_successful
     useradd --root "$PWD/root" -m visitor
     put etc/sudoers.d/admin 'admin ALL=(ALL) NOPASSWD: ALL' 'Defaults !fqdn'
     put etc/ssh/keys "$(<key.pub)"

@@ -181,7 +181,5 @@ refused() {
         debugfs -R "rdump / ${disk##*/}" "$disk/disk"
         rm -rf "${disk##*/}"/{var/log,tmp}
     done
-    run diff -rq --no-dereference "${SERVER##*/}" "${LAB##*/}"
-    # systemd writes these at its first boot, whoever uses the machine.
-    equals "$(grep -Ev '/(etc|var): \.updated$' <<<"$output")" ""
+    diff -rq --no-dereference "${SERVER##*/}" "${LAB##*/}"
 }
