@@ -429,6 +429,14 @@ TEST(long_and_odd_names_stay_within_the_width)
     assert_true(json_is_true(json_object_get(json, "emulated")));
 }
 
+TEST(a_drop_that_emulation_hides_is_not_called_noise)
+{
+    AUTO(fixture) fixture = {.noise = 0.01, .columns = "emulated=yes"};
+    add_boots(&fixture, 3, "a", 1000, MACHINE, NULL);
+    add_boots(&fixture, 3, "b", 700, MACHINE, NULL);
+    assert_contains(explain(&fixture)->conclusion, "differs by less than the factor of 2");
+}
+
 TEST(series_keep_their_gaps)
 {
     AUTO(fields) samples = {0};
@@ -460,6 +468,7 @@ int main(void)
         cmocka_unit_test(compare_warns_when_the_client_is_the_limit),
         cmocka_unit_test(the_configuration_is_chosen_by_where_or_by_its_change),
         cmocka_unit_test(long_and_odd_names_stay_within_the_width),
+        cmocka_unit_test(a_drop_that_emulation_hides_is_not_called_noise),
         cmocka_unit_test(series_keep_their_gaps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

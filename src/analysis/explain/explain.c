@@ -237,6 +237,12 @@ static char *conclude(const struct explanation *explanation, const struct side_m
     char *too_few = explanation->differs ? NULL : conclude_too_few(explanation);
     if (too_few)
         return too_few;
+    double factor = exp(fabs(log(explanation->tps[1] / explanation->tps[0])));
+    if (!explanation->differs && sides->emulated && factor < NOISE_MIN_FACTOR_EMULATED &&
+        factor > 1 + explanation->comparison->threshold)
+        return xformat("The %s differs by less than the factor of %g that it takes under "
+                       "emulation, so no cause is named. `pgboot run --count` shows finer changes.",
+                       name_quantity(explanation), NOISE_MIN_FACTOR_EMULATED);
     bool same_limit = explanation->bottlenecks[0].kind == explanation->bottlenecks[1].kind;
     if (!explanation->differs)
         return xformat("The %s does not differ beyond its noise, so there is no cause to "

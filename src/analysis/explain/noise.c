@@ -5,10 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The smallest factor that counts as a change. Under emulation, host load moves every metric. */
+/* The smallest factor that counts as a change. */
 #define MIN_FACTOR 1.02
 #define MIN_FACTOR_ASSUMED 1.25
-#define MIN_FACTOR_EMULATED 2.0
 
 /* A side's logarithms: one for each run, or the mean of each boot. */
 struct log_series {
@@ -99,7 +98,7 @@ double noise_multiple(const struct metric_sets sides[2], const struct quotient *
             fmin(estimate_margin(&estimate, alpha), by_boot ? paired_margin(series, alpha) : NAN);
     }
     double counting = normal_critical(alpha) * sqrt(4 / (series[0].steps + series[1].steps + 1));
-    double min = log(emulated        ? MIN_FACTOR_EMULATED
+    double min = log(emulated        ? NOISE_MIN_FACTOR_EMULATED
                      : isnan(margin) ? MIN_FACTOR_ASSUMED
                                      : MIN_FACTOR);
     log_series_free(&series[0]);

@@ -12,6 +12,10 @@ struct quotient {
     const char *resolution_from; /* or the metric that has the step size */
 };
 
+/* The smallest factor that counts as a change under emulation, where host load moves every metric.
+ */
+#define NOISE_MIN_FACTOR_EMULATED 2.0
+
 enum noise_basis noise_basis(const struct metric_sets sides[2]);
 /*
  * The signed change from baseline to candidate, as a multiple of the largest of: the t test's
