@@ -57,6 +57,6 @@ test-kernels: all
 	@tests/kernels/run.sh output/test-kernels $(KERNELS)
 
 test-slow:
-	@scripts/deps.sh run lint test full slow
+	@scripts/deps.sh run lint test full slow arm64
 	@$(MAKE) all
 	@scripts/run-tests.sh $(sort $(wildcard tests/slow/*.bats))
