@@ -49,7 +49,7 @@ static void check_exports(struct result_set *results, enum export_table table)
     AUTO_FREE char *folded = NULL;
     size_t length = 0;
     FILE *out = open_memstream(&folded, &length);
-    fuzz_accepts(folded_write(results, &(struct strings){0}, out));
+    fuzz_accepts(folded_write(results, out));
     fclose(out);
 }
 

@@ -5,6 +5,7 @@
 #include "init/profiler/profile_ticks.h"
 #include "model/stacks.h"
 #include "results/folded.h"
+#include "results/where.h"
 #include "tests/unit/support.h"
 #include "util/file.h"
 #include "util/rng.h"
@@ -43,10 +44,11 @@ static void add_run(struct result_set *results, const char *kernel, const struct
 static struct error *export_folded(struct result_set *results, const char *where, char **text)
 {
     AUTO(strings) conditions = strings_of_split(where, " ");
+    TRY(where_apply(results, &conditions));
     size_t length = 0;
     free(TAKE(*text));
     FILE *out = open_memstream(text, &length);
-    struct error *error = folded_write(results, &conditions, out);
+    struct error *error = folded_write(results, out);
     fclose(out);
     return error;
 }
@@ -340,15 +342,16 @@ TEST(the_export_adds_up_the_runs_that_are_chosen)
     add_run(&results, "old", &stacks);
     add_run(&results, "old", &stacks);
     add_run(&results, "new", &stacks);
-    assert_ok(export_folded(&results, "kernel=old", &text));
-    assert_string_equal(text, "p;a 2\np;b;c 4\n");
-    assert_int_equal(results.warnings.count, 0);
     assert_ok(export_folded(&results, "", &text));
     assert_string_equal(text, "p;a 3\np;b;c 6\n");
     assert_contains(results.warnings.items[0], "differ in kernel");
     assert_fails(export_folded(&results, "kernel=x", &text), "they have old, new");
     assert_fails(export_folded(&results, "kernl=old", &text), "did you mean \"kernel\"");
     assert_fails(export_folded(&results, "kernel", &text), "NAME=VALUE");
+    strings_free(&results.warnings);
+    assert_ok(export_folded(&results, "kernel=old", &text));
+    assert_string_equal(text, "p;a 2\np;b;c 4\n");
+    assert_int_equal(results.warnings.count, 0);
 }
 
 int main(void)

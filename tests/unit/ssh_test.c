@@ -1,7 +1,7 @@
 /* A machine that is reached over SSH: its box file, what rules it out, and which kernels fit it. */
 #include "box/box.h"
-#include "box/ssh/connection.h"
 #include "box/ssh/kernel_fit.h"
+#include "box/ssh/ssh_client.h"
 #include "preflight/box_reader.h"
 #include "tests/unit/support.h"
 #include "util/child.h"
@@ -175,9 +175,9 @@ TEST(no_option_of_the_user_weakens_the_check_of_the_guest)
     AUTO(box) box = {0};
     free(read_box(&box, "host = me@box7\nssh_options = -o StrictHostKeyChecking=no -l you\n"));
     char folder[] = "/a b/100%";
-    struct connection connection = {.box = &box, .folder = folder};
+    struct ssh_client client = {.box = &box, .folder = folder};
     AUTO(strings) argv = STRINGS("ssh", "-G", "-F", "/dev/null");
-    AUTO(strings) ours = connection_argv(&connection, TO_GUEST, "true", true);
+    AUTO(strings) ours = ssh_client_argv(&client, TO_GUEST, "true", true);
     for (size_t i = 1; i < ours.count - 1; i++)
         strings_add(&argv, ours.items[i]);
     AUTO(buf) config = {0};

@@ -14,9 +14,9 @@
 /* Firewalls such as ufw block a host that connects six times in 30 seconds. */
 #define PAUSE_MAX_MS 7000
 
-struct follower follower_new(const struct connection *connection, const char *token)
+struct follower follower_new(const struct ssh_client *client, const char *token)
 {
-    return (struct follower){.connection = connection,
+    return (struct follower){.client = client,
                              .token = xstrdup(token),
                              .stream.fd = -1,
                              .next = deadline_in_ms(PAUSE_MAX_MS),
@@ -46,8 +46,8 @@ void follower_reconnect(struct follower *follower)
 {
     stream_close(&follower->stream, SIGKILL);
     buf_truncate(&follower->tail, 0);
-    AUTO(strings) argv = connection_argv(follower->connection, TO_GUEST, SSH_RELAY, true);
-    const char *dir = fields_get(&follower->connection->box->values, "directory");
+    AUTO(strings) argv = ssh_client_argv(follower->client, TO_GUEST, SSH_RELAY, true);
+    const char *dir = fields_get(&follower->client->box->values, "directory");
     AUTO_PTR(error) error =
         stream_run(&follower->stream, (struct child_spec){.argv = &argv, .dir = dir});
     if (error)
@@ -78,7 +78,7 @@ void follower_read(struct follower *follower, int wait_ms, struct buf *data)
     size_t before = data->length;
     if (!stream_read(&follower->stream, wait_ms, data)) {
         AUTO_FREE char *complaint = stream_describe_end(&follower->stream, "ssh");
-        follower->met_other_server = connection_met_other_key(complaint);
+        follower->met_other_server = ssh_client_met_other_key(complaint);
         disconnect(follower);
         return;
     }

@@ -29,12 +29,12 @@ static const struct {
 static struct error *write_ssh_archive(const struct kexec_request *request, const char *tools,
                                        const char *path)
 {
-    const struct connection *connection = request->connection;
+    const struct ssh_client *client = request->client;
     AUTO(fields) config = {0};
     fields_set(&config, "version", SSH_LINK_VERSION);
     fields_set(&config, "token", request->token);
     fields_set(&config, "began", modes[request->mode].began);
-    fields_setf(&config, "return_after_ms", "%" PRId64, box_ms(connection->box, "return_after"));
+    fields_setf(&config, "return_after_ms", "%" PRId64, box_ms(client->box, "return_after"));
     remote_network(request->facts, &config);
     AUTO(buf) line = {0};
     fields_encode(&config, &line);
@@ -43,8 +43,8 @@ static struct error *write_ssh_archive(const struct kexec_request *request, cons
         {SSH_DIR "/dropbearmulti", tools, "dropbear"},
         {SSH_DIR "/agent", tools, "agent"},
         {"/licences", tools, "licences"},
-        {SSH_HOST_KEY, connection->folder, CONNECTION_HOST_KEY},
-        {SSH_AUTHORIZED_KEYS, connection->folder, CONNECTION_CLIENT_KEY ".pub"},
+        {SSH_HOST_KEY, client->folder, HOST_KEY_FILE},
+        {SSH_AUTHORIZED_KEYS, client->folder, CLIENT_KEY_FILE ".pub"},
     };
     AUTO_PTR(cpio) cpio = cpio_new(SSH_ARCHIVE);
     cpio_add_data(cpio, SSH_CONFIG, line.data, line.length);
@@ -86,7 +86,7 @@ static struct error *add_text(struct strings *tar, const char *folder, const cha
 static struct error *write_tar(const struct kexec_request *request, const char *folder,
                                const char *path)
 {
-    const struct box *box = request->connection->box;
+    const struct box *box = request->client->box;
     AUTO(kernel_fit) fit = {0};
     TRY(kernel_fit_check(&fit, request->launch->kernel, request->facts));
     AUTO_FREE char *tools = paths_image(box_architecture(box), "ssh");
@@ -110,7 +110,7 @@ static struct error *write_tar(const struct kexec_request *request, const char *
 static struct error *make_command(const struct kexec_request *request, int64_t bytes,
                                   char **command)
 {
-    const struct box *box = request->connection->box;
+    const struct box *box = request->client->box;
     const char *call = fields_get(&box->values, "kexec_call");
     /* The machine is back from an early hang before pgboot stops waiting for the boot. */
     int64_t watchdog_s = MIN_OF(box_ms(box, "boot_timeout") / 2000 + 1, WATCHDOG_MAX_S);
@@ -156,7 +156,7 @@ struct error *kexec_run(const struct kexec_request *request, struct fields *outc
 {
     /* These files have the guest's host key, so they stay out of the results folder. */
     AUTO(workdir) work = {0};
-    TRY(workdir_open_in(request->connection->folder, &work));
+    TRY(workdir_open_in(request->client->folder, &work));
     AUTO_FREE char *tar = path_resolve(work.path, "upload.tar");
     TRY(write_tar(request, work.path, tar));
     struct stat info;
@@ -166,9 +166,9 @@ struct error *kexec_run(const struct kexec_request *request, struct fields *outc
     TRY(make_command(request, info.st_size, &command));
 
     AUTO(buf) output = {0};
-    AUTO_PTR(error) error = connection_run(
-        request->connection, request->mode == KEXEC_FROM_GUEST ? TO_GUEST : TO_DISTRIBUTION,
-        command, tar, &output);
+    AUTO_PTR(error) error = ssh_client_run(
+        request->client, request->mode == KEXEC_FROM_GUEST ? TO_GUEST : TO_DISTRIBUTION, command,
+        tar, &output);
     remote_parse(output.data, outcome);
     /* The connection may have ended with the system behind it. */
     if (fields_equal(outcome, "started", "yes"))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "box/launch.h"
-#include "box/ssh/connection.h"
+#include "box/ssh/ssh_client.h"
 
 /* The guest must reboot even if its job is lost on the way. */
 #define KEXEC_PARAMETERS " pgboot.after=reboot"
@@ -15,7 +15,7 @@ enum kexec_mode {
 
 /* It borrows its members. */
 struct kexec_request {
-    const struct connection *connection;
+    const struct ssh_client *client;
     const struct fields *facts; /* of the machine */
     const struct launch *launch;
     const char *token;

@@ -20,7 +20,7 @@
 #define RETURN_POLL_MS 12000
 
 struct ssh_box {
-    struct connection connection;
+    struct ssh_client client;
     struct fields facts; /* of its distribution, when that was last up */
     bool has_keys;       /* made by this pgboot */
     bool is_away;        /* it has left its distribution, as far as we know */
@@ -34,14 +34,14 @@ struct ssh_session {
 
 static void ssh_box_free(struct ssh_box *ssh)
 {
-    connection_free(&ssh->connection);
+    ssh_client_free(&ssh->client);
     fields_free(&ssh->facts);
     free(ssh->left_boot_id);
 }
 
 static const char *host_of(const struct ssh_box *ssh)
 {
-    return fields_get(&ssh->connection.box->values, "host");
+    return fields_get(&ssh->client.box->values, "host");
 }
 
 static bool is_one_name(const char *host)
@@ -55,12 +55,12 @@ static const struct architecture *find_architecture(const struct box *box)
     const char *host = fields_get(&box->values, "host");
     if (!host || !is_one_name(host) || fields_get(&box->values, "architecture"))
         return NULL;
-    AUTO(connection) connection = {.lock = -1};
-    AUTO_PTR(error) error = connection_open(&connection, box);
-    if (error || connection_has_keys(&connection))
+    AUTO(ssh_client) client = {.lock = -1};
+    AUTO_PTR(error) error = ssh_client_open(&client, box);
+    if (error || ssh_client_has_keys(&client))
         return NULL;
     AUTO(buf) output = {0};
-    error = connection_run(&connection, TO_DISTRIBUTION, "uname -m", NULL, &output);
+    error = ssh_client_run(&client, TO_DISTRIBUTION, "uname -m", NULL, &output);
     return error ? NULL : architecture_find(text_last_lines(text_trim(output.data), 1));
 }
 
@@ -94,7 +94,7 @@ static void check_boot(const struct box *box, const char *release, const char *c
 static bool is_back(struct ssh_box *ssh)
 {
     AUTO(fields) facts = {0};
-    AUTO_PTR(error) error = connection_inspect(&ssh->connection, &facts);
+    AUTO_PTR(error) error = ssh_client_inspect(&ssh->client, &facts);
     if (error || fields_equal(&facts, "systemd", "stopping") ||
         text_equal(fields_get(&facts, "boot_id"), ssh->left_boot_id))
         return false;
@@ -111,13 +111,13 @@ static bool is_back(struct ssh_box *ssh)
  */
 static struct error *bring_back(struct ssh_box *ssh)
 {
-    const struct box *box = ssh->connection.box;
+    const struct box *box = ssh->client.box;
     struct deadline deadline = deadline_in_ms(box_ms(box, "boot_timeout"));
     for (; !interrupted() && !deadline_passed(deadline); clock_sleep_ms(RETURN_POLL_MS)) {
         AUTO(buf) output = {0};
-        AUTO_PTR(error) error = connection_run(&ssh->connection, TO_GUEST,
+        AUTO_PTR(error) error = ssh_client_run(&ssh->client, TO_GUEST,
                                                "echo " SSH_REBOOT " | " SSH_RELAY, NULL, &output);
-        if (error && connection_met_other_key(error->message) && is_back(ssh))
+        if (error && ssh_client_met_other_key(error->message) && is_back(ssh))
             return NULL;
         if (interrupted())
             break;
@@ -132,28 +132,28 @@ static struct error *bring_back(struct ssh_box *ssh)
 /* Keys are left only by a pgboot that did not see the machine come back. */
 static struct error *connect_first(struct ssh_box *ssh, const struct box *box)
 {
-    TRY(connection_open(&ssh->connection, box));
-    if (!connection_has_keys(&ssh->connection))
-        return connection_inspect(&ssh->connection, &ssh->facts);
+    TRY(ssh_client_open(&ssh->client, box));
+    if (!ssh_client_has_keys(&ssh->client))
+        return ssh_client_inspect(&ssh->client, &ssh->facts);
     notice("an earlier pgboot left %s in a boot of its own; waiting for its distribution",
            host_of(ssh));
     struct error *error = bring_back(ssh);
     if (!interrupted())
-        error_ignore(connection_remove_keys(&ssh->connection), "new keys replace them");
+        error_ignore(ssh_client_remove_keys(&ssh->client), "new keys replace them");
     return error;
 }
 
 static struct error *check_remote(const struct ssh_box *ssh)
 {
     for (enum remote_part part = 0; part < REMOTE_PART_COUNT; part++)
-        TRY(error_wrap(remote_check(&ssh->facts, ssh->connection.box, part), "%s", host_of(ssh)));
+        TRY(error_wrap(remote_check(&ssh->facts, ssh->client.box, part), "%s", host_of(ssh)));
     return NULL;
 }
 
 /* Sets *guarded if the watchdog runs through the start of each kernel. */
 static struct error *check_kernels(const struct ssh_box *ssh, bool *guarded)
 {
-    const struct box *box = ssh->connection.box;
+    const struct box *box = ssh->client.box;
     *guarded = fields_equal(&box->values, "kexec_watchdog", "yes") && remote_watchdog(&ssh->facts);
     FOR_EACH_FIELD (kernel, &box->kernels) {
         AUTO(kernel_fit) fit = {0};
@@ -172,7 +172,7 @@ static struct error *ask_consent(const struct ssh_box *ssh)
 {
     AUTO_FREE char *what =
         xformat("all services of %s will stop until pgboot has finished with it", host_of(ssh));
-    if (fields_equal(&ssh->connection.box->values, "stop_services", "yes")) {
+    if (fields_equal(&ssh->client.box->values, "stop_services", "yes")) {
         notice("%s", what);
         return NULL;
     }
@@ -191,7 +191,7 @@ static struct error *ask_consent(const struct ssh_box *ssh)
 static struct error *open_box(struct driver *driver)
 {
     struct ssh_box *ssh = driver->state = xcalloc(1, sizeof(*ssh));
-    ssh->connection.lock = -1;
+    ssh->client.lock = -1;
     bool guarded = false;
     TRY(connect_first(ssh, driver->box));
     TRY(check_remote(ssh));
@@ -200,7 +200,7 @@ static struct error *open_box(struct driver *driver)
         notice_warning("%s", unguarded);
     TRY(ask_consent(ssh));
     ssh->has_keys = true;
-    return connection_make_keys(&ssh->connection);
+    return ssh_client_make_keys(&ssh->client);
 }
 
 static struct error *close_box(struct driver *driver)
@@ -212,7 +212,7 @@ static struct error *close_box(struct driver *driver)
         error = bring_back(ssh);
     }
     if (!error && ssh->has_keys)
-        error = connection_remove_keys(&ssh->connection);
+        error = ssh_client_remove_keys(&ssh->client);
     ssh_box_free(ssh);
     free(ssh);
     return error;
@@ -236,7 +236,7 @@ static struct error *start_from_distribution(struct ssh_box *ssh, struct kexec_r
 static bool start_from_guest(const struct ssh_box *ssh, struct kexec_request *request,
                              struct fields *outcome)
 {
-    if (!ssh->is_away || !fields_equal(&ssh->connection.box->values, "between_boots", "kexec"))
+    if (!ssh->is_away || !fields_equal(&ssh->client.box->values, "between_boots", "kexec"))
         return false;
     request->mode = KEXEC_FROM_GUEST;
     AUTO_PTR(error) error = kexec_run(request, outcome);
@@ -251,12 +251,12 @@ static struct error *start(struct box_session *session, const struct launch *lau
 {
     struct ssh_box *ssh = session->driver->state;
     AUTO_FREE char *token = record_new_launch();
-    struct kexec_request request = {&ssh->connection, &ssh->facts, launch, token, KEXEC_TRIAL};
+    struct kexec_request request = {&ssh->client, &ssh->facts, launch, token, KEXEC_TRIAL};
     AUTO(fields) outcome = {0};
     if (!start_from_guest(ssh, &request, &outcome))
         TRY(start_from_distribution(ssh, &request, &outcome));
     struct ssh_session *state = session->state = xcalloc(1, sizeof(*state));
-    state->follower = follower_new(&ssh->connection, token);
+    state->follower = follower_new(&ssh->client, token);
     buf_printf(&state->preface, "pgboot: started from %s, by %s\n",
                request.mode == KEXEC_FROM_GUEST ? "the previous boot" : "the distribution",
                kexec_call_used(&outcome));
@@ -306,7 +306,7 @@ static bool try_remote(const struct ssh_box *ssh, part_reporter *report)
     for (enum remote_part part = 0; part < REMOTE_PART_COUNT; part++) {
         AUTO_FREE char *text = remote_describe(&ssh->facts, part);
         ok &= box_report_part(report, remote_part_names[part],
-                              remote_check(&ssh->facts, ssh->connection.box, part), text);
+                              remote_check(&ssh->facts, ssh->client.box, part), text);
     }
     return ok;
 }
@@ -314,19 +314,18 @@ static bool try_remote(const struct ssh_box *ssh, part_reporter *report)
 static bool try_load(const struct ssh_box *ssh, const struct launch *launch, part_reporter *report)
 {
     AUTO(fields) outcome = {0};
-    struct error *error = connection_make_keys(&ssh->connection);
+    struct error *error = ssh_client_make_keys(&ssh->client);
     if (!error)
         error = kexec_run(
-            &(struct kexec_request){&ssh->connection, &ssh->facts, launch, "", KEXEC_TRIAL},
-            &outcome);
-    error_ignore(connection_remove_keys(&ssh->connection), "no guest has them");
+            &(struct kexec_request){&ssh->client, &ssh->facts, launch, "", KEXEC_TRIAL}, &outcome);
+    error_ignore(ssh_client_remove_keys(&ssh->client), "no guest has them");
     AUTO_FREE char *text = kexec_describe(&outcome, &ssh->facts);
     return box_report_part(report, "load", error, text);
 }
 
 static bool try_launch(const struct box *box, const struct launch *launch, part_reporter *report)
 {
-    AUTO(ssh_box) ssh = {.connection.lock = -1};
+    AUTO(ssh_box) ssh = {.client.lock = -1};
     bool guarded = false;
     if (!box_report_part(report, "ssh", connect_first(&ssh, box), "connects") ||
         !try_remote(&ssh, report) ||

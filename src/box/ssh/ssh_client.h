@@ -8,37 +8,37 @@
 #include "util/buf.h"
 
 /* The files of that folder, besides each key's ".pub". */
-#define CONNECTION_HOST_KEY "host_key"
-#define CONNECTION_CLIENT_KEY "client_key"
+#define HOST_KEY_FILE "host_key"
+#define CLIENT_KEY_FILE "client_key"
 
 /* Start from {.lock = -1}. It borrows the box. */
-struct connection {
+struct ssh_client {
     const struct box *box;
     char *folder; /* it outlives a pgboot that is killed, so that the next one reaches the guest */
     int lock;
 };
 
-enum connection_target {
+enum ssh_client_target {
     TO_DISTRIBUTION,
     TO_GUEST,
 };
 
 /* Fails if another pgboot with this cache drives the machine. */
-struct error *connection_open(struct connection *connection, const struct box *box);
-bool connection_has_keys(const struct connection *connection);
+struct error *ssh_client_open(struct ssh_client *client, const struct box *box);
+bool ssh_client_has_keys(const struct ssh_client *client);
 /* Replaces the folder by one with new keys. */
-struct error *connection_make_keys(const struct connection *connection);
-struct error *connection_remove_keys(const struct connection *connection);
-void connection_free(struct connection *connection);
+struct error *ssh_client_make_keys(const struct ssh_client *client);
+struct error *ssh_client_remove_keys(const struct ssh_client *client);
+void ssh_client_free(struct ssh_client *client);
 
 /* A login shell reads command, which must have only pgboot's own words. idle: no keep-alives. */
-struct strings connection_argv(const struct connection *connection, enum connection_target target,
+struct strings ssh_client_argv(const struct ssh_client *client, enum ssh_client_target target,
                                const char *command, bool idle);
 /* Runs a command, with the file input as its stdin if that is not NULL. */
-struct error *connection_run(const struct connection *connection, enum connection_target target,
+struct error *ssh_client_run(const struct ssh_client *client, enum ssh_client_target target,
                              const char *command, const char *input, struct buf *output);
 /* Whether ssh's complaint says that a server answered, but with another host key. */
-bool connection_met_other_key(const char *complaint);
+bool ssh_client_met_other_key(const char *complaint);
 
 /* Runs inspect.sh, and replaces facts. An error names the host and what to do. */
-struct error *connection_inspect(const struct connection *connection, struct fields *facts);
+struct error *ssh_client_inspect(const struct ssh_client *client, struct fields *facts);

@@ -1,4 +1,4 @@
-#include "box/ssh/connection.h"
+#include "box/ssh/ssh_client.h"
 
 #include "box/kind.h"
 #include "box/ssh/remote.h"
@@ -33,58 +33,58 @@ static const char guest_options[] =
     "IdentityAgent=none PubkeyAuthentication=yes PreferredAuthentications=publickey "
     "PubkeyAcceptedKeyTypes=ssh-ed25519";
 
-struct error *connection_open(struct connection *connection, const struct box *box)
+struct error *ssh_client_open(struct ssh_client *client, const struct box *box)
 {
     const char *host = fields_get(&box->values, "host");
     const char *machine = strrchr(host, '@') ? strrchr(host, '@') + 1 : host;
     AUTO_FREE char *way = xformat("%s %s", fields_get_or(&box->values, "ssh_options", ""), machine);
     AUTO_FREE char *name = xformat("ssh-%.16s", sha256_of(way, strlen(way)).hex);
-    connection->box = box;
-    TRY(real_lock(name, machine, &connection->lock));
+    client->box = box;
+    TRY(real_lock(name, machine, &client->lock));
     /* ssh may run in another folder. */
     AUTO_FREE char *boxes = paths_cache("boxes");
     AUTO_FREE char *absolute = realpath(boxes, NULL);
-    connection->folder = path_resolve(absolute ? absolute : boxes, name);
+    client->folder = path_resolve(absolute ? absolute : boxes, name);
     return NULL;
 }
 
-bool connection_has_keys(const struct connection *connection)
+bool ssh_client_has_keys(const struct ssh_client *client)
 {
-    AUTO_FREE char *known_hosts = path_resolve(connection->folder, KNOWN_HOSTS);
+    AUTO_FREE char *known_hosts = path_resolve(client->folder, KNOWN_HOSTS);
     return file_exists(known_hosts);
 }
 
-static struct error *make_key(const struct connection *connection, const char *name)
+static struct error *make_key(const struct ssh_client *client, const char *name)
 {
     AUTO(strings) argv =
         STRINGS("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "pgboot", "-f", name);
     AUTO(buf) output = {0};
-    return child_run(&(struct child_spec){.argv = &argv, .dir = connection->folder},
+    return child_run(&(struct child_spec){.argv = &argv, .dir = client->folder},
                      deadline_in_ms(COMMAND_TIMEOUT_MS), &output);
 }
 
-struct error *connection_make_keys(const struct connection *connection)
+struct error *ssh_client_make_keys(const struct ssh_client *client)
 {
-    TRY(connection_remove_keys(connection));
-    if (mkdir(connection->folder, 0700) != 0)
-        return error_system("cannot create %s", connection->folder);
-    TRY(make_key(connection, CONNECTION_HOST_KEY));
-    TRY(make_key(connection, CONNECTION_CLIENT_KEY));
-    AUTO_FREE char *key = file_read_value("%s/" CONNECTION_HOST_KEY ".pub", connection->folder);
+    TRY(ssh_client_remove_keys(client));
+    if (mkdir(client->folder, 0700) != 0)
+        return error_system("cannot create %s", client->folder);
+    TRY(make_key(client, HOST_KEY_FILE));
+    TRY(make_key(client, CLIENT_KEY_FILE));
+    AUTO_FREE char *key = file_read_value("%s/" HOST_KEY_FILE ".pub", client->folder);
     AUTO_FREE char *line = xformat(GUEST_ALIAS " %s\n", key ? key : "");
-    AUTO_FREE char *known_hosts = path_resolve(connection->folder, KNOWN_HOSTS);
+    AUTO_FREE char *known_hosts = path_resolve(client->folder, KNOWN_HOSTS);
     return file_replace(known_hosts, line, strlen(line));
 }
 
-struct error *connection_remove_keys(const struct connection *connection)
+struct error *ssh_client_remove_keys(const struct ssh_client *client)
 {
-    return tree_remove(connection->folder);
+    return tree_remove(client->folder);
 }
 
-void connection_free(struct connection *connection)
+void ssh_client_free(struct ssh_client *client)
 {
-    free(TAKE(connection->folder));
-    auto_close(&connection->lock);
+    free(TAKE(client->folder));
+    auto_close(&client->lock);
 }
 
 static void add_options(struct strings *argv, const char *options)
@@ -109,10 +109,10 @@ static void add_file_option(struct strings *argv, const char *option, const char
     strings_addf(argv, "%s=\"%s/%s\"", option, buf_text(&quoted), name);
 }
 
-struct strings connection_argv(const struct connection *connection, enum connection_target target,
+struct strings ssh_client_argv(const struct ssh_client *client, enum ssh_client_target target,
                                const char *command, bool idle)
 {
-    const struct fields *values = &connection->box->values;
+    const struct fields *values = &client->box->values;
     struct strings argv = STRINGS("ssh");
     add_options(&argv, common_options);
     add_options(&argv, idle ? "ServerAliveInterval=0 TCPKeepAlive=no"
@@ -120,24 +120,24 @@ struct strings connection_argv(const struct connection *connection, enum connect
     if (target == TO_GUEST) {
         strings_add_all(&argv, "-l", "root", NULL);
         add_options(&argv, guest_options);
-        add_file_option(&argv, "UserKnownHostsFile", connection->folder, KNOWN_HOSTS);
-        add_file_option(&argv, "IdentityFile", connection->folder, CONNECTION_CLIENT_KEY);
+        add_file_option(&argv, "UserKnownHostsFile", client->folder, KNOWN_HOSTS);
+        add_file_option(&argv, "IdentityFile", client->folder, CLIENT_KEY_FILE);
     }
     strings_split_quoted(&argv, fields_get_or(values, "ssh_options", ""), "\"'");
     strings_add_all(&argv, "--", fields_get(values, "host"), command, NULL);
     return argv;
 }
 
-struct error *connection_run(const struct connection *connection, enum connection_target target,
+struct error *ssh_client_run(const struct ssh_client *client, enum ssh_client_target target,
                              const char *command, const char *input, struct buf *output)
 {
     AUTO_CLOSE int fd = open(input ? input : "/dev/null", O_RDONLY | O_CLOEXEC);
     struct stat info;
     if (fd < 0 || fstat(fd, &info) != 0)
         return error_system("cannot read %s", input ? input : "/dev/null");
-    AUTO(strings) argv = connection_argv(connection, target, command, false);
+    AUTO(strings) argv = ssh_client_argv(client, target, command, false);
     struct child_spec spec = {.argv = &argv,
-                              .dir = fields_get(&connection->box->values, "directory"),
+                              .dir = fields_get(&client->box->values, "directory"),
                               .in_fd = fd,
                               .output_limit = OUTPUT_MAX_BYTES};
     int64_t limit_ms = COMMAND_TIMEOUT_MS + (info.st_size >> 20) * MS_PER_MEGABYTE;
@@ -145,7 +145,7 @@ struct error *connection_run(const struct connection *connection, enum connectio
 }
 
 /* ssh exits with 255 whatever went wrong, so only its words tell. */
-bool connection_met_other_key(const char *complaint)
+bool ssh_client_met_other_key(const char *complaint)
 {
     return strstr(complaint, "Host key verification failed") ||
            strstr(complaint, "no matching host key type");
@@ -165,12 +165,12 @@ static struct error *explain_refusal(const char *host, const struct error *error
                          error_failed("cannot reach %s: %s", host, error->message));
 }
 
-struct error *connection_inspect(const struct connection *connection, struct fields *facts)
+struct error *ssh_client_inspect(const struct ssh_client *client, struct fields *facts)
 {
-    const char *host = fields_get(&connection->box->values, "host");
-    AUTO_FREE char *script = paths_image(box_architecture(connection->box), "ssh/inspect.sh");
+    const char *host = fields_get(&client->box->values, "host");
+    AUTO_FREE char *script = paths_image(box_architecture(client->box), "ssh/inspect.sh");
     AUTO(buf) output = {0};
-    AUTO_PTR(error) error = connection_run(connection, TO_DISTRIBUTION, "sh -s", script, &output);
+    AUTO_PTR(error) error = ssh_client_run(client, TO_DISTRIBUTION, "sh -s", script, &output);
     if (error)
         return error->errnum || interrupted() ? TAKE(error) : explain_refusal(host, error);
     fields_free(facts);
