@@ -67,7 +67,7 @@ chosen() {
     equals "$(chosen "${WRITES[@]}")" "scale=2"
     printf '[box]\ncpus = 1\naccelerator = kvm\n' >box.ini
     equals "$(chosen)" "duration=1min warmup=30s"
-    read -ra arguments < <(sed -n 's|.*\./pgboot run ||p' "$TOP/Makefile")
+    read -ra arguments < <(sed -n 's|.*\./pgboot run \(.*\) \\$|\1|p' "$TOP/Makefile")
     equals "$(chosen "${arguments[@]}")" ""
     (($(jq .seconds plan.json) < 20))
 }

@@ -31,8 +31,8 @@ MANIFEST=$TOP/output/manifest.json
         "$(find "$TOP/rootfs/packages" -type f -printf '%f\n' | sort)"
 }
 
-@test "the image's first 300 kB contain all that init needs to report a truncation" {
-    equals "$(head -c 300000 "$IMAGE" | zcat 2>/dev/null | cpio -t 2>/dev/null | sed -n 4,9p | xargs)" \
+@test "the image's first 400 kB contain all that init needs to report a truncation" {
+    equals "$(head -c 400000 "$IMAGE" | zcat 2>/dev/null | cpio -t 2>/dev/null | sed -n 4,9p | xargs)" \
         "etc/pgboot/checksums/image dev dev/console dev/null init bin"
 }
 

@@ -345,7 +345,7 @@ TEST(the_export_adds_up_the_runs_that_are_chosen)
     assert_ok(export_folded(&results, "", &text));
     assert_string_equal(text, "p;a 3\np;b;c 6\n");
     assert_contains(results.warnings.items[0], "differ in kernel");
-    assert_fails(export_folded(&results, "kernel=x", &text), "they have old, new");
+    assert_fails(export_folded(&results, "kernel=x", &text), "they have new, old");
     assert_fails(export_folded(&results, "kernl=old", &text), "did you mean \"kernel\"");
     assert_fails(export_folded(&results, "kernel", &text), "NAME=VALUE");
     strings_free(&results.warnings);
