@@ -193,9 +193,13 @@ static bool read_ends(const struct bisect *bisect, size_t cell, struct search_ce
 static void describe_cell(struct bisect *bisect)
 {
     const struct experiment *experiment = &bisect->campaign.resolved.experiment;
-    FOR_EACH_FIELD (field, &bisect->cells.cells[bisect->cell].settings) {
+    const struct cell *cell = &bisect->cells.cells[bisect->cell];
+    const char *unused = cell->typed.query ? "workload clients duration warmup"
+                         : bisect->counted ? "duration warmup"
+                                           : "";
+    FOR_EACH_FIELD (field, &cell->settings) {
         const struct axis *axis = experiment_axis(experiment, field->name);
-        if (bisect->counted && text_has_word("duration warmup", field->name))
+        if (text_has_word(unused, field->name))
             continue;
         if (axis && !text_equal(field->name, bisect->candidates.axis) &&
             (axis->where || axis->reason ||

@@ -28,10 +28,12 @@ begin() {
 }
 
 # results TPS    The program "tps", if there is one, knows better. With 0 the kernel panics.
+# For a timed statement, that figure is its time.
 results() {
-    local run
+    local run outcome=tps
+    ! grep -qE '[ .]query=' job || outcome=elapsed_ms
     sed -n 's/^run //p' job | while read -r run; do
-        echo "$run status=ok tps=$(if [[ -x tps ]]; then ./tps "$run"; else echo "$1"; fi)"
+        echo "$run status=ok $outcome=$(if [[ -x tps ]]; then ./tps "$run"; else echo "$1"; fi)"
     done >results
     ! grep -q 'tps=0$' results || { echo "Kernel panic - not syncing: planted" && return; }
     while read -r run; do

@@ -46,6 +46,17 @@ bisect() {
     contains "$output" "contains a bisection"
 }
 
+@test "a timed statement is bisected by its time, of which more is worse" {
+    use_stand_ins
+    kernels 4.1.33=1000 4.2.8=1000 4.3.0=1500 4.4.0=1500
+    sed -i 's/^duration.*/query = scan.sql/' x.ini
+    echo 'SELECT count(*) FROM pgbench_accounts;' >scan.sql
+    run -0 --separate-stderr bisect --by kernel --good 4.1.33 --bad 4.4.0
+    contains "$output" $'The regression comes with this kernel:\n\n- 4.3.0\n'
+    contains "${output//$'\n'/ }" "against 4.2.8, elapsed_ms goes from"
+    [[ $output == *query=scan.sql* && $output != *select-only* ]]
+}
+
 @test "ends that do not differ stop it" {
     use_stand_ins
     kernels 4.1.0=1000 4.2.0=500 4.3.0=1000
