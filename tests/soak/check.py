@@ -18,7 +18,7 @@ from pathlib import Path
 from urllib.parse import unquote_plus
 
 WORKLOADS = ("short.sql", "victim.sql")
-KEPT = re.compile(r"(box|experiment)\.ini|campaign|lock|results\.db|logs(/[0-9a-f]+\.log)?"
+KEPT = re.compile(r"(box|experiment)\.ini|campaign(-progress)?|lock|results\.db|logs(/[0-9a-f]+\.log)?"
                   r"|objects(/[0-9a-f]{64})?")
 # For the faults that a guest survives: the run's status, its error, and the proof on the console.
 IN_GUEST = {
