@@ -37,6 +37,18 @@ wait_for() {
     return 1
 }
 
+# kill_at TEXT COMMAND...    kills the command as soon as a line of its stderr starts with that
+kill_at() {
+    "${@:2}" >/dev/null 2>killed.log 3>&- &
+    local pid=$!
+    until grep -qs "^$1" killed.log; do
+        kill -0 "$pid" || { cat killed.log && return 1; }
+        sleep 0.5
+    done
+    kill -KILL "$pid"
+    wait "$pid" || true
+}
+
 is_gone() {
     [[ ! -e /proc/$1 ]] || grep -q '^State:.*zombie' "/proc/$1/status"
 }

@@ -6,10 +6,6 @@ load ../e2e/guest
 load ../e2e/history
 load ../e2e/quick
 
-teardown() {
-    [[ -z ${bisection-} ]] || kill -KILL "$bisection" 2>/dev/null || true
-}
-
 @test "a planted commit is found past a merge, broken commits and a kill" {
     import_postgres
     plant_history src/port/path.c patch -p1 -s --no-backup-if-mismatch \
@@ -19,16 +15,9 @@ teardown() {
 
     printf '[run]\nworkload = simple-update\nclients = 1\nduration = 1s\nwarmup = 300ms\n' >x.ini
     command=(pgboot bisect x.ini --by postgres --git "$TREE" --good good --bad bad -o results)
-    "${command[@]}" >/dev/null 2>first 3>&- &
-    bisection=$!
-    until grep -q '^pgboot: step 8' first; do
-        kill -0 "$bisection" || { cat first && false; }
-        sleep 0.5
-    done
-    kill -KILL "$bisection"
-    wait "$bisection" || true
+    kill_at "pgboot: step 8" "${command[@]}"
 
-    "${command[@]}" --format json >answer 2>second || { cat first second answer && false; }
+    "${command[@]}" --format json >answer 2>second || { cat killed.log second answer && false; }
     contains "$(cat second)" "resuming in results after"
     equals "$(answer '.culprits[].candidates[].commit')" "$CULPRIT"
     equals "$(answer '[.end, .candidates, .emulated, .culprits[0].effect.high < 0] | join(" ")')" \

@@ -6,10 +6,6 @@ load ../e2e/helpers
 load ../e2e/history
 load ../e2e/watch
 
-teardown() {
-    [[ -z ${watcher-} ]] || kill -KILL "$watcher" 2>/dev/null || true
-}
-
 @test "a planted slowdown is told once, despite a kill, and so is its fix" {
     import_postgres
     use_mailer
@@ -32,13 +28,7 @@ teardown() {
     culprit=$(in_tree rev-parse HEAD)
     add_commit "Stamp 15.2"
     in_tree tag REL_15_2
-    "${command[@]}" >/dev/null 2>first 3>&- &
-    watcher=$!
-    until grep -q '^pgboot: step 2' first; do
-        kill -0 "$watcher" || { cat first && false; }
-        sleep 0.5
-    done
-    kill -KILL "$watcher"
+    kill_at "pgboot: step 2" "${command[@]}"
     wait_for flock -n dir/lock true
     run -3 --separate-stderr "${command[@]}"
     contains "$stderr" "resuming in dir/candidates/0003-REL_15_2/bisection"
