@@ -7,13 +7,13 @@
 #include "builds/kernel/kernel_upstream.h"
 #include "builds/source_tree.h"
 #include "host/notice.h"
+#include "host/resources.h"
 #include "util/file.h"
 #include "util/interrupt.h"
 #include "util/programs.h"
 #include "util/text.h"
 
 #include <fnmatch.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -139,13 +139,6 @@ static void clean_environment(struct strings *env)
     strings_add_all(env, "LC_ALL=C", "TZ=UTC", NULL);
 }
 
-static int count_cpus(void)
-{
-    cpu_set_t cpus;
-    return sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus)
-                                                          : (int)sysconf(_SC_NPROCESSORS_ONLN);
-}
-
 /* The last arguments, up to a NULL, are goals and further variables. */
 __attribute__((sentinel)) static struct error *run_make(const struct kernel_build *build,
                                                         const char *what, ...)
@@ -163,7 +156,7 @@ __attribute__((sentinel)) static struct error *run_make(const struct kernel_buil
                  build->toolchain.tag ? build->toolchain.tag : "pgboot");
     if (build->cross_compile)
         strings_addf(&argv, "CROSS_COMPILE=%s", build->cross_compile);
-    strings_addf(&argv, "-j%d", count_cpus());
+    strings_addf(&argv, "-j%d", resources_read("").cpus);
     strings_addf(&argv, "O=%s", build->output);
     AUTO_FREE char *ccache = programs_find("ccache");
     bool use_ccache = ccache && !build->wrap->count && !strstr(recipe->cc, "ccache");
