@@ -85,9 +85,7 @@ static void add_older_candidates(struct bisect *bisect)
 static struct error *choose_metric(struct bisect *bisect, const struct experiment *experiment)
 {
     bisect->counted = box_counts(&bisect->campaign.resolved.box);
-    enum run_kind kind = bisect->counted                    ? RUN_KIND_COUNTED
-                         : experiment_has_query(experiment) ? RUN_KIND_STATEMENT
-                                                            : RUN_KIND_THROUGHPUT;
+    enum run_kind kind = run_kind_for(bisect->counted, experiment_has_query(experiment));
     bisect->metric = bisect->options->metric ? bisect->options->metric : run_kind_metric(kind);
     if (metric_is_count(bisect->metric) == bisect->counted)
         return NULL;
@@ -194,12 +192,9 @@ static void describe_cell(struct bisect *bisect)
 {
     const struct experiment *experiment = &bisect->campaign.resolved.experiment;
     const struct cell *cell = &bisect->cells.cells[bisect->cell];
-    const char *unused = cell->typed.query ? "workload clients duration warmup"
-                         : bisect->counted ? "duration warmup"
-                                           : "";
     FOR_EACH_FIELD (field, &cell->settings) {
         const struct axis *axis = experiment_axis(experiment, field->name);
-        if (text_has_word(unused, field->name))
+        if (settings_is_ignored(&cell->settings, field->name))
             continue;
         if (axis && !text_equal(field->name, bisect->candidates.axis) &&
             (axis->where || axis->reason ||

@@ -3,13 +3,16 @@
 #include "model/run_columns.h"
 #include "util/text.h"
 
+enum run_kind run_kind_for(bool counted, bool has_query)
+{
+    return counted ? RUN_KIND_COUNTED : has_query ? RUN_KIND_STATEMENT : RUN_KIND_THROUGHPUT;
+}
+
 enum run_kind run_kind_of(const struct dataframe *runs, size_t row)
 {
-    if (runs_is_counted(runs, row))
-        return RUN_KIND_COUNTED;
     /* Only pgboot's own runs have a key. In another table, "query" may mean anything. */
     bool own = dataframe_code(runs_column(runs, COLUMN_KEY), row);
-    return own && *dataframe_get(runs, "query", row) ? RUN_KIND_STATEMENT : RUN_KIND_THROUGHPUT;
+    return run_kind_for(runs_is_counted(runs, row), own && *dataframe_get(runs, "query", row));
 }
 
 const char *run_kind_metric(enum run_kind kind)

@@ -15,6 +15,7 @@ enum run_kind {
 };
 
 /* It follows from the run's settings and box, so a run that failed has a kind too. */
+enum run_kind run_kind_for(bool counted, bool has_query);
 enum run_kind run_kind_of(const struct dataframe *runs, size_t row);
 enum run_kind run_kind_default(const struct dataframe *runs);
 const char *run_kind_metric(enum run_kind kind);

@@ -405,10 +405,17 @@ static void derive(const struct fields *settings, struct fields *derived, const 
     free(value);
 }
 
+bool settings_is_ignored(const struct fields *settings, const char *name)
+{
+    if (fields_get(settings, "query"))
+        return text_has_word("workload driver clients threads duration", name);
+    return fields_get(settings, "transactions") && text_equal(name, "duration");
+}
+
 void settings_derive(const struct fields *settings, int cpus, struct fields *derived)
 {
-    bool is_query = fields_get(settings, "query");
-    int64_t clients = is_query ? 1 : count_for_cpus(settings, "clients", cpus);
+    int64_t clients =
+        settings_is_ignored(settings, "clients") ? 1 : count_for_cpus(settings, "clients", cpus);
     int64_t threads = MIN_OF(count_for_cpus(settings, "threads", cpus), clients);
     derive(settings, derived, "clients", xformat("%" PRId64, clients));
     derive(settings, derived, "threads", xformat("%" PRId64, threads));
@@ -418,18 +425,15 @@ void settings_derive(const struct fields *settings, int cpus, struct fields *der
         fields_equal(settings, "storage", "disk") || fields_equal(settings, "wal_disk", "yes");
     if (on_disk && !fields_get(settings, "filesystem"))
         fields_set(derived, "filesystem", "ext4");
-    if (is_query) {
-        fields_set(derived, "workload", "");
-        fields_set(derived, "driver", "");
-    }
+    static const char *const emptied[] = {"workload", "driver", "duration"};
+    for (size_t i = 0; i < COUNT_OF(emptied); i++)
+        if (settings_is_ignored(settings, emptied[i]))
+            fields_set(derived, emptied[i], "");
 
-    bool counted = is_query || fields_get(settings, "transactions");
-    if (counted)
-        fields_set(derived, "duration", "");
     int64_t duration = settings_get_ms(settings, "duration", 0);
     int64_t automatic =
         fields_equal(settings, "warmup", "long") ? MIN_OF(duration / 2, 30000) : duration / 10;
-    if (counted || fields_equal(settings, "cache", "cold"))
+    if (settings_is_ignored(settings, "duration") || fields_equal(settings, "cache", "cold"))
         automatic = 0;
     int64_t warmup = settings_get_ms(settings, "warmup", automatic);
     /* pgbench counts in whole seconds. */

@@ -95,6 +95,8 @@ int64_t settings_get_shared_buffers(const struct fields *settings);
 /* A key that two runs share if they agree on all settings of this scope or a wider one. */
 char *settings_signature(const struct fields *settings, enum scope scope);
 
+/* Whether a query or a number of transactions takes this setting's place. */
+bool settings_is_ignored(const struct fields *settings, const char *name);
 /* Sets in derived what follows from the CPUs online and from other settings, such as "auto". */
 void settings_derive(const struct fields *settings, int cpus, struct fields *derived);
 

@@ -6,6 +6,8 @@
 #include "model/settings.h"
 #include "util/text.h"
 
+#include <stdlib.h>
+
 /* Times would make a run's work depend on its speed, and each run has its functions anyway. */
 static const char *const unused_settings[] = {"duration", "warmup", "profile"};
 
@@ -21,6 +23,7 @@ static void drop_unused_settings(struct resolved_plan *resolved)
         strings_add(&dropped, axis->name);
         strings_free(&axis->values);
         strings_add(&axis->values, otherwise);
+        free(TAKE(axis->where));
     }
     AUTO_FREE char *names = strings_join(&dropped, ", ");
     if (dropped.count && !resolved->begun)
