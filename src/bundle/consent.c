@@ -7,7 +7,6 @@
 #include "util/printable.h"
 #include "util/text.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -93,10 +92,5 @@ struct error *bundle_ask(const char *bundle, const struct experiment *experiment
         return NULL;
     if (!isatty(STDIN_FILENO))
         return error_input("nothing was run; if you trust all of that, add --yes");
-    fputs("Go on? [y/N] ", stderr);
-    char answer[16];
-    if (fgets(answer, sizeof(answer), stdin) &&
-        text_has_word("y yes", text_lower(text_trim(answer))))
-        return NULL;
-    return error_failed("nothing was run");
+    return notice_confirm() ? NULL : error_failed("nothing was run");
 }

@@ -177,8 +177,7 @@ static bool is_kept(const struct privacy *privacy, const char *found)
     return strings_contain(&privacy->kept, found) || text_has_word("127.0.0.1 0.0.0.0", found);
 }
 
-/* Moves *rest past the next match that is not kept, and returns what may be shown of it; or NULL.
- */
+/* Moves *rest past the next match that is not kept. Returns what may be shown of it, or NULL. */
 static char *next_match(const struct privacy *privacy, const struct pattern *pattern,
                         const char **rest, const char **start)
 {

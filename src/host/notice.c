@@ -86,3 +86,11 @@ void notice_warning(const char *format, ...)
     say("warning: ", format, args);
     va_end(args);
 }
+
+bool notice_confirm(void)
+{
+    fputs("Go on? [y/N] ", stderr);
+    char line[64];
+    const char *answer = fgets(line, sizeof(line), stdin) ? text_lower(text_trim(line)) : "";
+    return text_equal(answer, "y") || text_equal(answer, "yes");
+}

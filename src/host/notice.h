@@ -7,6 +7,8 @@
 
 void notice(const char *format, ...) PRINTF_LIKE(1, 2);
 void notice_warning(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Asks whether to go on, and reads the answer from stdin. Only "y" and "yes" agree. */
+bool notice_confirm(void);
 
 /* Whether stderr is a terminal, where the progress line is redrawn in place. */
 bool notice_is_live(void);

@@ -12,7 +12,6 @@
 #include "util/programs.h"
 #include "util/text.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -180,12 +179,7 @@ static struct error *ask_consent(const struct ssh_box *ssh)
         return error_input("%s; agree at a terminal, or with stop_services = yes in the box file",
                            what);
     notice("%s", what);
-    fputs("Go on? [y/N] ", stderr);
-    char line[64] = "";
-    const char *answer = fgets(line, sizeof(line), stdin) ? text_lower(text_trim(line)) : "";
-    if (text_equal(answer, "y") || text_equal(answer, "yes"))
-        return NULL;
-    return error_failed("%s was left as it is", host_of(ssh));
+    return notice_confirm() ? NULL : error_failed("%s was left as it is", host_of(ssh));
 }
 
 static struct error *open_box(struct driver *driver)
@@ -283,8 +277,7 @@ static void reopen(struct box_session *session)
     follower_reconnect(&((struct ssh_session *)session->state)->follower);
 }
 
-/* A machine that does not answer may be hung. If the fault is the network's, the next start fails.
- */
+/* A silent machine may be hung. If the fault is the network's, the next start fails. */
 static struct error *outcome(struct box_session *session)
 {
     (void)session;
