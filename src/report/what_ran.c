@@ -11,6 +11,14 @@
 /* Each of these returns a text that the caller frees, which is "" if the run does not record it. */
 typedef char *describer(const struct result_set *results, size_t row, const char *value);
 
+static char *describe_kernel(const struct result_set *results, size_t row, const char *name)
+{
+    const char *release = stored_text(results, COLUMN_KERNEL_RELEASE, row);
+    if (!*release || text_equal(name, release))
+        return xstrdup(name);
+    return *name ? xformat("%s (%s)", name, release) : xstrdup(release);
+}
+
 static char *describe_postgres(const struct result_set *results, size_t row, const char *name)
 {
     AUTO(strings) sets = {0};
@@ -40,13 +48,14 @@ static char *describe_machine(const struct result_set *results, size_t row, cons
 
 static const struct topic {
     const char *label;
-    const char
-        *columns[2]; /* runs that agree in these are described once; the first is the value */
+    /* Runs that agree in these are described once. The first is the value. */
+    const char *columns[2];
     describer *describe;
 } topics[] = {
     {"Workload", {"workload", "workload"}, NULL},
     {"Query", {"query", "query"}, NULL},
     {"PostgreSQL", {"postgres", "postgres_sha256"}, describe_postgres},
+    {"Kernel", {"kernel", "kernel_release"}, describe_kernel},
     {"Scale", {"scale", "scale"}, NULL},
     {"Duration", {"duration", "transactions"}, describe_duration},
     {"Machine", {RESULT_SET_HARDWARE, "box"}, describe_machine},
@@ -87,6 +96,9 @@ void what_ran_list(const struct comparison *comparison, const struct group *cons
 {
     FOR_EACH (topic, topics, COUNT_OF(topics))
         add_topic(comparison, pair, topic, ran);
+    /* The sides name them all. */
+    if (text_equal(comparison->by.name, "kernel"))
+        fields_remove(ran, "Kernel");
 }
 
 void what_ran_text(const struct comparison *comparison, const struct group *const *pair,

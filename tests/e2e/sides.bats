@@ -169,6 +169,11 @@ machine() {
     [[ $text != *Workload* && $text != *PostgreSQL* && $text != *Machine* ]]
 }
 
+@test "a comparison of PostgreSQL builds names the kernel that they ran on" {
+    printf '%s\n' postgres,kernel,tps master,6.1.7,9 patched,6.1.7,9 >table.csv
+    contains "$(text_of compare table.csv)" "PostgreSQL: master and patched. Kernel: 6.1.7."
+}
+
 @test "explain says when there are too few boots" {
     for n in 1 2 3 4; do
         boot $n "set.kernel=6.$((n % 2))" "$XEON" "tps=$((n * n))00 transactions_done=1000 seconds=1" |

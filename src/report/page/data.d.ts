@@ -159,7 +159,7 @@ interface ReportData {
     /** The tree of calls in all profiles. The first is its root. */
     frames: [caller: number, name: number][];
 
-    ran: Partial<Record<"Workload" | "Query" | "PostgreSQL" | "Machine", string>>;
+    ran: Partial<Record<"Workload" | "Query" | "PostgreSQL" | "Kernel" | "Machine", string>>;
     settings: [name: string, value: string][];
     machines: string[];
     differences: Differences[];

@@ -152,13 +152,15 @@ function fill(sections) {
 
 /** The lines of the head after the first, which has the sides. */
 function whatRan() {
-    const { PostgreSQL, Workload, Query, Machine } = report.ran;
+    const { PostgreSQL, Kernel, Workload, Query, Machine } = report.ran;
+    const described = ["postgres", "kernel", "workload", "query"];
     const machines = report.machines.length ? report.machines : [Machine];
     return [
         ["PostgreSQL", PostgreSQL ?? "version not recorded"],
+        ["kernel", Kernel],
         ["workload", Workload],
         ["query", Query],
-        ...report.settings.filter(([name]) => !["postgres", "workload", "query"].includes(name)),
+        ...report.settings.filter(([name]) => !described.includes(name)),
         ...machines.map((machine) => ["machine", machine]),
     ].filter(([name, value]) => value && name !== report.axes[BY].name);
 }
