@@ -157,6 +157,12 @@ static char *title_of(const struct check *check)
                    check->candidate->name);
 }
 
+/* News of a kernel must say what was measured on it. */
+static const char *database_named(const struct check *check)
+{
+    return text_equal(check_axis(check), "kernel") ? "PostgreSQL " : "";
+}
+
 /* The caller frees it. */
 static char *make_subject(const struct check *check, const struct point *headline,
                           const char *culprit)
@@ -166,8 +172,7 @@ static char *make_subject(const struct check *check, const struct point *headlin
                                        [NEWS_REGRESSION] = "REGRESSION"};
     AUTO_FREE char *title = title_of(check);
     struct buf subject = {0};
-    buf_printf(&subject, "[%s] %s%s %s with %s", tags[headline->news],
-               text_equal(check_axis(check), "kernel") ? "PostgreSQL " : "",
+    buf_printf(&subject, "[%s] %s%s %s with %s", tags[headline->news], database_named(check),
                check->decision.rules.compare.metric, change_text(check, headline->change).text,
                title);
     if (headline->gradual)
@@ -227,9 +232,10 @@ static void add_news(const struct check *check, const struct point *headline,
     const struct entry *candidate = check->candidate;
     AUTO_FREE char *title = title_of(check);
     text_writer_paragraph(writer,
-                          "With %s, a PostgreSQL benchmark's %s has changed. The versions ran in "
-                          "turn on one machine, and fresh boots confirmed it on %.10s:",
-                          title, check->decision.rules.compare.metric, candidate->date);
+                          "With %s, a %sbenchmark's %s has changed. The versions ran in turn on "
+                          "one machine, and fresh boots confirmed it on %.10s:",
+                          title, database_named(check), check->decision.rules.compare.metric,
+                          candidate->date);
     size_t count = 0;
     FOR_EACH (point, candidate->points, candidate->point_count)
         if (point->news && (count++ < MAX_LISTED || point == headline))

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154
 
 load ../e2e/helpers
+load ../e2e/guest
 load ../e2e/history
 load ../e2e/watch
 
@@ -34,7 +35,9 @@ load ../e2e/watch
     contains "$stderr" "resuming in dir/candidates/0003-REL_15_2/bisection"
     contains "$(headers Subject)" "[REGRESSION] instructions_per_tx +"
     contains "$(headers Subject)" "with PostgreSQL REL_15_2, bisected to ${culprit:0:12}"
-    contains "$(mail_text)" "CommitTransaction"
+    contains "$(mail_text)" " ${culprit:0:12} takes "
+    contains "$(mail_text)" "The largest difference is in CommitTransaction"
+    contains "$(mail_text)" "Kernel: debian ($(kernel_path debian release))."
     contains "$(mail_text)" "Counted: blind to cache"
 
     run -0 "${command[@]}"

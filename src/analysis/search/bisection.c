@@ -20,6 +20,11 @@ void bisection_explain(const struct bisection_answer *answer, const struct resul
                                &(struct strings){0}, &pairing);
     if (error)
         return;
+    /* A commit's position in the search means nothing to the answer's reader. */
+    for (size_t side = 0; side < 2 && answer->kind == CANDIDATE_COMMIT; side++) {
+        AUTO_FREE char *id = xstrndup(answer->candidates[effect->nodes[side]].commit, 12);
+        replace_string(&comparison.by.values.items[pairing.groups[side]->side], id);
+    }
     AUTO(explanation) explanation = {0};
     explanation_make(&comparison, pairing.groups[0], pairing.groups[1], &explanation);
     strings_add(sentences, explanation.conclusion);
