@@ -16,11 +16,11 @@ show() {
     say "$1" "$line"
 }
 
-# word_after WORD TEXT: sets `word`.
+# word_after WORD TEXT: sets `word`. `ip -o` writes a backslash for each line's end.
 word_after() {
     word=${2#*" $1 "}
     [ "$word" != "$2" ] || word=
-    word=${word%% *}
+    word=${word%%[ \\]*}
 }
 
 describe_card() {
