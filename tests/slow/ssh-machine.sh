@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes a small Debian server for QEMU, as a provider rents one: systemd, OpenSSH and no password.
-# Usage: ssh-machine.sh FOLDER
+# Usage: ssh-machine.sh FOLDER amd64|arm64
 #
 # It leaves the tree root/, its disk, the kernel and initrd that boot it, and the users' key. The
 # users are root, admin (with sudo) and visitor. With "stacked" on the kernel's command line, the
@@ -8,12 +8,14 @@
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
 
+arch=$2
+rm -rf "$1/root" "$1/key"
 mkdir -p "$1"
 cd "$1"
 # shellcheck disable=SC2016
 mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
-[[ -d root ]] || debootstrap --variant=minbase \
-    --include=systemd-sysv,udev,openssh-server,sudo,iproute2,kmod bookworm root "$mirror"
+debootstrap=(debootstrap --arch "$arch" --variant=minbase
+    "--include=systemd-sysv,udev,openssh-server,sudo,iproute2,kmod")
 
 # put FILE LINE...
 put() {
@@ -21,13 +23,34 @@ put() {
     printf '%s\n' "${@:2}" >"root/$1"
 }
 
+# The packages' scripts cannot run on this host, so this does what a login as root needs of them.
+add_foreign_system() {
+    "${debootstrap[@]}" --foreign bookworm root "$mirror"
+    for file in root/var/cache/apt/archives/*.deb; do
+        dpkg-deb --fsys-tarfile "$file" | tar -x --keep-directory-symlink -C root
+    done
+    # In a container, debootstrap leaves a link there.
+    rm -r root/proc && mkdir root/proc
+    cp root/usr/share/base-passwd/passwd.master root/etc/passwd
+    cp root/usr/share/base-passwd/group.master root/etc/group
+    useradd --root "$PWD/root" --system sshd
+    systemd-sysusers --root=root
+    systemd-machine-id-setup --root=root
+    ssh-keygen -A -f root
+    put etc/ssh/sshd_config 'Include /etc/ssh/sshd_config.d/*.conf'
+    SYSTEMCTL_SKIP_SYSV=1 systemctl --quiet --root=root enable ssh
+}
+
 # Only the modules that the machine uses, which keeps its disk small and its boot short.
 add_kernel() {
     local package release modules
-    package=$(apt-cache depends linux-image-amd64 | sed -n 's/.*Depends: \(linux-image-.*\)/\1/p')
+    local apt=(-qq -o "Dir::State::Lists=$PWD/packages/lists" -o "Dir::Cache=$PWD/packages"
+        -o Dir::State::status=/dev/null -o "APT::Architecture=$arch" -o "APT::Architectures::=$arch")
+    mkdir -p packages/lists/partial initrd.d
+    apt-get "${apt[@]}" update
+    package=$(apt-cache "${apt[@]}" depends "linux-image-$arch" | sed -n 's/.*Depends: \(linux-image-.*\)/\1/p')
     release=${package#linux-image-}
-    mkdir -p packages initrd.d
-    (cd packages && apt-get download -qq "$package" busybox-static)
+    (cd packages && apt-get "${apt[@]}" download "$package" busybox-static)
     for file in packages/*.deb; do dpkg-deb -x "$file" packages; done
     cp "packages/boot/vmlinuz-$release" vmlinuz
     depmod -b packages "$release"
@@ -81,6 +104,11 @@ add_users() {
     echo "machine $(<root/etc/ssh/ssh_host_ed25519_key.pub)" >known_hosts
 }
 
+if [[ $arch == "$(dpkg --print-architecture)" ]]; then
+    "${debootstrap[@]}" bookworm root "$mirror"
+else
+    add_foreign_system
+fi
 add_kernel
 add_network
 add_users

@@ -6,7 +6,7 @@ load ../e2e/guest
 load ssh
 
 setup_file() {
-    prepare_machine debian:bookworm
+    prepare_machine amd64 debian:bookworm
 }
 
 teardown_file() {

@@ -1,16 +1,17 @@
 # For tests of kind = ssh: a Debian server under QEMU, which only SSH on loopback reaches.
-# PGBOOT_TEST_MACHINE may name a folder that keeps the server between runs.
+# PGBOOT_TEST_MACHINE may name a folder that keeps the servers between runs.
 # shellcheck shell=bash
 
 # QEMU translates a program again at each new address, and is very slow to overwrite what it has
 # translated, as a kexec does. Hence fixed addresses, and below a small tb-size.
 EMULATED="quiet no_timer_check norandmaps nokaslr mitigations=off"
 
-# prepare_machine    for setup_file
+# prepare_machine amd64|arm64 KERNEL...    for setup_file
 prepare_machine() {
-    export SERVER=${PGBOOT_TEST_MACHINE:-$BATS_RUN_TMPDIR/ssh-machine} LAB=$BATS_FILE_TMPDIR
+    export SERVER=${PGBOOT_TEST_MACHINE:-$BATS_RUN_TMPDIR}/ssh-machine-$1 LAB=$BATS_FILE_TMPDIR
     # shellcheck disable=SC2016
-    flock "$SERVER.lock" bash -c '[[ -e $1/disk ]] || "$0" "$1"' "$TOP/tests/slow/ssh-machine.sh" "$SERVER"
+    flock "$SERVER.lock" bash -c '[[ -e $1/disk ]] || "$0" "$@"' "$TOP/tests/slow/ssh-machine.sh" "$SERVER" "$1"
+    shift
     cp --sparse=always "$SERVER/disk" "$LAB/disk"
     for kernel; do
         pgboot kernel fetch "$kernel"
@@ -27,13 +28,24 @@ reach_machine() {
 
 # start_machine CMDLINE QEMU_OPTION...    a reset boots Debian again
 start_machine() {
-    "${INSIDE[@]}" qemu-system-x86_64 -nodefaults -accel tcg,tb-size=96 -m 1024 -display none \
+    local qemu=(qemu-system-x86_64) console=ttyS0
+    [[ $SERVER != *-arm64 ]] || console=ttyAMA0 qemu=(qemu-system-aarch64 -machine virt -cpu neoverse-n1
+        -bios /usr/share/qemu-efi-aarch64/QEMU_EFI.fd)
+    "${INSIDE[@]}" "${qemu[@]}" -nodefaults -accel tcg,tb-size=96 -m 1024 -display none \
         -pidfile "$LAB/qemu.pid" -monitor "unix:$LAB/monitor,server=on,wait=off" \
         -serial "file:$LAB/serial" -kernel "$SERVER/vmlinuz" -initrd "$SERVER/initrd" \
-        -append "console=ttyS0 $EMULATED $1" -device i6300esb \
+        -append "console=$console $EMULATED $1" -device i6300esb \
         -drive "file=$LAB/disk,format=raw,if=none,id=disk" -device virtio-blk,drive=disk,serial=SYSTEM \
         "${@:2}" </dev/null 3>&- &
     wait_for on_machine true
+}
+
+# start_on_loopback QEMU_OPTION...    its only network is a port of this host's loopback
+start_on_loopback() {
+    local port=$((20000 + RANDOM % 10000))
+    reach_machine 127.0.0.1 "$port"
+    start_machine "" -netdev "user,id=net,restrict=on,hostfwd=tcp:127.0.0.1:$port-:22" \
+        -device virtio-net,netdev=net "$@"
 }
 
 stop_machine() {
@@ -69,16 +81,17 @@ write_experiment() {
         "pg.shared_buffers = 32MB" "warmup = 0s" "rate = 20" "${@:2}" >x.ini
 }
 
-# start_campaign    sets CAMPAIGN
+# start_campaign [OPTION]...    sets CAMPAIGN
+# shellcheck disable=SC2120
 start_campaign() {
-    pgboot run x.ini --box box.ini -o results >table 2>>progress 3>&- &
+    pgboot run x.ini --box box.ini -o results "$@" >table 2>>progress 3>&- &
     CAMPAIGN=$!
 }
 
 teardown() {
     [[ -z ${CAMPAIGN:-} ]] || kill -KILL "$CAMPAIGN" 2>/dev/null || true
     [[ ! -e progress ]] || cat progress
-    tail -n 15 "$LAB/serial"
+    tail -n 15 "$LAB/serial" | cut -c 1-200
 }
 
 # await COMMAND...    like wait_for, for as long as the campaign runs

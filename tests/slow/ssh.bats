@@ -10,12 +10,8 @@ SILENCE="the network is silent"
 SETTINGS=("stop_services = yes" "cmdline = $EMULATED sysctl.kernel.unknown_nmi_panic=1")
 
 setup_file() {
-    local port
-    port=$((20000 + RANDOM % 10000))
-    prepare_machine debian:bookworm debian:trixie
-    reach_machine 127.0.0.1 "$port"
-    start_machine "" -netdev "user,id=net,restrict=on,hostfwd=tcp:127.0.0.1:$port-:22" \
-        -device virtio-net,netdev=net -object "filter-dump,id=dump,netdev=net,maxlen=64,file=$LAB/packets"
+    prepare_machine amd64 debian:bookworm debian:trixie
+    start_on_loopback -object "filter-dump,id=dump,netdev=net,maxlen=64,file=$LAB/packets"
 }
 
 teardown_file() {
@@ -122,11 +118,13 @@ refused() {
 
 @test "without its controller the machine comes back by itself" {
     write_box root "${SETTINGS[@]}" "return_after = 60s"
-    write_experiment debian:bookworm "duration = 1h"
-    start_campaign
-    await has_logs 1 " step name=drivers "
+    write_experiment debian:bookworm "duration = 5s" "timeout = 30s"
+    start_campaign --set runs=100
+    await has_logs 1 "$SILENCE"
     kill -KILL "$CAMPAIGN"
     wait_for grep -aq "has lost the host" "$LAB/serial"
+    wait_for on_machine true
+    # Any later command removes the keys that were left.
     pgboot box check box.ini --no-boot --set kernel=debian:bookworm
     machine_is_back
 }
