@@ -1,5 +1,5 @@
 /* The release. The packaging scripts and the man pages read these two lines too. */
 #pragma once
 
-#define PGBOOT_VERSION "1.0.0"
-#define PGBOOT_RELEASE_DATE "2026-12-25"
+#define PGBOOT_VERSION "2.0.0"
+#define PGBOOT_RELEASE_DATE "2026-12-31"

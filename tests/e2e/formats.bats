@@ -66,6 +66,16 @@ log_and_partition_open() {
     for_each_version log_and_partition_open
 }
 
+@test "a bundle of counted runs" {
+    for bundle in "$TOP"/tests/data/formats/*/bundle.tar.gz; do
+        tar -xf "${bundle%/*}/expected.tar.xz"
+        counts='.runs[] | [.status, .instructions_per_tx, .kernel_instructions_per_tx, .date]'
+        equals "$(pgboot export "$bundle" --format json | jq -c "$counts")" \
+            "$(jq -c "$counts" expected/bundle-runs.json)"
+        contains "$(pgboot export "$bundle" --format folded)" PostgresMain
+    done
+}
+
 files_open() {
     equals "$(pgboot plan experiment.ini --box box.ini --format json | jq -c '[.boots, .runs]')" "[2,8]"
     equals "$(pgboot plan expected/partition.ini --box results/box.ini --format json | jq .boots)" 1

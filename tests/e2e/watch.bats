@@ -42,6 +42,7 @@ load watch
     equals "$(headers Subject)" "[REGRESSION] PostgreSQL tps -30% with Linux v1.1, bisected to ${CULPRIT:0:12}"
     contains "$(mail_text)" "At clients=8: regression of -30% against v1.0"
     grep -qx "#regzbot introduced: $CULPRIT" mails
+    run ! grep -E '[0-9]-[0-9a-f]{12}' mails
     equals "$(sed '1,/^$/d' mails | awk 'length > 72')" ""
     run ! grep -F "$PWD" mails
     # No run was repeated, and each has its date.
@@ -61,6 +62,22 @@ load watch
     check_links
     equals "$(echo dir/candidates/*/results)" dir/candidates/0005-v1.3/results
     equals "$(cached_kernels)" 1
+}
+
+@test "a watch of a released version goes on, and replies to the mail that it sent" {
+    use_watch
+    export TREE=$PWD/linux
+    for archive in "$TOP"/tests/data/formats/*/watched.tar.xz; do
+        rm -rf dir linux
+        tar -xf "$archive"
+        run -0 --separate-stderr watch --git linux --tags 'v*'
+        contains "$stderr" "there is no new candidate"
+        release v1.2 1000
+        run -4 watch --git linux --tags 'v*'
+        equals "$(headers Subject | cut -d ' ' -f 1 | xargs)" "[REGRESSION] [RECOVERY]"
+        equals "$(headers In-Reply-To | xargs)" "none $(headers Message-ID | head -n 1)"
+        contains "$(cat dir/index.html)" '<a class="regression" href="candidates/0002-v1.1/mail.txt">'
+    done
 }
 
 @test "a folder: small steps add up, past a kernel that panics, a half-written one and a failing mailer" {

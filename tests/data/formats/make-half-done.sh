@@ -22,6 +22,7 @@ mkdir output
 ln -s "$TOP/rootfs" "$TOP/scripts" .
 cp "$TOP"/output/{pgboot,manifest.json} output
 echo "no image" >output/initramfs.cpio.gz
+echo "no server" >output/native.cpio.gz
 "$TOP/tests/e2e/stand-in-bzimage.sh" 9.9.9 >bzImage
 output/pgboot kernel import bzImage
 

@@ -35,6 +35,9 @@ pgboot import table.csv -o results
 # Reading needs none of the large objects: the image, its symbols and the kernel's config.
 find results/objects -type f -size +64k -delete
 
+pgboot run --count --set transactions=100 -o counted
+pgboot bundle counted --light -o "$folder/bundle.tar.gz"
+
 printf '[box]\ncmdline = no_timer_check\n' >stick.ini
 pgboot disk build --box stick.ini --set boots=1 --set duration=1s -o usb.img
 qemu-system-x86_64 -accel tcg -nodefaults -vga std -display none -m 512 -serial file:console.log \
@@ -50,6 +53,7 @@ for results in results console partition; do
         pgboot export $results --format json --table $table >"expected/$results-$table.json"
     done
 done
+pgboot export counted --format json >expected/bundle-runs.json
 cp partition/experiment.ini expected/partition.ini
 
 pack() {
