@@ -61,6 +61,7 @@ struct error *text_decode(struct buf *text, const char *path, const char *encodi
     buf_add(text, "", 0);
     const char *marked = take_byte_order_mark(text);
     encoding = marked ? marked : encoding ? encoding : "UTF-8";
+    bool is_binary = strlen(text->data) < text->length && text_equal(encoding, "UTF-8");
     bool valid = true;
     if (!text_equal(encoding, ENCODING_RAW)) {
         iconv_t converter = iconv_open("UTF-8", encoding);
@@ -82,6 +83,8 @@ struct error *text_decode(struct buf *text, const char *path, const char *encodi
             *encoding && !marked
                 ? ", or it needs --encoding, as UTF-16 without a byte-order mark does"
                 : "");
+    if (is_binary && !marked && line == 1)
+        return error_input("%s:1: not a text file; if it is compressed, unpack it first", path);
     if (marked)
         return error_input("%s:%zu: not %s, although its byte-order mark says so", path, line,
                            encoding);
