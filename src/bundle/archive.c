@@ -173,12 +173,12 @@ static struct error *unpack_entry(struct bundle_reader *reader, struct archive_e
     const char *whole = archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "";
     const char *name = text_after(whole, TOP);
     int64_t size = archive_entry_size(entry);
-    if (archive_entry_filetype(entry) == AE_IFDIR && name && !size &&
-        (!*name || text_has_word("objects/ logs/", name)))
+    bool is_folder = archive_entry_filetype(entry) == AE_IFDIR;
+    if (is_folder && name && !size && (!*name || text_has_word("objects/ logs/", name)))
         return NULL;
-    if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry))
+    if (!is_folder && (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry)))
         return error_input("its entry %.200s is a link, or not a regular file", whole);
-    if (!name || !is_bundle_name(name))
+    if (is_folder || !name || !is_bundle_name(name))
         return error_input("its entry %.200s does not belong in a bundle", whole);
     /* An entry is never larger than its header says; that size includes a sparse file's holes. */
     if (size < 0 || size > MAX_ENTRY_BYTES)

@@ -46,36 +46,22 @@ static void bundles_free(struct bundles *bundles)
     free(bundles->items);
 }
 
-static void rename_source(struct dataframe *table, const struct bundle *bundle)
-{
-    struct dataframe_column *column = dataframe_find(table, RESULT_SET_SOURCE);
-    for (size_t row = 0; row < table->rows; row++)
-        if (text_equal(dataframe_text(column, row), bundle->work.path))
-            dataframe_set(column, row, bundle->path);
-}
-
 struct error *bundle_load_results(const struct strings *paths, const struct result_options *options,
                                   struct result_set *results)
 {
     AUTO(bundles) bundles = {xcalloc(paths->count, sizeof(struct bundle)), paths->count};
-    AUTO(strings) sources = {0};
+    AUTO(fields) unpacked = {0};
     for (size_t i = 0; i < paths->count; i++) {
         struct bundle *bundle = &bundles.items[i];
-        if (bundle_archive_is(paths->items[i])) {
-            TRY(unpack(bundle, paths->items[i]));
-            TRY(refuse(bundle, results_db_create(bundle->work.path)));
-        }
-        strings_add(&sources, bundle->path ? bundle->work.path : paths->items[i]);
-    }
-    TRY(load_results(&sources, options, results));
-    for (size_t i = 0; i < paths->count; i++) {
-        if (!bundles.items[i].path)
+        if (!bundle_archive_is(paths->items[i]))
             continue;
-        replace_string(&results->sources[i].path, paths->items[i]);
-        rename_source(&results->runs, &bundles.items[i]);
-        rename_source(&results->boots, &bundles.items[i]);
+        TRY(unpack(bundle, paths->items[i]));
+        TRY(refuse(bundle, results_db_create(bundle->work.path)));
+        fields_set(&unpacked, bundle->path, bundle->work.path);
     }
-    return NULL;
+    struct result_options with_bundles = *options;
+    with_bundles.unpacked = &unpacked;
+    return load_results(paths, &with_bundles, results);
 }
 
 /* In any other campaign, the bundle's names would be looked up on this host. */

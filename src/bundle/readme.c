@@ -46,8 +46,11 @@ static void add_artifacts(const struct artifacts *artifacts, struct buf *text)
     buf_add_text(text, "\nWhat ran, by SHA-256 (scripts and patches are in objects/):\n\n");
     FOR_EACH_ARTIFACT (artifact, artifacts) {
         const char *version = artifact->release ? artifact->release : artifact->version;
-        buf_printf(text, "    %s %s%s%s\n        %s\n", artifact_kind_names[artifact->kind],
-                   artifact->name, version ? ": " : "", version ? version : "", artifact->sha256);
+        buf_printf(text, "    %s", artifact_kind_names[artifact->kind]);
+        if (artifact->kind != ARTIFACT_IMAGE)
+            buf_printf(text, " %s%s%s", artifact->name, version ? ": " : "",
+                       version ? version : "");
+        buf_printf(text, "\n        %s\n", artifact->sha256);
         FOR_EACH_FIELD (extra, &artifact->extra)
             if (origin_input_name(extra))
                 buf_printf(text, "      with %s\n        %s\n", origin_input_name(extra),

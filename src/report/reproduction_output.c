@@ -23,10 +23,16 @@ static void add_head(const struct reproduction *reproduction, struct text_writer
         if (counts[i])
             strings_addf(&parts, "%zu %s", counts[i], reproduced_name(i));
     AUTO_FREE char *list = strings_join(&parts, ", ");
-    text_writer_paragraph(writer, "%s has %zu verdict%s by %s%s%s%s%s.", path_of(sides[0]),
-                          reproduction->contrast_count, text_plural(reproduction->contrast_count),
-                          sides[0]->by.name, *list ? ". In " : "", *list ? path_of(sides[1]) : "",
-                          *list ? ": " : "", list);
+    if (reproduction->contrast_count)
+        text_writer_paragraph(writer, "%s has %zu verdict%s by %s. In %s: %s.", path_of(sides[0]),
+                              reproduction->contrast_count,
+                              text_plural(reproduction->contrast_count), sides[0]->by.name,
+                              path_of(sides[1]), list);
+    else
+        text_writer_paragraph(writer,
+                              "%s has no verdict to reproduce. `--by source` compares its figures "
+                              "with those of %s.",
+                              path_of(sides[0]), path_of(sides[1]));
     if (!text_equal(sides[0]->metric->name, sides[1]->metric->name))
         text_writer_paragraph(writer,
                               "The original has %s, and the repeat %s; only their verdicts "

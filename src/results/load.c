@@ -42,11 +42,11 @@ static struct error *read_configs(const char *folder, const struct dataframe *bo
     return NULL;
 }
 
-static struct error *read_folder(struct result_set_source *source,
+static struct error *read_folder(struct result_set_source *source, const char *folder,
                                  const struct result_options *options, struct result_set *part)
 {
     AUTO_PTR(database) database = NULL;
-    TRY(results_db_open(source->path, RESULTS_DB_READ, &database));
+    TRY(results_db_open(folder, RESULTS_DB_READ, &database));
     TRY(tables_read_all_runs(database, &part->runs));
     TRY(annotate_hardware(database, &part->runs));
     if (options->boots)
@@ -55,12 +55,12 @@ static struct error *read_folder(struct result_set_source *source,
     for (size_t i = 0; i < types.count; i++)
         TRY(tables_read_records(database, types.items[i], part));
 
-    TRY(read_configs(source->path, &part->boots, &part->configs));
-    TRY(read_optional(source->path, EXPERIMENT_FILE, &source->experiment));
-    AUTO_FREE char *experiment = path_resolve(source->path, EXPERIMENT_FILE);
+    TRY(read_configs(folder, &part->boots, &part->configs));
+    TRY(read_optional(folder, EXPERIMENT_FILE, &source->experiment));
+    AUTO_FREE char *experiment = path_resolve(folder, EXPERIMENT_FILE);
     TRY(annotate_listed(database, source->experiment ? experiment : NULL, &part->runs));
-    TRY(read_optional(source->path, BOX_FILE, &source->box));
-    AUTO_FREE char *campaign = path_resolve(source->path, CAMPAIGN_FILE);
+    TRY(read_optional(folder, BOX_FILE, &source->box));
+    AUTO_FREE char *campaign = path_resolve(folder, CAMPAIGN_FILE);
     AUTO(fields) head = {0};
     return file_exists(campaign) ? campaign_file_read(campaign, &head, &source->artifacts) : NULL;
 }
@@ -80,7 +80,10 @@ static struct error *read_source(struct result_set_source *source,
                                  .encoding = options->encoding,
                                  .runs = &part->runs,
                                  .warnings = &part->warnings};
-    TRY(dir_exists(source->path) ? read_folder(source, options, part) : import_read_file(&file));
+    const char *folder = source->path;
+    if (options->unpacked)
+        folder = fields_get_or(options->unpacked, source->path, folder);
+    TRY(dir_exists(folder) ? read_folder(source, folder, options, part) : import_read_file(&file));
     set_source(&part->runs, source->path);
     set_source(&part->boots, source->path);
     return NULL;

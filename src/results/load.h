@@ -9,6 +9,8 @@ struct result_options {
     bool boots;           /* the boots, and the kernel configs that they name */
     const char *records;  /* types of records, with spaces between them: "facts profile" */
     const char *encoding; /* of files that are imported on the way; see text_decode() */
+    /* By its path, the folder into which an archive was unpacked; or NULL. */
+    const struct fields *unpacked;
 };
 
 /*

@@ -94,6 +94,8 @@ kernel.cmdline=BOOT_IMAGE%3D/srv/tftp/x+ip%3D10.9.8.7+site_key%3Dhunter22+mitiga
     contains "$output" "Both ran the same image, kernels, builds and scripts."
     contains "$output" "(reproduced) "
     run -3 pgboot compare study.tar.gz mine --fail-on-regression
+    equals "$(pgboot compare study.tar.gz mine --by source --format json | jq -r ".comparisons[0].baseline")" study.tar.gz
+    equals "$(pgboot compare mine study.tar.gz --by source --format json | jq -r ".comparisons[0].baseline")" mine
 
     run -0 pgboot run study.tar.gz -o mine
     contains "$output" "12 of 12 runs are done"
@@ -145,6 +147,8 @@ kernel.cmdline=BOOT_IMAGE%3D/srv/tftp/x+ip%3D10.9.8.7+site_key%3Dhunter22+mitiga
     refuses bad.tar "it lacks README"
     head -c 2000 study.tar.gz >bad.tar
     refuses bad.tar "cannot be used as a bundle"
+    gzip <study.tar.gz >bad.tar
+    refuses bad.tar "if it is compressed, unpack it first"
     fresh && truncate -s 500M pgboot-bundle/README && tar -cSf bad.tar pgboot-bundle
     refuses bad.tar "unpacks to more than the limit"
     fresh && sed -i '1s/1/2/' pgboot-bundle/bundle && tar -cf bad.tar pgboot-bundle

@@ -34,4 +34,7 @@ teardown() {
     run -0 as_stranger compare study.tar.gz mine --format json
     equals "$(jq -c '[.same_bytes, (.verdicts | map([.original.verdict, .outcome]))]' <<<"$output")" \
         '[true,[["faster","reproduced"]]]'
+    # What a bundle leaves out is no difference.
+    run -0 as_stranger compare study.tar.gz mine --by source
+    [[ $output != *sysctl.* ]]
 }

@@ -15,10 +15,11 @@ static const struct {
 } fact_rules[] = {
     /* Identities, counters, and limits that the kernel computes from its free memory. */
     {"", WEIGHT_VOLATILE,
-     "kernel.version kernel.config_gz_sha256 *.kernel.version *.osrelease *.hostname *.random.* "
+     "kernel.version kernel.config_gz_sha256 *.kernel.version *.osrelease *.random.* "
+     "*.hostname *.domainname sysctl.*_key sysctl.*secret* "
      "*.boot_id *.kernel.threads-max *.fs.file-max *.tcp_mem *.udp_mem *_reserve_kbytes "
      "*.bpf_jit_limit *.perf_event_max_sample_rate *.bootloader_* *.sched_domain.* *.pty.* "
-     "*.cap_last_cap *_next_id *.netdev_rss_key *.spl.* pg.server_version_num pg.shared_memory_size* "
+     "*.cap_last_cap *_next_id *.spl.* pg.server_version_num pg.shared_memory_size* "
      "pg.*_file pg.data_directory pg.application_name disk.*.device",
      0},
     /* explain/plan_changes.h compares these. */
