@@ -174,7 +174,8 @@ struct error *ssh_client_inspect(const struct ssh_client *client, struct fields 
     if (error)
         return error->errnum || interrupted() ? TAKE(error) : explain_refusal(host, error);
     fields_free(facts);
-    AUTO_FREE char *said = xstrndup(output.data, MIN_OF(strcspn(output.data, "\n"), 200));
+    const char *text = buf_text(&output);
+    AUTO_FREE char *said = xstrndup(text, MIN_OF(strcspn(text, "\n"), 200));
     remote_parse(output.data, facts);
     if (!fields_get(facts, "complete"))
         return error_input("%s does not run commands for this user; it says \"%s\"", host, said);
