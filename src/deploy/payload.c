@@ -49,7 +49,7 @@ static void add_symbols(struct payload *payload, const struct artifacts *artifac
 
 /* A results folder has its objects beside its image. Otherwise use the original. */
 static struct error *find_object(const struct resolved_plan *resolved, const char *image,
-                                 const char *hash, const char *kind, struct strings *paths)
+                                 const char *hash, const char *kind, char **found)
 {
     AUTO_FREE char *objects = path_parent(image);
     AUTO_FREE char *stored = path_resolve(objects, hash);
@@ -59,7 +59,7 @@ static struct error *find_object(const struct resolved_plan *resolved, const cha
     TRY(error_wrap(sha256_of_file(path, &digest), "the campaign's %s", kind));
     if (strcmp(digest.hex, hash) != 0)
         return error_failed("the campaign's %s %s is damaged", kind, path);
-    strings_add(paths, path);
+    *found = xstrdup(path);
     return NULL;
 }
 
@@ -72,10 +72,10 @@ static struct error *pack_file(const struct resolved_plan *resolved, const char 
         cpio_add_data(cpio, path, text, strlen(text));
         return NULL;
     }
-    AUTO(strings) found = {0};
+    AUTO_FREE char *found = NULL;
     AUTO(buf) data = {0};
     TRY(find_object(resolved, image, hash, "data file", &found));
-    TRY(file_read(found.items[0], 1 << 30, &data));
+    TRY(file_read(found, 1 << 30, &data));
     cpio_add_data(cpio, path, buf_text(&data), data.length);
     return NULL;
 }
@@ -212,8 +212,11 @@ struct error *payload_pack(struct payload *payload, const struct resolved_plan *
     payload->cmdline =
         preflight_cmdline(&resolved->box, digest.hex, payload->settings->cmdline,
                           payload->profiled && preflight_profiles_flat(payload->kernel->release));
-    for (size_t i = 0; i < payload->objects.count; i++)
-        TRY(find_object(resolved, image, payload->objects.items[i], "archive", &payload->archives));
+    for (size_t i = 0; i < payload->objects.count; i++) {
+        char *path = NULL;
+        TRY(find_object(resolved, image, payload->objects.items[i], "archive", &path));
+        strings_add_owned(&payload->archives, path);
+    }
 
     AUTO_PTR(cpio) cpio = cpio_new(JOB_ARCHIVE);
     cpio_add_data(cpio, JOB_PATH, text.data, text.length);

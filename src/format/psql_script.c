@@ -5,6 +5,7 @@
 #include "util/text.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -132,7 +133,7 @@ static void take_word(struct scanner *scanner, const char *word)
     struct statement *statement = &scanner->statement;
     bool is_first = !*statement->first;
     if (is_first)
-        strcpy(statement->first, word);
+        snprintf(statement->first, sizeof(statement->first), "%s", word);
     bool explained = !is_first && text_equal(statement->first, "explain") &&
                      !statement->parentheses && !statement->past_options;
     statement->past_options |= explained && !text_has_word("analyze analyse verbose", word);
@@ -173,7 +174,7 @@ static void take_token(struct scanner *scanner)
     if (wants_file && (*at == '\'' || text_has_word("stdin stdout program", word)))
         take_copy_file(scanner, length ? word : buf_text(&value), !length);
     statement->parentheses += *at == '(' ? 1 : -(*at == ')' && statement->parentheses);
-    strcpy(statement->previous, word);
+    snprintf(statement->previous, sizeof(statement->previous), "%s", word);
     statement->end = scanner->at = end;
 }
 

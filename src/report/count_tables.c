@@ -18,7 +18,9 @@ static void add_header(const struct explanation *explanation, const char *first,
     const char *names[] = {explanation_side(explanation, 0), explanation_side(explanation, 1)};
     bool fit = MAX_OF(strlen(names[0]), strlen(names[1])) <= SIDE_COLUMNS;
     for (size_t side = 0; side < explanation_count_sides(explanation); side++)
-        strings_add(row, fit ? names[side] : side ? "candidate" : "baseline");
+        strings_add(row, fit    ? explanation_side(explanation, side)
+                         : side ? "candidate"
+                                : "baseline");
     if (explanation_count_sides(explanation) == 2)
         strings_add(row, "change");
 }

@@ -186,8 +186,10 @@ static struct error *scan_tags(struct watch_dir *dir, const struct watch_options
     TRY(error_as_input(error_wrap(list_tags(options, NULL, NULL, &tags), "--git")));
     if (!dir->history.count && options->since)
         TRY(add_since(dir, options, &tags));
-    if (!tags.count && !options->since)
-        return error_input("--tags: no tag in %s matches \"%s\"", options->git, options->tags);
+    if (!tags.count)
+        return options->since ? NULL
+                              : error_input("--tags: no tag in %s matches \"%s\"", options->git,
+                                            options->tags);
     return dir->history.count ? add_new_tags(dir, options, &tags)
                               : add_newest_tag(dir, options, &tags.items[tags.count - 1]);
 }
@@ -202,7 +204,8 @@ static struct error *scan_branch(struct watch_dir *dir, const struct watch_optio
     if (last && text_equal(last->commit, tip.data))
         return NULL;
     /* While the box is down, tips must not pile up. Only the first may have been begun. */
-    if (dir->history.count > 1 && last[0].state == ENTRY_PENDING && last[-1].state == ENTRY_PENDING)
+    if (last && dir->history.count > 1 && last[0].state == ENTRY_PENDING &&
+        last[-1].state == ENTRY_PENDING)
         TRY(watch_dir_forget(dir, last));
     return add_revision(dir, options->git, options->branch, tip.data);
 }
