@@ -9,7 +9,7 @@ set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
 
 arch=$2
-rm -rf "$1/root" "$1/key"
+rm -rf --one-file-system "$1/root" "$1/key"
 mkdir -p "$1"
 cd "$1"
 # shellcheck disable=SC2016
