@@ -67,7 +67,7 @@ sys.exit(subprocess.call(["pgboot", "status", "results"]))'
     contains "$output" "pgboot run -o results\` resumes it"
 
     pgboot run -o results
-    equals "$(state '[.state, .runs.done, .seconds_left]')" '["finished",16,0]'
+    equals "$(state '[.state, .runs.done, .seconds_left == 0]')" '["finished",16,true]'
     equals "$(state '.comparison')" "$(pgboot compare results --format json | jq -c .)"
     [[ $(pgboot compare results) != *died* ]]
     pgboot report results -o page.html

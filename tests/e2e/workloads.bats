@@ -3,8 +3,6 @@
 
 load helpers
 
-DEBIAN_SAMPLE=$(printf '%s\n' /usr/share/postgresql/*/postgresql.conf.sample | tail -1)
-
 # refused WORDS ARGUMENT...
 refused() {
     local words=$1
@@ -82,7 +80,8 @@ refused() {
 }
 
 @test "every line of PostgreSQL's sample file is read as the server reads it" {
-    sed -E "/^#include/d; s/^#([a-z_]+ = )/\1/; /^(ssl|jit_provider|extension_destdir)/d" "$DEBIAN_SAMPLE" >all.conf
+    zcat "$TOP/output/initramfs.cpio.gz" | cpio -i --to-stdout '*/postgresql.conf.sample' |
+        sed -E "/^#include/d; s/^#([a-z_]+ = )/\1/; /^(ssl|jit_provider)/d" >all.conf
     (($(grep -c '^[a-z]' all.conf) > 250))
     pgboot plan --set pg_conf=all.conf
 }
