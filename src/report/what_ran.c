@@ -8,15 +8,20 @@
 
 #define MAX_SHOWN 6
 
+/* "debian (6.1.0-59)", or one of the two if the other adds nothing. The caller frees it. */
+static char *name_with_version(const char *name, const char *version)
+{
+    if (!*version || text_equal(name, version))
+        return xstrdup(name);
+    return *name ? xformat("%s (%s)", name, version) : xstrdup(version);
+}
+
 /* Each of these returns a text that the caller frees, which is "" if the run does not record it. */
 typedef char *describer(const struct result_set *results, size_t row, const char *value);
 
 static char *describe_kernel(const struct result_set *results, size_t row, const char *name)
 {
-    const char *release = stored_text(results, COLUMN_KERNEL_RELEASE, row);
-    if (!*release || text_equal(name, release))
-        return xstrdup(name);
-    return *name ? xformat("%s (%s)", name, release) : xstrdup(release);
+    return name_with_version(name, stored_text(results, COLUMN_KERNEL_RELEASE, row));
 }
 
 static char *describe_postgres(const struct result_set *results, size_t row, const char *name)
@@ -27,11 +32,8 @@ static char *describe_postgres(const struct result_set *results, size_t row, con
     for (size_t i = 0; i < sets.count; i++)
         result_set_read_facts(results, stored_text(results, COLUMN_BOOT, row), sets.items[i],
                               &facts);
-    const char *version = fields_get(&facts, "pg.server_version");
-    if (!version || text_equal(name, version))
-        return xstrdup(name);
-    return !*name || text_equal(name, "default") ? xstrdup(version)
-                                                 : xformat("%s (%s)", name, version);
+    const char *version = fields_get_or(&facts, "pg.server_version", "");
+    return name_with_version(*version && text_equal(name, "default") ? "" : name, version);
 }
 
 /* A number of transactions overrides the duration. */
@@ -94,11 +96,11 @@ static void add_topic(const struct comparison *comparison, const struct group *c
 void what_ran_list(const struct comparison *comparison, const struct group *const *pair,
                    struct fields *ran)
 {
+    /* If kernels are compared, the sides name them all. */
+    bool by_kernel = text_equal(comparison->by.name, "kernel");
     FOR_EACH (topic, topics, COUNT_OF(topics))
-        add_topic(comparison, pair, topic, ran);
-    /* The sides name them all. */
-    if (text_equal(comparison->by.name, "kernel"))
-        fields_remove(ran, "Kernel");
+        if (!by_kernel || topic->describe != describe_kernel)
+            add_topic(comparison, pair, topic, ran);
 }
 
 void what_ran_text(const struct comparison *comparison, const struct group *const *pair,
