@@ -31,7 +31,7 @@ const char *check_axis(const struct check *check)
     return fields_equal(&check->dir->head, "by", "postgres") ? "postgres" : "kernel";
 }
 
-static bool watches_kernels(const struct check *check)
+bool check_watches_kernels(const struct check *check)
 {
     return text_equal(check_axis(check), "kernel");
 }
@@ -67,8 +67,8 @@ static struct error *adapt_experiment(void *context, struct experiment *experime
     const struct lineup *lineup = context;
     const struct check *check = lineup->check;
     AUTO(candidates) commits = {.kind = CANDIDATE_COMMIT,
-                                .section =
-                                    watches_kernels(check) ? SECTION_KERNEL : SECTION_POSTGRES,
+                                .section = check_watches_kernels(check) ? SECTION_KERNEL
+                                                                        : SECTION_POSTGRES,
                                 .axis = check_axis(check)};
     TRY(check_keep_choices(check, experiment));
     TRY(candidates_take_recipe(&commits, check->options->git, experiment));
@@ -380,7 +380,7 @@ static struct error *record(struct check *check)
         strings_addf(&check->troubles, "%zu of its runs failed: %s", failed, cause);
     const char *oldest = check->campaign.resolved.oldest_kernel;
     bool is_first = !watch_history_first_good(&check->dir->history);
-    return is_first && oldest && watches_kernels(check) &&
+    return is_first && oldest && check_watches_kernels(check) &&
                    !fields_get(&check->dir->head, OLDEST_KERNEL)
                ? watch_dir_pin(check->dir, OLDEST_KERNEL, oldest)
                : NULL;

@@ -33,6 +33,7 @@ void check_free(struct check *check);
 
 /* The setting that the candidates are values of: "kernel" or "postgres". */
 const char *check_axis(const struct check *check);
+bool check_watches_kernels(const struct check *check);
 /* Sets the settings that make up one of its configurations, as far as they vary. */
 void check_describe_cell(const struct check *check, const char *cell, struct fields *settings);
 /* Keeps what the first version's check chose, so that each candidate is built only once. */

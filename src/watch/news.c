@@ -112,7 +112,7 @@ static struct error *run_bisection(struct step_search *search, const struct entr
     AUTO_FREE char *folder = watch_dir_entry_path(check->dir, check->candidate, ENTRY_BISECTION);
     struct bisect_options options = {
         .campaign = &campaign,
-        .candidates = {text_equal(compare->by, "kernel") ? BISECT_BY_KERNEL : BISECT_BY_POSTGRES,
+        .candidates = {check_watches_kernels(check) ? BISECT_BY_KERNEL : BISECT_BY_POSTGRES,
                        compare->by, search->good.data, check->candidate->commit, git},
         .metric = compare->metric,
         .limits = {compare->threshold, MAX_BISECTION_BOOTS},
@@ -153,14 +153,14 @@ static struct short_text change_text(const struct check *check, double change)
 /* "Linux v6.2". The caller frees it. */
 static char *title_of(const struct check *check)
 {
-    return xformat("%s %s", text_equal(check_axis(check), "kernel") ? "Linux" : "PostgreSQL",
+    return xformat("%s %s", check_watches_kernels(check) ? "Linux" : "PostgreSQL",
                    check->candidate->name);
 }
 
 /* News of a kernel must say what was measured on it. */
 static const char *database_named(const struct check *check)
 {
-    return text_equal(check_axis(check), "kernel") ? "PostgreSQL " : "";
+    return check_watches_kernels(check) ? "PostgreSQL " : "";
 }
 
 /* The caller frees it. */
